@@ -1,0 +1,4 @@
+from gaugeblock.cli import gaugeblock
+
+if __name__ == "__main__":
+    gaugeblock()

@@ -1,0 +1,141 @@
+"""One function for each command: from parsed arguments to an exit code."""
+
+from __future__ import annotations
+
+import os
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gaugeblock.cli.console import complain, confirm, progress, say, wants_colour, write
+from gaugeblock.options import Options
+
+if TYPE_CHECKING:
+    from gaugeblock.session import Session
+
+
+def _options(arguments: Namespace) -> Options:
+    given: dict[str, Any] = {name: value for name, value in vars(arguments).items() if value is not None}
+    given["replace"], given["quantities"] = dict(given.get("replace", ())), given.get("quantity", ())
+    given["validate_artifacts"] = not given.get("no_validate_artifacts")
+    return Options(**{name: given[name] for name in Options._fields if name in given})
+
+
+def _verify(session: Session, arguments: Namespace) -> int:
+    from gaugeblock.cli.reports import deliver, targets
+
+    paths = targets(arguments, session.reads)
+    with progress() as advance:
+        report = session.verify(advance)
+    if session.options.run:
+        targets(arguments, session.reads)  # the commands have made inputs that were not there before
+    return deliver(report, paths)
+
+
+def verify(arguments: Namespace) -> int:
+    from gaugeblock.session import Session
+
+    return _verify(Session(arguments.metadata, _options(arguments)), arguments)
+
+
+def validate(arguments: Namespace) -> int:
+    from gaugeblock.validate import validate
+
+    notes, problems = validate([Path(path) for path in arguments.paths])
+    say(notes)
+    for problem in problems:
+        complain(problem)
+    return 2 if problems else 0
+
+
+def plan(arguments: Namespace) -> int:
+    from gaugeblock.insight.listing import describe_plan
+    from gaugeblock.session import Session
+
+    lines, problems = describe_plan(Session(arguments.metadata, _options(arguments)))
+    say(lines)
+    for problem in problems:
+        complain(problem)
+    return 2 if problems else 0
+
+
+def diff(arguments: Namespace) -> int:
+    from gaugeblock.draft import Wishes
+    from gaugeblock.draft.diff import diff_session
+
+    tolerance = arguments.relative, arguments.absolute
+    wishes = Wishes(*tolerance, arguments.encoding, arguments.key, arguments.ignore, arguments.ignore_lines)
+    return _verify(diff_session(Path(arguments.reference), Path(arguments.actual), wishes, arguments.jobs), arguments)
+
+
+def init(arguments: Namespace) -> int:
+    from gaugeblock.draft import Wishes
+    from gaugeblock.draft.init import init
+
+    say(init(Path(arguments.folder), Wishes(arguments.relative, arguments.absolute, arguments.encoding)))
+    return 0
+
+
+def seal(arguments: Namespace) -> int:
+    from gaugeblock.provenance.seal import seal
+
+    say(seal(Path(arguments.metadata), arguments.reason, arguments.source, arguments.made_here))
+    return 0
+
+
+def stamp(arguments: Namespace) -> int:
+    from gaugeblock.provenance.toolchain import stamp
+
+    path, versions = stamp(Path(arguments.actual_root), arguments.tool)
+    say([*(f"{key}: {version or 'none'}" for key, version in versions.items()), f"wrote {path}"])
+    return 0
+
+
+def accept(arguments: Namespace) -> int:
+    from gaugeblock.accept import accept
+    from gaugeblock.render.text import render_text
+    from gaugeblock.result import Report
+
+    def show(drift: Report) -> None:
+        write(render_text(drift, wants_colour()))
+
+    def agree(summary: str) -> bool:
+        say(summary.split("\n"))
+        return bool(arguments.yes or confirm("Make these the references?"))
+
+    say(accept(arguments.metadata, _options(arguments), arguments.reason, arguments.allow_loss, show, agree))
+    return 0
+
+
+def record(arguments: Namespace) -> int:
+    from gaugeblock.calls.record import record
+
+    say(record(Path(arguments.metadata), _options(arguments), arguments.module, arguments.reason, arguments.source))
+    return 0
+
+
+def audit(arguments: Namespace) -> int:
+    from gaugeblock.insight.audit import audit
+    from gaugeblock.session import Session
+
+    lines, code = audit(Session(arguments.metadata, _options(arguments)))
+    say(lines)
+    return code
+
+
+def calibrate(arguments: Namespace) -> int:
+    from gaugeblock.insight.calibrate import calibrate
+
+    say(calibrate(arguments.metadata, _options(arguments), arguments.runs, arguments.margin))
+    return 0
+
+
+def report(arguments: Namespace) -> int:
+    from gaugeblock.cli.reports import deliver, targets
+    from gaugeblock.saved import merge
+
+    inputs = {os.path.realpath(path) for path in arguments.reports}
+    paths = targets(arguments, lambda path: os.path.realpath(path) in inputs)
+    merged = merge([Path(path) for path in arguments.reports])
+    merged.strict |= arguments.strict
+    return deliver(merged, paths)

@@ -1,0 +1,40 @@
+"""Delivering a report: the files that were asked for, then the text."""
+
+import os
+from argparse import Namespace
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+from gaugeblock.cli.arguments import REPORT_FORMATS
+from gaugeblock.cli.console import complain, wants_colour, write
+from gaugeblock.errors import GaugeblockError
+from gaugeblock.render.text import render_text
+from gaugeblock.result import Report
+from gaugeblock.storage.atomic import write_atomically
+
+
+def targets(arguments: Namespace, is_input: Callable[[str], bool]) -> dict[str, str]:
+    """Each format that was asked for, with its path. Checked before any work is done."""
+    paths = {form: path for form in REPORT_FORMATS if (path := getattr(arguments, f"report_{form}"))}
+    if len({os.path.realpath(path) for path in paths.values()}) < len(paths):
+        raise GaugeblockError("two reports would be written to one file; give each its own")
+    for form, path in paths.items():
+        if is_input(path):
+            raise GaugeblockError(f"--report-{form} {path} would write over an input of this run; choose another path")
+    return paths
+
+
+def deliver(report: Report, paths: dict[str, str]) -> int:
+    """The exit code. A report that cannot be written makes it 2, and does not stop the others."""
+    failures = []
+    for form, path in paths.items():
+        module = import_module(f"gaugeblock.render.{'as_json' if form == 'json' else form}")
+        try:
+            write_atomically(Path(path), getattr(module, f"render_{form}")(report))
+        except GaugeblockError as error:
+            failures.append(str(error))
+    write(render_text(report, wants_colour()))
+    for failure in failures:
+        complain(failure)
+    return 2 if failures else report.exit_code

@@ -1,0 +1,23 @@
+"""The `assert` kind: rules on the actual alone."""
+
+from gaugeblock.compare.assertions.checker import Checker, Subject
+from gaugeblock.contract.kinds.assertions import AssertSpec
+from gaugeblock.evidence.ledger import Ledger
+from gaugeblock.job import Job
+from gaugeblock.read.trees import json_path, read_tree, select
+
+
+def compare(job: Job[AssertSpec], ledger: Ledger) -> None:
+    checks = job.spec.checks
+    if on_values := [check for check in checks if check.select]:
+        document = read_tree(job.actual, job.spec.read)
+        for check in on_values:
+            found = select(str(check.select), document)
+            Checker(check, job.reference_root, ledger).run([Subject(value, json_path(at)) for at, value in found])
+    if on_columns := [check for check in checks if check.select is None]:
+        from gaugeblock.compare.assertions.columns import ColumnSelection
+
+        columns = ColumnSelection(job.actual, job.spec.read, on_columns)
+        ledger.compared_rows = columns.rows
+        for check in on_columns:
+            Checker(check, job.reference_root, ledger).run(columns.select(check))

@@ -1,0 +1,177 @@
+"""Pairing rows in any order: the actual is indexed by fingerprint, and the reference streams past it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+
+from gaugeblock.compare.table.keys import CollisionError, Keys
+from gaugeblock.compare.table.lockstep import note_extra
+from gaugeblock.compare.table.rows import RowJudge
+from gaugeblock.judge import Array
+from gaugeblock.limits import MIB
+from gaugeblock.read import arrow, fingerprints
+from gaugeblock.read.table.batch import Batch, Column, Numbers, join_columns, take_column
+
+_INDEX_BYTES_A_ROW = 40
+_EXTRA_ROWS_AT_ONCE = 100_000
+_MOST_SPLITS = 3  # rows that still do not fit then share a key, and no split parts them
+
+
+def memory_budget() -> int:
+    return int(float(os.environ.get("GAUGEBLOCK_JOIN_MB", "256")) * MIB)
+
+
+class _Repeated:
+    """A text column of one value, which long tables are full of."""
+
+    def __init__(self, value: str, rows: int) -> None:
+        self.value, self.rows = value, rows
+
+    def strings(self, rows: int) -> arrow.Strings:
+        data = self.value.encode()
+        return arrow.from_offsets(np.arange(rows + 1, dtype=np.int32) * len(data), data * rows)
+
+
+class Held:
+    """Rows in memory."""
+
+    def __init__(self) -> None:
+        self._batches: list[Batch] = []
+        self.size = 0
+
+    def add(self, batch: Batch) -> None:
+        columns = {}
+        for name, column in batch.columns.items():
+            if not isinstance(column, Numbers) and fingerprints.constant(column):
+                columns[name] = _Repeated(column[0].as_py(), len(batch))
+            else:
+                columns[name] = column
+                self.size += column.values.nbytes if isinstance(column, Numbers) else column.nbytes
+        self._batches.append(Batch(columns, batch.positions, batch.fingerprints))
+        self.size += _INDEX_BYTES_A_ROW * len(batch)
+
+    def release(self) -> Iterator[Batch]:
+        self._batches.reverse()
+        while self._batches:
+            batch = self._batches.pop()
+            batch.columns = {name: _expanded(column, len(batch)) for name, column in batch.columns.items()}
+            yield batch
+
+    def whole(self) -> Batch:
+        """One batch, built a column at a time so that only one is ever held twice."""
+        columns: dict[str, Column] = {}
+        for name in list(self._batches[0].columns):
+            parts = [batch.columns.pop(name) for batch in self._batches]
+            if all(isinstance(part, _Repeated) and part.value == parts[0].value for part in parts[:1] + parts):
+                columns[name] = parts[0]
+            else:
+                columns[name] = join_columns([_expanded(part, getattr(part, "rows", 0)) for part in parts])
+        rows = Batch.joined(self._batches)
+        self._batches = []
+        return Batch(columns, rows.position_array(), rows.fingerprints)
+
+
+def _expanded(column: Column, rows: int) -> Column:
+    return column.strings(rows) if isinstance(column, _Repeated) else column
+
+
+def stable_order(hashes: Array) -> Array:
+    """`argsort(kind="stable")`, several times faster: a plain sort of hash and index in one word nearly does it."""
+    bits = np.uint64(max(1, len(hashes) - 1).bit_length())
+    packed = (hashes >> bits << bits) | np.arange(len(hashes), dtype=np.uint64)
+    packed.sort()
+    packed &= (np.uint64(1) << bits) - np.uint64(1)
+    order = packed.view(np.int64)
+    ordered = hashes[order]
+    return order if (ordered[1:] >= ordered[:-1]).all() else order[np.argsort(ordered, kind="stable")]
+
+
+class Index:
+    """Hands out each row once. Rows with one key are handed out in their order."""
+
+    def __init__(self, rows: Batch) -> None:
+        assert rows.fingerprints is not None
+        self._rows = rows
+        self._order = stable_order(rows.fingerprints)
+        self._sorted = rows.fingerprints[self._order]
+        self._used = np.zeros(len(rows), bool)
+        has_repeats = (self._sorted[1:] == self._sorted[:-1]).any()
+        self._taken = np.zeros(len(rows), np.int32) if has_repeats else None  # counted at each run's start
+
+    def find(self, hashes: Array) -> Array:
+        """For each hash, its row, or -1."""
+        order = stable_order(hashes)
+        needles = hashes[order]
+        starts = np.searchsorted(self._sorted, needles).clip(0, len(self._sorted) - 1)
+        slots = starts if self._taken is None else starts + self._taken[starts]
+        if (needles[1:] == needles[:-1]).any():
+            slots = slots + np.arange(len(needles)) - np.searchsorted(needles, needles)
+        inside = slots.clip(0, len(self._sorted) - 1)
+        found = (slots == inside) & (self._sorted[inside] == needles) & ~self._used[inside]
+        self._used[inside[found]] = True
+        if self._taken is not None:
+            np.add.at(self._taken, starts[found], np.int32(1))
+        rows = np.empty(len(hashes), np.intp)
+        rows[order] = np.where(found, self._order[inside], -1)
+        return rows
+
+    def take(self, rows: Array) -> Batch:
+        columns = {
+            name: column.strings(len(rows)) if isinstance(column, _Repeated) else take_column(column, rows)
+            for name, column in self._rows.columns.items()
+        }
+        return Batch(columns, range(len(rows)))
+
+    def left_over(self) -> Iterator[Batch]:
+        rows = np.sort(self._order[~self._used])
+        for start in range(0, len(rows), _EXTRA_ROWS_AT_ONCE):
+            chosen = rows[start : start + _EXTRA_ROWS_AT_ONCE]
+            bare = Batch({}, self._rows.positions, self._rows.fingerprints).take(chosen)
+            yield Batch(self.take(chosen).columns, bare.positions, bare.fingerprints)
+
+
+def join(references: Iterator[Batch], actuals: Iterator[Batch], keys: Keys, judge: RowJudge, splits: int = 0) -> None:
+    held, budget = Held(), memory_budget()
+    for batch in actuals:
+        held.add(batch)
+        if held.size > budget and splits < _MOST_SPLITS:
+            from gaugeblock.compare.table.spill import partitions
+
+            with closing(partitions(references, chain(held.release(), actuals), splits, budget)) as parts:
+                for reference_part, actual_part in parts:
+                    join(reference_part, actual_part, keys, judge, splits + 1)
+            return
+    if not held.size:
+        for batch in references:
+            judge.unpaired(batch, is_missing=True)
+        return
+    index = Index(held.whole())
+    pa.default_memory_pool().release_unused()
+    for reference in references:
+        assert reference.fingerprints is not None
+        rows = index.find(reference.fingerprints)
+        if (is_missing := rows < 0).any():
+            judge.unpaired(reference.take(np.flatnonzero(is_missing)), is_missing=True)
+            reference, rows = reference.take(np.flatnonzero(~is_missing)), rows[~is_missing]
+        if len(rows):
+            _judge_confirmed(reference, index.take(rows), keys, judge)
+    for batch in index.left_over():
+        note_extra(batch, keys, judge)
+
+
+def _judge_confirmed(reference: Batch, actual: Batch, keys: Keys, judge: RowJudge) -> None:
+    if (unequal := keys.unequal(reference, actual)) is not None:
+        # Either two keys share a fingerprint, or two numeric keys are in one cluster and still too far apart.
+        rows = np.flatnonzero(unequal)
+        if any(keys.identity(reference, row) != keys.identity(actual, row) for row in rows[:100].tolist()):
+            raise CollisionError
+        judge.unpaired(reference.take(rows), is_missing=True)
+        judge.unpaired(actual.take(rows), is_missing=False)
+        rows = np.flatnonzero(~unequal)
+        reference, actual = reference.take(rows), actual.take(rows)
+    if len(reference):
+        judge.paired(reference, actual)

@@ -1,0 +1,151 @@
+"""Judging rows that have been paired up."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+import numpy as np
+
+from gaugeblock import numerals
+from gaugeblock.compare.table.columns import Columns
+from gaugeblock.evidence.ledger import Ledger
+from gaugeblock.evidence.piece import Piece, Term
+from gaugeblock.judge import Array, are_integers, as_float
+from gaugeblock.placeholders import Placeholders
+from gaugeblock.read import arrow
+from gaugeblock.read.table.batch import Batch, Numbers
+from gaugeblock.result import Classification
+
+
+class RowJudge:
+    def __init__(self, columns: Columns, fractional: set[str], replacements: Mapping[str, str], ledger: Ledger) -> None:
+        """`fractional` holds the columns already known not to be integers throughout."""
+        self.columns, self.ledger = columns, ledger
+        self.fractional = set(fractional)
+        self._differing_integers: set[str] = set()
+        self._declared = set(columns.declared)
+        self._terms = {name: Term(name) for name in columns.numbers}
+        patterns = columns.spec.replace_patterns
+        self._placeholders = Placeholders(replacements, patterns) if replacements or patterns else None
+
+    def judged_fractions_as_integers(self) -> bool:
+        """Whether a column that began as integers, and was held to being equal, turned out to have fractions."""
+        return bool(self._differing_integers & self.fractional)
+
+    def with_placeholders(self, actual: Batch) -> Batch:
+        for name, column in actual.columns.items() if self._placeholders else ():
+            if self._placeholders and not isinstance(column, Numbers):
+                codes, texts = arrow.encode(column)
+                actual.columns[name] = arrow.take(arrow.from_texts([self._placeholders.apply(t) for t in texts]), codes)
+        return actual
+
+    def place(self, batch: Batch, row: int) -> str:
+        keys = [*self.columns.keys, *filter(None, [self.columns.interpolated])]
+        if not keys:
+            return f"row {batch.positions[row] + 1}"
+        return "|".join("" if (cell := batch.cell(name, row)) is None else str(cell) for name in keys)
+
+    def paired(self, reference: Batch, actual: Batch, prefix: str = "") -> None:
+        def place(row: int) -> str:
+            return prefix + self.place(reference, row)
+
+        columns, ledger = self.columns, self.ledger
+        ledger.compared_rows += len(reference)
+        ledger.has_content = True
+        for piece in self._pieces(reference, actual, place):
+            ledger.judge(piece)
+        for name in columns.labels:
+            self._texts(name, reference, actual, place, "unit-or-coordinate-mismatch", f"{name} differs")
+        for name, example in columns.texts.items():
+            ledger.count(len(reference))
+            why = f"{name} is text, as the reference holds {example[:40]!r} there, so its cells must be equal"
+            self._texts(name, reference, actual, place, "content-mismatch", why)
+        for name in columns.unavailable_text:
+            for batch in (reference, actual):
+                if (is_number := arrow.matches(batch.columns[name], f"^(?:{numerals.FINITE})$")).any():
+                    problem = "declared unavailable, but it holds a number"
+                    ledger.fail(
+                        "schema-mismatch", problem, place(int(is_number.argmax())), name, values=int(is_number.sum())
+                    )
+
+    def agree(self, reference: Batch, actual: Batch) -> Array:
+        """Per row, whether it would pass. Nothing is recorded."""
+        reference = Batch(reference.columns, range(len(reference)))
+        agreeing = np.ones(len(reference), bool)
+        for piece in self._pieces(reference, actual, str):
+            agreeing &= self.ledger.agrees(piece)
+        for name in (*self.columns.labels, *self.columns.texts):
+            agreeing &= ~differing(reference.columns[name], actual.columns[name])
+        return agreeing
+
+    def unpaired(self, batch: Batch, is_missing: bool, why: str = "") -> None:
+        if is_missing:
+            self.ledger.missing_rows += len(batch)
+        else:
+            self.ledger.extra_rows += len(batch)
+        problem = why or ("missing from the actual" if is_missing else "only in the actual")
+        for row in range(
+            min(len(batch), self.ledger.has_room("id-mismatch") // 2 or self.ledger.has_room("id-mismatch"))
+        ):
+            self.ledger.fail("id-mismatch", problem, self.place(batch, row))
+        if self.columns.component and self.ledger.rules.differ_by_term:
+            for component in arrow.encode(batch.columns[self.columns.component])[1]:
+                self.ledger.rules.of(Term(component))
+
+    def _texts(
+        self, name: str, reference: Batch, actual: Batch, place: Callable[[int], str], fault: Classification, why: str
+    ) -> None:
+        if reference.columns[name].equals(actual.columns[name]):
+            return
+        rows = np.flatnonzero(differing(reference.columns[name], actual.columns[name]))
+
+        def cells(row: int) -> tuple[str, str, str]:
+            return place(row), reference.cell(name, row), actual.cell(name, row)
+
+        self.ledger.fail_each(fault, why, name, rows, cells, are_values=fault == "content-mismatch")
+
+    def _pieces(self, reference: Batch, actual: Batch, place: Callable[[int], str]) -> Iterator[Piece]:
+        """Columns of like type go to the judge as one matrix. In a long table, each column is a piece of components."""
+        component = self.columns.component
+        labels, components = arrow.encode(reference.columns[component]) if component else (None, [])
+        groups: dict[object, list[tuple[str, Numbers, Numbers]]] = {}
+        for name in self.columns.numbers:
+            first, second = self._typed(name, reference.columns[name], actual.columns[name])
+            has_gaps = first.missing is not None or second.missing is not None
+            like = name if component else (first.values.dtype, second.values.dtype, has_gaps, name in self._declared)
+            groups.setdefault(like, []).append((name, first, second))
+        for group in groups.values():
+            names, firsts, seconds = zip(*group, strict=True)
+            terms = [Term(each, names[0]) for each in components] if component else [self._terms[n] for n in names]
+            piece = Piece(
+                terms,
+                _matrix([c.values for c in firsts]),
+                _matrix([c.values for c in seconds]),
+                reference.positions,
+                place,
+                labels,
+            )
+            piece.tolerant = names[0] in self._declared
+            if firsts[0].missing is not None or seconds[0].missing is not None:
+                piece.reference_missing = _matrix([column.missing_mask() for column in firsts])
+                piece.actual_missing = _matrix([column.missing_mask() for column in seconds])
+            yield piece
+
+    def _typed(self, name: str, first: Numbers, second: Numbers) -> tuple[Numbers, Numbers]:
+        if not are_integers(first.values, second.values):
+            self.fractional.add(name)
+        elif name in self.fractional:
+            return first._replace(values=as_float(first.values)), second._replace(values=as_float(second.values))
+        elif (
+            name not in self._differing_integers
+            and name not in self._declared
+            and (first.values != second.values).any()
+        ):
+            self._differing_integers.add(name)
+        return first, second
+
+
+def _matrix(columns: list[Array]) -> Array:
+    return (columns[0] if len(columns) == 1 else np.concatenate(columns)).reshape(len(columns), -1)
+
+
+def differing(first: arrow.Strings, second: arrow.Strings) -> Array:
+    return arrow.to_mask(arrow.call("not_equal", first, second))

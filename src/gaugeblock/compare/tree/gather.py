@@ -1,0 +1,99 @@
+"""Gathering a tree's numbers into vectors for the judge."""
+
+from array import array
+from bisect import bisect_right
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any, overload
+
+import numpy as np
+
+from gaugeblock.evidence.ledger import Ledger
+from gaugeblock.evidence.piece import Piece, Term
+from gaugeblock.judge import Array
+from gaugeblock.read.trees import Location, json_path
+
+Path = tuple[Any, str | int] | None  # the parent's path and a key; cheaper to extend than a flat tuple
+VALUES_IN_A_PIECE = 50_000
+
+
+def location_of(path: Path) -> Location:
+    keys = []
+    while path is not None:
+        path, key = path
+        keys.append(key)
+    return tuple(reversed(keys))
+
+
+class _Terms(Sequence[Term]):
+    """Named only when asked, since a list of records has a term for every number."""
+
+    def __init__(self, owners: list[tuple[Path, str | None]]) -> None:
+        self._owners = owners
+
+    def __len__(self) -> int:
+        return len(self._owners)
+
+    @overload
+    def __getitem__(self, index: int) -> Term: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Term]: ...
+    def __getitem__(self, index: int | slice) -> Term | list[Term]:
+        if isinstance(index, slice):
+            return [self[n] for n in range(len(self))[index]]
+        owner, chosen = self._owners[index]
+        return Term(json_path(location_of(owner)), is_nameable=False, chosen=chosen)
+
+
+class Gatherer:
+    """Numbers of one type. A term is a key's value: one number, or lists of them to any depth."""
+
+    def __init__(self, are_integers: bool, ledger: Ledger) -> None:
+        self._code, self._ledger = "q" if are_integers else "d", ledger
+        self._clear()
+
+    def _clear(self) -> None:
+        self._reference: list[Any] = []
+        self._actual: list[Any] = []
+        self._runs: list[tuple[int, int, int, Path, bool]] = []  # start, label, position, path, whether a list
+        self._labels: dict[tuple[int, str | None], int] = {}
+        self._owners: list[tuple[Path, str | None]] = []
+
+    def add(self, reference: Any, actual: Any, path: Path, owner: Path, chosen: str | None, position: int) -> None:
+        """Two numbers, or two lists of numbers."""
+        label = self._labels.setdefault((id(owner), chosen), len(self._owners))
+        if label == len(self._owners):
+            self._owners.append((owner, chosen))
+        is_list = type(reference) is list
+        self._runs.append((len(self._reference), label, position, path, is_list))
+        if is_list:
+            self._reference += reference
+            self._actual += actual
+        else:
+            self._reference.append(reference)
+            self._actual.append(actual)
+        if len(self._reference) >= VALUES_IN_A_PIECE:
+            self.flush()
+
+    def _vector(self, numbers: list[Any]) -> Array:
+        try:
+            return np.frombuffer(array(self._code, numbers), self._code)[np.newaxis]
+        except OverflowError:
+            if self._code == "q":
+                return np.array([numbers], object)
+            return np.array([[float(Decimal(n)) if type(n) is int else n for n in numbers]])  # too large: infinite
+
+    def flush(self) -> None:
+        if not self._reference:
+            return
+        starts, labels, positions, paths, are_lists = zip(*self._runs, strict=True)
+        sizes = np.diff([*starts, len(self._reference)])
+        places = np.arange(len(self._reference)) + np.repeat(np.subtract(positions, starts), sizes)
+
+        def place(row: int) -> str:
+            run = bisect_right(starts, row) - 1
+            return json_path(location_of((paths[run], row - starts[run]) if are_lists[run] else paths[run]))
+
+        vectors = self._vector(self._reference), self._vector(self._actual)
+        self._ledger.judge(Piece(_Terms(self._owners), *vectors, places, place, np.repeat(labels, sizes)))
+        self._clear()

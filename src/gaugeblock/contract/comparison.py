@@ -1,0 +1,88 @@
+"""The keys of every comparison. Each kind's model adds its own."""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from gaugeblock.contract.base import Count, Model, Name, OneOrMore, Read, RelativePath, Run, Skip, Tolerance
+from gaugeblock.names import is_glob, wildcards
+
+SPELLINGS = {"reference_csv": "reference", "actual_csv": "actual"}
+
+
+def _with_reasons(terms: Any) -> Any:
+    listed = [terms] if isinstance(terms, str) else terms
+    if isinstance(listed, list) and all(isinstance(term, str | int) for term in listed):
+        return dict.fromkeys(map(str, listed), "declared unavailable")
+    return listed
+
+
+class Comparison(Model):
+    """One check of actual output, usually against a reference."""
+
+    needs_reference: ClassVar[bool] = True
+    has_actual_file: ClassVar[bool] = True
+    takes_parts: ClassVar[bool] = False
+
+    kind: str = "table"
+    about: Any = None
+    reference: RelativePath | None = None
+    actual: Annotated[list[RelativePath], Field(min_length=1), OneOrMore] | None = None
+    reference_in: Literal["reference", "actual"] = "reference"
+    overlap: Count | Literal["auto"] = 0
+    overrides: dict[str, dict[str, Any]] = {}
+    tolerance: Tolerance | None = None
+    tolerances: dict[str, Tolerance] = {}
+    integers: Literal["exact", "tolerant"] = "exact"
+    nonfinite: Literal["fail", "match"] = "fail"
+    unavailable_terms: Annotated[
+        dict[str, str], BeforeValidator(_with_reasons, json_schema_input_type=list[Name] | dict[str, str])
+    ] = {}
+    allow_empty: bool = False
+    skip: Skip | None = None
+    read: Read = Field(default_factory=Read)
+    reference_read: Read | None = None
+    run: Run | None = None
+
+    @model_validator(mode="after")
+    def _paths_fit(self) -> Self:
+        if self.needs_reference and self.reference is None:
+            raise ValueError("'reference' is missing: name the file that holds the expected values")
+        actual = self.actual or []
+        if len(actual) > 1 and not self.takes_parts:
+            raise ValueError(
+                f"kind {self.kind!r} takes one 'actual'; the parts of a restart are tables, text or arrays"
+            )
+        if self.reference and is_glob(self.reference):
+            expected = wildcards(self.reference)
+            if any(wildcards(path) not in (0, expected) for path in actual):
+                raise ValueError("'actual' must be a folder, or a glob with as many wildcards as 'reference'")
+        return self
+
+    @property
+    def reference_reading(self) -> Read:
+        return self.reference_read or self.read
+
+    def declared_names(self) -> dict[str, list[str]]:
+        """By key, the names that must each match something, so that a typo never weakens a check."""
+        return {"tolerances": list(self.tolerances), "unavailable_terms": list(self.unavailable_terms)}
+
+    def reference_names(self) -> list[str]:
+        """The paths or globs under the reference root that this comparison reads, and digests must cover."""
+        return [self.reference] if self.reference and self.reference_in == "reference" else []
+
+    def leaves_out(self, name: str) -> bool:
+        """Whether a file, named from a folder that is compared as a whole, is none of this comparison's business."""
+        return False
+
+    def not_a_copy(self) -> str | None:
+        """Why the actual could not become the reference, if it could not."""
+        if self.reference is None:
+            return "it has no reference file"
+        if self.reference_in == "actual":
+            return "its baseline is another output of the same run"
+        if len(self.actual or []) > 1:
+            return "its actual is a list of parts"
+        if self.reference_reading != self.read:
+            return "its two sides are read in different ways"
+        return None

@@ -1,0 +1,130 @@
+"""A contract file's text and data, and its errors as `FILE:LINE: key: problem`."""
+
+import typing
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from gaugeblock import limits
+from gaugeblock.documents import DocumentError, Location, YamlReader, decode, json_lines, parse_json
+from gaugeblock.errors import ContractError, JobError, describe
+from gaugeblock.names import nearest
+from gaugeblock.storage.source import Root, Source
+
+AnyModel = TypeVar("AnyModel", bound=BaseModel)
+_MOST_ERRORS = 200
+
+
+class Document:
+    """A parsed file that gathers problems, so that all of them are told at once."""
+
+    def __init__(self, path: Path, content: bytes) -> None:
+        self.path, self.content = path, content
+        self.is_json = path.suffix.lower() == ".json"
+        self._problems: list[tuple[Location, str]] = []
+        self._yaml = YamlReader(keep_lines=True)
+        try:
+            self.data = parse_json(content) if self.is_json else self._yaml.read(self.text)
+        except DocumentError as error:
+            raise ContractError(f"{path}:{error}") from error
+        if not isinstance(self.data, dict):
+            raise ContractError(f"{path}:1: a contract is one mapping, with the key 'comparisons'")
+
+    @classmethod
+    def read(cls, path: Path, source: Source | None = None) -> "Document":
+        try:
+            with (source or Root(str(path.parent)) / path.name).open_stored() as stream:
+                content = stream.read(limits.CONTRACT_BYTES + 1)
+        except (OSError, JobError) as error:
+            raise ContractError(describe(error)) from error
+        if len(content) > limits.CONTRACT_BYTES:
+            limit = limits.CONTRACT_BYTES // limits.MIB
+            raise ContractError(f"{path}:1: larger than the limit of {limit} MiB; use globs and artifact sets")
+        return cls(path, content)
+
+    @cached_property
+    def text(self) -> str:
+        return decode(self.content)
+
+    @cached_property
+    def lines(self) -> dict[tuple[str | int, ...], int]:
+        return json_lines(self.text) if self.is_json else self._yaml.lines
+
+    def complain(self, location: Location, problem: str) -> None:
+        self._problems.append((location, problem))
+
+    def validate(
+        self, model: type[AnyModel], data: Any, at: Location = (), origins: dict[str, Location] | None = None
+    ) -> AnyModel | None:
+        """`origins` says where a key was written, for those that were merged in from elsewhere."""
+        try:
+            return model.model_validate(data)
+        except ValidationError as invalid:
+            for error in invalid.errors(include_url=False)[:_MOST_ERRORS]:
+                inner = error["loc"]
+                origin = (origins or {}).get(str(inner[0])) if inner else None
+                self.complain((*origin, *inner[1:]) if origin else (*at, *inner), _explain(model, dict(error)))
+            return None
+
+    def require(self, model: type[AnyModel]) -> AnyModel:
+        """The whole file as this model."""
+        valid = self.validate(model, self.data)
+        self.raise_problems()
+        assert valid is not None
+        return valid
+
+    def raise_problems(self) -> None:
+        located: dict[tuple[int, str], str] = {}
+        for location, problem in self._problems[:_MOST_ERRORS]:
+            # pydantic names a union's branches in the location; those are in no file.
+            written = tuple(location)
+            while written and written not in self.lines:
+                written = written[:-1]
+            key = ".".join(map(str, written))
+            is_branch = len(written) < len(location) and problem.startswith("Input should")
+            located.setdefault((self.lines.get(written, 1), key + ("" if is_branch else problem)), f"{key}: {problem}")
+        if located:
+            told = sorted(located.items(), key=lambda item: item[0][0])
+            raise ContractError("\n".join(f"{self.path}:{line}: {text.removeprefix(': ')}" for (line, _), text in told))
+
+
+def mapping_at(data: Any, *keys: str) -> dict[str, Any]:
+    """The mapping at these keys, or an empty one: its absence or wrong type is reported elsewhere."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}
+
+
+def unknown_key(key: str, known: typing.Collection[str]) -> str:
+    return f"unknown key {key!r}; the nearest known key is {nearest(key, known, cutoff=0)!r}"
+
+
+def known_keys(model: type[BaseModel]) -> list[str]:
+    return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def _explain(model: type[BaseModel], error: dict[str, Any]) -> str:
+    location, given = error["loc"], error["input"]
+    if error["type"] == "extra_forbidden":
+        for key in location[:-1]:
+            field = model.model_fields.get(key)
+            model = (field and _model_in(field.annotation)) or model
+        return unknown_key(str(location[-1]), known_keys(model))
+    if error["type"] == "missing":
+        return f"{location[-1]!r} is missing"
+    if error["type"] == "value_error":
+        return str(error["ctx"]["error"])
+    if error["type"] in ("model_type", "dict_type"):
+        inner = model.model_fields.get(location[-1]) if location else None
+        example = _model_in(inner.annotation) if inner else None
+        keys = f" with keys such as {', '.join(known_keys(example)[:2])}" if example else ""
+        return f"should be a mapping{keys}, not {repr(given)[:60]}"
+    return f"{error['msg']}, not {repr(given)[:60]}"
+
+
+def _model_in(annotation: Any) -> type[BaseModel] | None:
+    if typing.get_origin(annotation) is None:
+        return annotation if isinstance(annotation, type) and issubclass(annotation, BaseModel) else None
+    return next(filter(None, map(_model_in, typing.get_args(annotation))), None)

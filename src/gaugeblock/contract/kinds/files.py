@@ -1,0 +1,18 @@
+from typing import Literal
+
+from gaugeblock.contract.base import Names
+from gaugeblock.contract.comparison import Comparison
+from gaugeblock.names import path_matches
+
+
+class FilesSpec(Comparison):
+    """The bytes of a file, or of every file in a folder."""
+
+    mode: Literal["bytes", "prefix", "names"] = "bytes"
+    ignore: Names = []
+
+    def leaves_out(self, name: str) -> bool:
+        return any(path_matches(glob, name) for glob in self.ignore)
+
+    def not_a_copy(self) -> str | None:
+        return "only a common prefix is compared" if self.mode == "prefix" else super().not_a_copy()

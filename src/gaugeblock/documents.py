@@ -1,0 +1,207 @@
+"""JSON and YAML as plain data, with the position of every fault. Contracts and trees are both read here."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import jiter
+
+from gaugeblock import limits
+
+Location = Sequence[str | int]
+
+_BLANKS = re.compile(r"[ \t\r\n]*")
+_YAML_INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,4000})")
+_YAML_FLOAT = re.compile(r"[-+]?(([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+)")
+_YAML_NONFINITE = re.compile(r"[-+]?\.(inf|nan)", re.IGNORECASE)
+_YAML_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+
+
+class DocumentError(Exception):
+    def __init__(self, line: int, problem: str, repeated_key: bool = False) -> None:
+        super().__init__(f"{line}: {problem}")
+        self.problem, self.repeated_key = problem, repeated_key
+
+
+def decode(data: bytes, encoding: str = "utf-8-sig") -> str:
+    try:
+        return data.decode(encoding)
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise DocumentError(line, f"is not in the {encoding.removesuffix('-sig')} encoding") from error
+
+
+def parse_json(data: bytes) -> Any:
+    """NaN and Infinity are numbers; a repeated key is an error."""
+    try:
+        return jiter.from_json(data.removeprefix(b"\xef\xbb\xbf"), catch_duplicate_keys=True, cache_mode="keys")
+    except ValueError as error:
+        decode(data)  # a wrong encoding is the better explanation
+        position = re.search(r"at line (\d+)", str(error))
+        problem = str(error).replace("Detected duplicate", "repeated").replace("recursion limit", "nesting limit")
+        raise DocumentError(int(position[1]) if position else 1, problem, problem.startswith("repeated")) from error
+
+
+class Member(NamedTuple):
+    """Where one entry of a JSON object or array stands in the text."""
+
+    key: str | int
+    start: int
+    value_start: int
+    end: int
+
+
+def skip_blanks(text: str, position: int) -> int:
+    match = _BLANKS.match(text, position)
+    return match.end() if match else position
+
+
+def json_members(text: str, start: int = 0) -> Iterator[Member]:
+    """The entries of the object or array at `start` in valid JSON."""
+    decoder, position = json.JSONDecoder(), skip_blanks(text, start)
+    opening, index = text[position], 0
+    while opening in "{[" and text[position] not in "}]":
+        position = value_start = skip_blanks(text, position + 1)
+        if text[position] in "}]":
+            return
+        key: str | int = index
+        if opening == "{":
+            key, after_key = decoder.raw_decode(text, position)
+            value_start = skip_blanks(text, skip_blanks(text, after_key) + 1)
+        end = decoder.raw_decode(text, value_start)[1]
+        yield Member(key, position, value_start, end)
+        position, index = skip_blanks(text, end), index + 1
+
+
+def json_lines(text: str) -> dict[tuple[str | int, ...], int]:
+    """The line of every key and item."""
+    lines: dict[tuple[str | int, ...], int] = {}
+    counted_to, line = 0, 1
+
+    def visit(location: tuple[str | int, ...], start: int) -> None:
+        nonlocal counted_to, line
+        for member in json_members(text, start):
+            line, counted_to = line + text.count("\n", counted_to, member.start), member.start
+            lines[(*location, member.key)] = line
+            visit((*location, member.key), member.value_start)
+
+    visit((), 0)
+    return lines
+
+
+def yaml_scalar(text: str) -> Any:
+    """An unquoted scalar as YAML 1.2 reads it, except that `007` stays text: `1e-8` is a number and `no` is a word."""
+    if _YAML_INTEGER.fullmatch(text):
+        return int(text)
+    if _YAML_FLOAT.fullmatch(text):
+        return float(text)
+    if _YAML_NONFINITE.fullmatch(text):
+        return float(text.replace(".", ""))
+    return _YAML_WORDS.get(text.lower(), text)
+
+
+@dataclass
+class _Open:
+    """A mapping or a sequence that is still being read."""
+
+    value: dict[str, Any] | list[Any]
+    location: tuple[str | int, ...]
+    anchor: str | None
+    nodes_before: int
+    key: str | None = None
+    depth: int = 1
+
+
+class YamlReader:
+    """Builds plain data from the parser's events, so that limits hold before any recursion or expansion."""
+
+    def __init__(self, keep_lines: bool = False) -> None:
+        self.lines: dict[tuple[str | int, ...], int] = {}
+        self._keep_lines = keep_lines
+        self._documents: list[Any] = []
+        self._open = [_Open(self._documents, (), None, 0)]
+        self._anchors: dict[str, tuple[Any, int, int]] = {}
+        self._nodes = self._aliased = 0
+
+    def read(self, text: str) -> Any:
+        """The document, or a list of them where the text holds several."""
+        import yaml
+
+        try:
+            for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+                self._take(type(event).__name__, event, event.start_mark.line + 1 if event.start_mark else 1)
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise DocumentError(line, f"malformed YAML: {error.problem} {error.context or ''}".strip()) from error
+        except (yaml.YAMLError, ValueError) as error:
+            line = text.count("\n", 0, getattr(error, "position", 0)) + 1
+            raise DocumentError(line, f"malformed YAML: {str(error).splitlines()[0]}") from error
+        return self._documents[0] if len(self._documents) == 1 else self._documents or None
+
+    def _take(self, kind: str, event: Any, line: int) -> None:
+        top = self._open[-1]
+        wants_key = isinstance(top.value, dict) and top.key is None
+        if kind in ("MappingEndEvent", "SequenceEndEvent"):
+            done = self._open.pop()
+            self._place(_merged(done.value, line), done.anchor, self._nodes - done.nodes_before, done.depth)
+        elif kind not in ("ScalarEvent", "AliasEvent", "MappingStartEvent", "SequenceStartEvent"):
+            return
+        elif wants_key:
+            if kind != "ScalarEvent":
+                raise DocumentError(line, "a key must be text; put it in quotes")
+            if event.value in top.value:
+                raise DocumentError(line, f"repeated key {event.value!r}; keep one", repeated_key=True)
+            top.key = event.value
+            self._note(top, line)
+        else:
+            self._take_value(kind, event, line, self._note(top, line))
+
+    def _take_value(self, kind: str, event: Any, line: int, location: tuple[str | int, ...]) -> None:
+        self._nodes += 1
+        depth = 1
+        if kind == "ScalarEvent":
+            plain = not event.style and event.tag != "tag:yaml.org,2002:str"
+            self._place(yaml_scalar(event.value) if plain else event.value, event.anchor, 1, 0)
+        elif kind == "AliasEvent":
+            if event.anchor not in self._anchors:
+                raise DocumentError(line, f"the alias *{event.anchor} has no finished anchor; quote a glob: '*.csv'")
+            value, nodes, depth = self._anchors[event.anchor]
+            self._nodes, self._aliased = self._nodes + nodes, self._aliased + nodes
+            if self._aliased > limits.ALIASED_NODES:
+                raise DocumentError(line, f"aliases expand past the limit of {limits.ALIASED_NODES} values")
+            self._place(value, None, nodes, depth)
+        else:
+            self._open.append(_Open({} if kind == "MappingStartEvent" else [], location, event.anchor, self._nodes))
+        if len(self._open) + depth - 2 > limits.NESTING:
+            raise DocumentError(line, f"nested past the limit of {limits.NESTING} levels")
+
+    def _note(self, top: _Open, line: int) -> tuple[str | int, ...]:
+        if not self._keep_lines or top.value is self._documents:
+            return ()
+        location = (*top.location, len(top.value) if top.key is None else top.key)
+        self.lines.setdefault(location, line)
+        return location
+
+    def _place(self, value: Any, anchor: str | None, nodes: int, depth: int) -> None:
+        top = self._open[-1]
+        top.depth = max(top.depth, depth + 1)
+        if anchor:
+            self._anchors[anchor] = value, nodes, depth
+        if isinstance(top.value, list):
+            top.value.append(value)
+        else:
+            top.value[str(top.key)], top.key = value, None
+
+
+def _merged(value: dict[str, Any] | list[Any], line: int) -> Any:
+    """Apply a mapping's `<<` key."""
+    if not isinstance(value, dict) or "<<" not in value:
+        return value
+    bases = value.pop("<<")
+    for base in bases if isinstance(bases, list) else [bases]:
+        if not isinstance(base, dict):
+            raise DocumentError(line, "'<<' takes a mapping or a list of mappings")
+        value.update({key: item for key, item in base.items() if key not in value})
+    return value

@@ -1,0 +1,1 @@
+"""Gathering one job's evidence into a result: figures, findings, hints and plots."""

@@ -1,0 +1,125 @@
+"""Running figures over the finite numbers of one job."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from gaugeblock.contract.base import Tolerance
+from gaugeblock.evidence.piece import Piece, Term
+from gaugeblock.evidence.spots import MOST_FINDINGS, Spot, Worst, earliest, shown
+from gaugeblock.evidence.trace import Trace
+from gaugeblock.judge import Array, Deviation, Measurement
+from gaugeblock.names import listing
+from gaugeblock.result import Finding, Result, finite_or_none
+
+_COUNTED_TERMS = 1000
+_EXPLAINED_TERMS = 3
+
+
+class _First(NamedTuple):
+    position: int
+    term: Term
+    place: str
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.count = 0
+        self.deviation = Deviation()
+        self.worst = Worst()
+        self.failed_by_term: Counter[Term] = Counter()
+        self._first: _First | None = None
+        self._trace = Trace()
+        self._by_mean: dict[Term, tuple[float, Deviation, Worst]] = {}
+
+    def add(self, piece: Piece, measurement: Measurement, tolerance: Tolerance, peak: float, note: str) -> None:
+        self.count += measurement.deviation.count
+        failing = measurement.share > 1 if measurement.deviation.failed else None
+        self._trace.keep(piece, tolerance, peak, failing)
+        if tolerance.mse is not None:
+            _, deviation, worst = self._by_mean.setdefault(piece.term_at(0), (tolerance.mse, Deviation(), Worst()))
+        else:
+            deviation, worst = self.deviation, self.worst
+            if failing is not None:
+                self._note_failures(piece, failing, measurement.deviation.failed)
+        deviation.merge(measurement.deviation)
+        worst.consider(piece, measurement, note)
+
+    def _note_failures(self, piece: Piece, failing: Array, failed: int) -> None:
+        if len(piece.terms) == 1:
+            counts = np.array([failed])
+        elif piece.labels is None:
+            counts = np.array([np.count_nonzero(line) for line in failing.reshape(piece.reference.shape)])
+        else:
+            counts = np.bincount(piece.labels[failing])
+        for index in np.flatnonzero(counts)[:_COUNTED_TERMS].tolist():
+            self.failed_by_term[piece.terms[index]] += int(counts[index])
+        if self._first is None or piece.positions[0] <= self._first.position:
+            flat = int(earliest(piece, np.flatnonzero(failing), 1)[0])
+            row = flat % piece.rows
+            first = _First(int(piece.positions[row]), piece.term_at(flat), piece.place(row))
+            self._first = min(self._first or first, first, key=lambda each: (each.position, each.term.name))
+
+    def close(self) -> None:
+        """Give each term under `mse` its verdict, now that all its values are in."""
+        for term, (allowed, deviation, worst) in self._by_mean.items():
+            deviation.max_share = share = deviation.mse_share(allowed)
+            deviation.failed = max(deviation.failed, 1) if share > 1 else 0
+            if deviation.failed:
+                self.failed_by_term[term] += deviation.failed
+            note = f"the mean squared error of {term.name} is {deviation.rms * deviation.rms:.3g}, above {allowed:g}"
+            self.deviation.merge(deviation)
+            self.worst.add([spot._replace(share=share, note=note) for spot in worst.spots])
+        self._by_mean.clear()
+
+    def write(self, result: Result) -> None:
+        deviation = self.deviation
+        if not deviation.count:
+            return
+        result.max_abs_error, result.max_rel_error = (
+            finite_or_none(deviation.max_abs),
+            finite_or_none(deviation.max_rel),
+        )
+        result.rms_error, result.tolerance_used = finite_or_none(deviation.rms), finite_or_none(deviation.max_share)
+        result.worst_key, result.worst_component = self.worst.spots[0].place, self.worst.spots[0].term.name
+        if deviation.failed:
+            result.first_failing_key = self._first.place if self._first else None
+            result.add(*self._findings())
+            self._explain(result)
+
+    def _findings(self) -> Iterator[Finding]:
+        terms = [f"{term.name} ({count})" for term, count in sorted(self.failed_by_term.items(), key=_most_first)]
+        summary = f"{self.deviation.failed} of {self.deviation.count} values are out of tolerance, in {listing(terms)}"
+        for spot in self.worst.spots[:MOST_FINDINGS]:
+            yield Finding(
+                "tolerance-failure",
+                "; ".join(filter(None, [summary if spot is self.worst.spots[0] else "out of tolerance", spot.note])),
+                spot.place,
+                spot.term.name,
+                shown(spot.reference),
+                shown(spot.actual),
+                finite_or_none(spot.allowed),
+            )
+
+    def _explain(self, result: Result) -> None:
+        from gaugeblock.evidence.hints import cause_of, diverges
+        from gaugeblock.evidence.plots import plot
+
+        spots_of: dict[Term, list[Spot]] = {}
+        for spot in self.worst.spots:
+            spots_of.setdefault(spot.term, []).append(spot)
+        terms_of: dict[str, list[str]] = {}
+        for term, spots in list(spots_of.items())[:_EXPLAINED_TERMS]:
+            series = self._trace.sample(term)
+            result.plots.append(plot(series, spots, self._trace.shape(term)))
+            if series and (cause := cause_of(term, series, self._trace, spots)):
+                terms_of.setdefault(cause, []).append(term.name)
+        result.hints += [f"{', '.join(terms)}: {cause}" for cause, terms in terms_of.items()]
+        if self._first and diverges(self._trace.sample(self._first.term), self._first.position):
+            result.hints.append(f"{self._first.term.name} agrees at first and diverges from {self._first.place} on")
+
+
+def _most_first(item: tuple[Term, int]) -> tuple[int, str]:
+    return -item[1], item[0].name

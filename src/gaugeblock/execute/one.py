@@ -1,0 +1,90 @@
+"""Running one job. Whatever goes wrong becomes a classified result."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from gaugeblock.contract.registry import find_kind
+from gaugeblock.errors import JobError, describe
+from gaugeblock.plan import AnyJob
+from gaugeblock.result import Result
+
+if TYPE_CHECKING:
+    from gaugeblock.evidence.ledger import Ledger
+
+
+class Verdict(NamedTuple):
+    """A result, and the contract's names (key, name) that matched nothing in this job's files."""
+
+    result: Result
+    unmatched: frozenset[tuple[str, str]] = frozenset()
+
+
+def run_batch(jobs: Sequence[AnyJob]) -> list[Verdict]:
+    return [run_job(job) for job in jobs]
+
+
+def lost(job: AnyJob, why: str) -> Verdict:
+    return Verdict(job.failure("environment", f"the worker that ran this job was lost ({why}); run it again"))
+
+
+def run_job(job: AnyJob, ledger: Ledger | None = None) -> Verdict:
+    if job.settled:
+        return Verdict(job.settled)
+    from gaugeblock.evidence.ledger import Ledger
+
+    ledger = ledger or Ledger(job.spec)
+    try:
+        _compare(job, ledger, find_kind(job.spec.kind).function("compare"))
+        result = ledger.result(job.quantity)
+    except JobError as error:
+        ledger.fail(error.finding.classification, error.finding.message)
+        return Verdict(_redacted(job, ledger.result(job.quantity, finished=False)))
+    except Exception as error:
+        if os.environ.get("GAUGEBLOCK_TRACEBACK") and not isinstance(error, OSError):
+            raise
+        files = " and ".join(map(str, job.inputs))
+        problem = describe(error) if getattr(error, "filename", None) else f"cannot compare {files}: {describe(error)}"
+        return Verdict(_redacted(job, job.failure("environment", problem)))
+    declared = {(key, name) for key, names in job.spec.declared_names().items() for name in names}
+    return Verdict(_redacted(job, result), frozenset(declared - ledger.rules.matched))
+
+
+def _compare(job: AnyJob, ledger: Ledger, compare: Callable[..., None]) -> None:
+    inputs = job.inputs
+    states = [source.state() for source in inputs]
+    for source, state in zip(inputs, states, strict=True):
+        if state is None or (source.root.inside is not None and not source.exists()):
+            if source is inputs[0] and job.reference_name is not None and job.spec.reference_in == "reference":
+                raise JobError("missing-reference-artifact", f"{source} does not exist; restore it or 'accept' one")
+            raise JobError("missing-generated-output", f"{source} does not exist; check the run and --actual-root")
+    if job.reference_name is not None and not job.against_itself:
+        for source, state in zip(inputs[1:], states[1:], strict=True):
+            if state == states[0] and source.is_same_file(inputs[0]):
+                raise JobError("nothing-compared", f"{source} is the reference itself; check --actual-root")
+
+    compare(job, ledger)
+    if ledger.peaks_moved:
+        ledger.reset()
+        compare(job, ledger)
+    for source, state in zip(inputs, states, strict=True):
+        if source.state() != state and not source.is_folder():
+            raise JobError("environment", f"{source} changed while it was read; wait for the run to end")
+
+
+def _redacted(job: AnyJob, result: Result) -> Result:
+    """Real strings may come from the environment, so none that a reference or a message holds is ever printed."""
+    if not job.replacements or result.result == "pass":
+        return result
+    from gaugeblock.placeholders import Placeholders
+
+    roots = {os.path.abspath(job.actual_root.path), os.path.realpath(job.actual_root.path)}
+    written = {**getattr(job.spec, "replace", {}), **job.options.replace}
+    hide = Placeholders({real: name for real, name in job.replacements.items() if real not in (*roots, *written)})
+    for holder in (result, *result.findings):
+        for key, value in vars(holder).items():
+            if isinstance(value, str) and key not in ("quantity", "kind", "result", "classification"):
+                setattr(holder, key, hide.apply(value))
+    return result

@@ -1,0 +1,1 @@
+"""Looking at a contract: its plan, what it would let through, and what its tolerances could be."""

@@ -1,0 +1,101 @@
+"""Matching what users type: term names, path globs and near misses."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+
+_PATH_WILDCARD = re.compile(r"(\*\*/|\*\*|\*|\?|\[!?[^\]/!]+\])")
+_PATH_PATTERNS = {"**/": "(?:[^/]+/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+@lru_cache(maxsize=4096)
+def _term_pattern(pattern: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"(\\\*)+", ".*", re.escape(pattern)).replace(r"\?", "."), re.DOTALL)
+
+
+def term_matches(pattern: str, name: str) -> bool:
+    """`*` and `?` are wildcards. Brackets are literal, because solvers put units in them."""
+    if "*" in pattern or "?" in pattern:
+        return _term_pattern(pattern).fullmatch(name) is not None
+    return pattern == name
+
+
+def _differs_in_a_unit_prefix(first: str, second: str) -> bool:
+    """Whether letter case alone tells milli from mega or pico from peta, as in `stress_MPa` and `stress_mPa`."""
+    prefixed = re.compile(r"(?<![A-Za-z])[mMpP](?=(?:Pa|Hz|eV|Wh|Nm|[NWJVASTFHCgmsΩ])(?![A-Za-z]))")
+    places = {match.start() for name in (first, second) for match in prefixed.finditer(name) if match.start()}
+    return any(first[place : place + 1] != second[place : place + 1] for place in places)
+
+
+def find_name(wanted: str, names: Collection[str]) -> str | None:
+    """The name itself, or else the only one that differs from it in padding or letter case alone."""
+    if wanted in names:
+        return wanted
+    wanted = wanted.strip()
+    alike = [name for name in names if name.strip().casefold() == wanted.casefold()]
+    return alike[0] if len(alike) == 1 and not _differs_in_a_unit_prefix(wanted, alike[0].strip()) else None
+
+
+def nearest(name: str, known: Iterable[str], cutoff: float = 0.5) -> str | None:
+    import difflib
+
+    folded = {candidate.casefold(): candidate for candidate in known}
+    close = difflib.get_close_matches(name.casefold(), folded, n=1, cutoff=cutoff)
+    return folded[close[0]] if close else None
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    close = nearest(name, known)
+    return f"; did you mean {close!r}?" if close else ""
+
+
+def listing(names: Collection[str], most: int = 8) -> str:
+    shown = ", ".join(name for name, _ in zip(names, range(most), strict=False))
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def is_glob(path: str) -> bool:
+    return _PATH_WILDCARD.search(path) is not None
+
+
+def wildcards(glob: str) -> int:
+    return len(_PATH_WILDCARD.findall(glob))
+
+
+@lru_cache(maxsize=4096)
+def path_pattern(glob: str) -> re.Pattern[str]:
+    """A regex with one group for each wildcard. Only `**` crosses folders."""
+
+    def group(wildcard: str) -> str:
+        if wildcard in _PATH_PATTERNS:
+            return f"({_PATH_PATTERNS[wildcard]})"
+        members = wildcard[1:-1].removeprefix("!")
+        spans = re.findall(r"(.)(?:-(.))?", members)
+        ranges = "".join(f"{re.escape(min(low, high or low))}-{re.escape(max(low, high))}" for low, high in spans)
+        return f"([{'^/' if wildcard[1] == '!' else ''}{ranges}])"
+
+    parts = _PATH_WILDCARD.split(glob)
+    return re.compile("".join(group(part) if i % 2 else re.escape(part) for i, part in enumerate(parts)), re.DOTALL)
+
+
+def fill(glob: str, captured: Sequence[str]) -> str:
+    """The path that a glob names when its wildcards stand for these texts."""
+    texts = iter(captured)
+    return _PATH_WILDCARD.sub(lambda _: next(texts), glob)
+
+
+def fixed_folder(glob: str) -> str:
+    """The folder above a glob's first wildcard."""
+    return _PATH_WILDCARD.split(glob)[0].rpartition("/")[0]
+
+
+def path_matches(glob: str, path: str) -> bool:
+    """As in an ignore file: a glob covers what is below it, and one without a slash applies at any depth."""
+    is_anchored, glob = "/" in glob.rstrip("/"), glob.strip("/")
+    pattern, parts = path_pattern(glob), path.split("/")
+    candidates = ("/".join(parts[: n + 1]) for n in range(len(parts))) if is_anchored else parts
+    return any(candidate == glob or pattern.fullmatch(candidate) for candidate in candidates)

@@ -1,0 +1,1 @@
+"""Digests and toolchains: checking them, explaining a failure by them, and changing them safely."""

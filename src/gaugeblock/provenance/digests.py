@@ -1,0 +1,117 @@
+"""SHA-256 of files and of sets of files, and the references that a contract names."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from gaugeblock.contract.comparison import Comparison
+from gaugeblock.contract.load import Bundle
+from gaugeblock.contract.model import ArtifactSet
+from gaugeblock.execute.batches import cores
+from gaugeblock.limits import MIB
+from gaugeblock.names import is_glob
+from gaugeblock.plan import matches
+from gaugeblock.storage.source import Root, Source
+
+_WORTH_A_THREAD = MIB
+
+
+class Digest(NamedTuple):
+    sha256: str
+    size: int
+
+
+def digest(source: Source) -> Digest:
+    import hashlib
+
+    hasher, size = hashlib.sha256(), 0
+    with source.open_stored() as stream:
+        while block := stream.read(MIB // 4):
+            hasher.update(block)
+            size += len(block)
+    return Digest(hasher.hexdigest(), size)
+
+
+def digests(sources: Mapping[str, Source]) -> dict[str, Digest]:
+    """Large files are hashed on threads; for small ones, handing them over would cost more than hashing."""
+    large = [name for name, source in sources.items() if source.size() > _WORTH_A_THREAD]
+    found: dict[str, Digest] = {}
+    if len(large) > 1:
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(cores()) as pool:
+            found.update(zip(large, pool.map(digest, [sources[name] for name in large]), strict=True))
+    return {name: found.get(name) or digest(source) for name, source in sources.items()}
+
+
+def differs_in_line_ends(source: Source, expected: str) -> bool:
+    """Whether the file would have the expected digest with the other kind of line end."""
+    import hashlib
+
+    unix, windows = hashlib.sha256(), hashlib.sha256()
+    with source.open_stored() as stream:
+        while block := stream.read(MIB):
+            block = (block + stream.read(1) if block.endswith(b"\r") else block).replace(b"\r\n", b"\n")
+            unix.update(block)
+            windows.update(block.replace(b"\n", b"\r\n"))
+    return expected in (unix.hexdigest(), windows.hexdigest())
+
+
+def set_figures(members: Iterable[str], known: Mapping[str, Digest]) -> dict[str, str | int]:
+    import hashlib
+
+    names = sorted(members)
+    manifest = "".join(f"{known[name].sha256}  {known[name].size}  {name}\n" for name in names)
+    return {
+        "tree_sha256": hashlib.sha256(manifest.encode(errors="surrogateescape")).hexdigest(),
+        "file_count": len(names),
+        "byte_count": sum(known[name].size for name in names),
+    }
+
+
+class Inventory:
+    """The files under a bundle's reference root. The contract is never one of them: it cannot hold its own digest."""
+
+    def __init__(self, bundle: Bundle, root: Root | None = None) -> None:
+        self.root = root or bundle.reference_root
+        self._bundle = bundle
+        is_beside = self.root.inside is None and bundle.contract.reference_root in (None, ".")
+        self._own = bundle.document.path.name if is_beside else None
+
+    def members(self, artifact_set: ArtifactSet) -> list[str]:
+        files = (source for path in artifact_set.paths for source in (self.root / path).files())
+        return [source.name for source in files if source.name != self._own]
+
+    def named(self, spec: Comparison, path: str) -> list[str] | None:
+        """The files that one of a comparison's paths or globs stands for; None if there is nothing there."""
+        source = self.root / path
+        if source.is_folder():
+            names = [each.name for name, each in source.contents().items() if not spec.leaves_out(name)]
+        elif source.exists():
+            names = [path]
+        elif not (names := [name for name, _ in matches(self.root, path)] if is_glob(path) else []):
+            return None
+        return [name for name in names if name != self._own]
+
+    def references(self) -> tuple[list[str], list[str]]:
+        """The files that the comparisons read, and the paths or globs that name none."""
+        found: dict[str, None] = {}
+        absent = []
+        for spec in self._bundle.comparisons.values():
+            is_always_skipped = spec.skip is not None and not (spec.skip.if_env or spec.skip.unless_env)
+            for path in spec.reference_names():
+                if (names := self.named(spec, path)) is not None:
+                    found.update(dict.fromkeys(names))
+                elif not is_always_skipped:
+                    absent.append(path)
+        return list(found), absent
+
+    def uncovered(self, names: Iterable[str]) -> list[str]:
+        provenance = self._bundle.provenance
+        sets = provenance.artifact_sets.values()
+        return [n for n in names if n not in (provenance.artifacts or {}) and not any(each.covers(n) for each in sets)]
+
+
+def beside(bundle: Bundle, path: str) -> Source:
+    """A file named from the contract's folder, which may lie outside it."""
+    return Root(os.fspath(bundle.folder)) / path

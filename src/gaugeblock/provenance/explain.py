@@ -1,0 +1,78 @@
+"""On a failure: what has moved since the references were made, likeliest cause first. None of it causes a failure."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from functools import cache
+
+from gaugeblock.contract.load import Bundle
+from gaugeblock.errors import GaugeblockError, describe
+from gaugeblock.names import listing
+from gaugeblock.options import Options
+from gaugeblock.plan import roots
+from gaugeblock.provenance.digests import beside, differs_in_line_ends, digest
+from gaugeblock.storage.source import Root, Source
+
+# Compilers and the tools that a user named come before all of these.
+_LESS_LIKELY = ("numpy", "machine", "platform", "python", "python_implementation", "gaugeblock")
+
+
+def what_moved(bundle: Bundle, options: Options) -> list[str]:
+    provenance = bundle.provenance
+    if not provenance.sources and not provenance.toolchain:
+        is_sealed = bundle.contract.provenance is not None
+        lines = ["no source or toolchain is recorded, so nothing is known to have moved"] if is_sealed else []
+    else:
+        try:
+            lines = _moved(bundle, options)
+        except (GaugeblockError, OSError) as error:
+            lines = [f"cannot tell what moved: {describe(error)}"]
+    return [f"{bundle.prefix}: {line}" if bundle.prefix else line for line in lines]
+
+
+def _moved(bundle: Bundle, options: Options) -> list[str]:
+    from gaugeblock.provenance.toolchain import toolchain_of
+
+    recorded = bundle.provenance.toolchain
+    moved = list(_moved_sources(bundle, roots(bundle, options)[1]))
+    if not recorded:
+        return [*(moved or ["nothing moved: the sources are as recorded"]), "no toolchain is recorded to compare with"]
+    current, whose = toolchain_of(options.actual_root, bundle.prefix)
+    for key in sorted(recorded, key=lambda key: _LESS_LIKELY.index(key) if key in _LESS_LIKELY else -1):
+        if key in current and current[key] != recorded[key]:
+            moved.append(f"{key} changed: {recorded[key] or 'none'} -> {current[key] or 'none'}")
+    unknown = [key for key in recorded if key not in current]
+    what = "the sources and the toolchain are" if bundle.provenance.sources else "the toolchain is"
+    gaps = f", which does not tell {listing(unknown)}" if unknown else ""
+    return [*(moved or [f"nothing moved: {what} as recorded"]), f"compared with {whose}{gaps}"]
+
+
+def _moved_sources(bundle: Bundle, actual_root: Root) -> Iterator[str]:
+    @cache
+    def everywhere() -> dict[str, Source]:
+        searched = (Root(os.fspath(bundle.folder)), actual_root)
+        return {name.rpartition("/")[2]: root / name for root in searched for name in root.files(depth=4)}
+
+    not_found = []
+    for path, recorded in bundle.provenance.sources.items():
+        source: Source | None = beside(bundle, path)
+        if bundle.dialect.accepts_with == "record":  # golden files may name their sources without a folder
+            places = (actual_root / path, beside(bundle, path))
+            source = next((each for each in places if each.exists()), None) or everywhere().get(path)
+        if source is None or not source.exists():
+            not_found.append(path)
+        elif recorded and digest(source).sha256 != recorded:
+            how = ", in its line ends alone" if differs_in_line_ends(source, recorded) else ""
+            yield f"the source changed: {path}{how}"
+    if not_found:
+        yield f"sources not found: {listing(not_found)}"
+
+
+def how_to_accept(bundle: Bundle, metadata: str, options: Options) -> str | None:
+    command = bundle.dialect.accepts_with
+    if command is None or options.reference_root is not None:
+        return None
+    words = options.as_arguments(metadata, for_verify=False)
+    if command == "record":
+        words = ["--metadata", str(bundle.document.path), "--actual-root", str(roots(bundle, options)[1])]
+    return f"if the change is intended: {shlex.join(['gaugeblock', command, *words])} --reason TEXT"

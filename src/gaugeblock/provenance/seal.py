@@ -1,0 +1,110 @@
+"""`seal`: writing the provenance block."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gaugeblock.contract.discover import discover
+from gaugeblock.contract.load import Bundle, load
+from gaugeblock.contract.rewrite import with_keys
+from gaugeblock.errors import GaugeblockError
+from gaugeblock.names import counted, listing
+from gaugeblock.provenance.digests import Inventory, beside, digest, digests, set_figures
+from gaugeblock.provenance.update import Update, updating
+from gaugeblock.storage.atomic import durable
+from gaugeblock.storage.source import STAMP, Source
+
+
+class Sealing(NamedTuple):
+    block: dict[str, Any]
+    added: list[str]
+    changed: list[str]  # or dropped
+
+
+def sealing(
+    bundle: Bundle, staged: Mapping[str, Source], new_sources: Sequence[str] = (), refresh: bool = False
+) -> Sealing:
+    """The block for the references as they are, or will be with `staged` in place. `refresh` renews the sources'."""
+    old, inventory = bundle.provenance, Inventory(bundle)
+    root, sealed = inventory.root, old.artifacts or {}
+    references, absent = inventory.references()
+    if absent and not staged:
+        raise GaugeblockError(
+            f"{bundle.document.path}: no reference at {listing([str(root / path) for path in absent])}"
+        )
+    names = {name for name in sealed if name in staged or (root / name).exists()}
+    names.update(inventory.uncovered([*references, *staged]))
+    members = {
+        name: {*inventory.members(each), *filter(each.covers, staged)} for name, each in old.artifact_sets.items()
+    }
+    found = digests({name: staged.get(name, root / name) for name in names.union(*members.values())})
+
+    artifacts = {name: found[name].sha256 for name in sorted(names)}
+    added = [name for name in artifacts if name not in sealed]
+    changed = [name for name in sealed if artifacts.get(name) != sealed[name]]
+    sets = {}
+    for name, each in old.artifact_sets.items():
+        if missing := [path for path in each.paths if not (root / path).exists()]:
+            raise GaugeblockError(f"{bundle.document.path}: the artifact set {name!r} lacks {listing(missing)}")
+        figures = set_figures(members[name], found)
+        sets[name] = each.model_dump(exclude_none=True) | figures
+        added += [name] * (each.tree_sha256 is None)
+        changed += [name] * any(getattr(each, key) not in (None, value) for key, value in figures.items())
+
+    sources = dict(_sources(bundle, new_sources, refresh))
+    rest = {"artifact_sets": sets, "sources": sources, "toolchain": old.toolchain, "reason": old.reason}
+    return Sealing({"artifacts": artifacts} | {key: value for key, value in rest.items() if value}, added, changed)
+
+
+def _sources(bundle: Bundle, new: Sequence[str], refresh: bool) -> Iterator[tuple[str, str | None]]:
+    """A source that has changed keeps its old digest, which is what will explain a failure."""
+    named = dict.fromkeys(Path(os.path.relpath(path, bundle.folder)).as_posix() for path in new)
+    for path, recorded in (named | bundle.provenance.sources).items():
+        source = beside(bundle, path)
+        yield path, digest(source).sha256 if recorded is None or (refresh and source.exists()) else recorded
+
+
+def stage_contract(update: Update, bundle: Bundle, block: dict[str, Any], changed: bool) -> bool:
+    """False if the contract already says this."""
+    document = bundle.document
+    content = with_keys(document, bundle.dialect.sealed_keys(document, block, changed))
+    if content != document.content:
+        with durable(update.stage(document.path.name)) as stream:
+            stream.write(content)
+    return content != document.content
+
+
+def seal(metadata: Path, reason: str | None, sources: Sequence[str], made_here: bool) -> Iterator[str]:
+    """Seal each contract in turn, saying what was done."""
+    for path, _ in discover(metadata):
+        with updating(path.parent) as update:
+            yield from update.notes
+            bundle = load(path)
+            if why_not := bundle.dialect.cannot_be_sealed:
+                if not metadata.is_dir():
+                    raise GaugeblockError(f"{path}: {why_not}")
+                yield f"{path}: left alone; {why_not}"
+                continue
+            block, added, changed = sealed_block(bundle, reason, sources, made_here)
+            has_news = stage_contract(update, bundle, block, bool(changed))
+            update.commit()
+        news = f"{counted(len(added), 'digest')} added, {len(changed)} changed or dropped"
+        yield f"{path}: {news if has_news else 'already sealed'}"
+
+
+def sealed_block(bundle: Bundle, reason: str | None, sources: Sequence[str], made_here: bool) -> Sealing:
+    block, _, changed = made = sealing(bundle, {}, sources, refresh=reason is not None)
+    if changed and reason is None:
+        problem = f"the digest of {listing(changed)} would be changed or dropped"
+        raise GaugeblockError(f"{bundle.document.path}: {problem}; if that is intended, say why with --reason")
+    if changed or any(old not in (None, block["sources"][path]) for path, old in bundle.provenance.sources.items()):
+        block.pop("toolchain", None)  # it made other references than these
+    stamp = bundle.reference_root / STAMP
+    if made_here or (bundle.provenance.artifacts is None and "toolchain" not in block and stamp.exists()):
+        from gaugeblock.provenance.toolchain import local, read_stamp
+
+        block["toolchain"] = local() if made_here else read_stamp(stamp)
+    if reason is not None:
+        block["reason"] = reason
+    return made

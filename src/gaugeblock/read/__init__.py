@@ -1,0 +1,1 @@
+"""From bytes to table batches, lines, trees and arrays. Nothing here knows of tolerances."""

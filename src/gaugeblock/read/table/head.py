@@ -1,0 +1,76 @@
+"""What the lines and cells at the head of a file look like."""
+
+import re
+from collections.abc import Sequence
+
+from gaugeblock import numerals
+
+COMMENT_MARKS = ("#", "%", "@", "!", "//")
+RULER = r"[-=_+|: ]*[-=_]{3}[-=_+|: ]*"
+
+MISSING, INTEGER, FLOAT, TEXT = "missing", "integer", "float", "text"
+NUMBERS = (INTEGER, FLOAT)
+
+_CELL = re.compile(
+    rf"(?P<integer>{numerals.INTEGER})"
+    rf"|(?P<float>{numerals.FINITE}|{numerals.WITH_COMMA}|(?i:{numerals.NAN}|{numerals.INFINITY})|{numerals.STARS})"
+)
+_WORD = re.compile(r'[^\s,;|()\[\]"]+')
+_BRACKETED_UNIT = r"\(.*\)|\[.*\]"
+_SYMBOL = (
+    r"(?:[pnuµμmcdhkMG]?(?:m|s|g|N|Pa|J|W|Hz|K|mol|V|A|eV|bar|rad|L|Wh|Nm|Ohm)|fs|°?[CF]|deg[CF]?|°|sec|min|hr?"
+    r"|rpm|psi|ksi|lbf?|ft|in|atm|ppm|dB|kcal|%|1)(?:\^?-?[0-9²³])?"
+)
+_UNIT = rf"-|{_SYMBOL}(?:[/*.·-]\(?{_SYMBOL}\)?)*"
+
+
+def cell_type(cell: str) -> str:
+    if match := _CELL.fullmatch(cell):
+        return str(match.lastgroup)
+    return MISSING if cell in numerals.MISSING else TEXT
+
+
+def is_blank(line: str) -> bool:
+    """A spreadsheet saves an empty row as bare delimiters."""
+    return not line.strip(" \t,;\x0c")
+
+
+def is_ruler(line: str) -> bool:
+    return line.lstrip()[:1] in "-=_+|:" and not line.strip("-=_+|: \t") and bool(re.search("[-=_]{3}", line))
+
+
+def is_mostly_numbers(line: str) -> bool:
+    words = _WORD.findall(line)
+    return 2 * sum(_CELL.fullmatch(word) is not None and word[0] != "*" for word in words) > len(words)
+
+
+def has_vector(line: str) -> bool:
+    number = f"(?:{numerals.FINITE}|(?i:nan|-?inf))"
+    return ("(" in line or "[" in line) and bool(re.search(rf"[(\[] *{number}(?:[ ,]+{number})+ *[)\]]", line))
+
+
+def filled(cells: Sequence[str]) -> int:
+    """How many cells there are without the empty ones at the end."""
+    count = len(cells)
+    while count and not cells[count - 1]:
+        count -= 1
+    return count
+
+
+def are_bracketed(cells: Sequence[str]) -> bool:
+    given = [cell for cell in cells if cell and cell != "-"]
+    return bool(given) and all(re.fullmatch(_BRACKETED_UNIT, cell) for cell in given)
+
+
+def unit_share(cells: Sequence[str]) -> float:
+    """The share of the cells that look like units. None does where any looks like prose."""
+    given = [cell for cell in cells if cell]
+    if are_bracketed(given):
+        return 1.0
+    if not given or any(" " in cell for cell in given):
+        return 0.0
+    return sum(re.fullmatch(_UNIT, cell) is not None for cell in given) / len(given)
+
+
+def bare_unit(cell: str) -> str:
+    return cell[1:-1].strip() if re.fullmatch(_BRACKETED_UNIT, cell) else cell

@@ -1,0 +1,145 @@
+"""Tables in text files: the layout is found once in the head, then blocks go to the native parser."""
+
+import re
+from collections.abc import Callable, Collection, Generator, Iterator
+from contextlib import closing
+
+from gaugeblock import limits
+from gaugeblock.contract.base import Read
+from gaugeblock.errors import JobError
+from gaugeblock.read import arrow
+from gaugeblock.read import lines as line_reading
+from gaugeblock.read.formats import format_of
+from gaugeblock.read.lines import Lines, read_lines
+from gaugeblock.read.table import head
+from gaugeblock.read.table.batch import Aside, Batch, Column, Numbers, Table, Wanted
+from gaugeblock.read.table.cells import Converter, line_namer
+from gaugeblock.read.table.header import Header
+from gaugeblock.read.table.layout import Layout, find_layout
+from gaugeblock.read.table.parser import Parser
+from gaugeblock.read.table.sorting import FrameSorter, Sorter
+from gaugeblock.read.table.splitters import delimited
+from gaugeblock.storage.source import Source
+
+_COLUMNS_IN_A_BLOCK = 200  # beyond this, blocks grow, so that the cost of each column is spread over enough rows
+_LARGEST_BLOCK = 16 * limits.MIB
+_XYZ_START = re.compile(rb"\s*[0-9]+[ \t]*\n[^\n]*\n[ \t]*\S+[ \t]+\S")
+
+
+class TextTable(Table):
+    def __init__(self, source: Source, read: Read, expected: Collection[str]) -> None:
+        super().__init__(str(source))
+        self._source, self._read = source, read
+        with closing(self._blocks(limits.PREAMBLE_BYTES)) as blocks:
+            self._head, self.is_large = _head(blocks)
+        self.has_frames = format_of(source, read) == "xyz" and _XYZ_START.match(self._head.data) is not None
+        self._texts, self._line_of = _head_lines(self._head)
+        if self.has_frames:
+            self._layout = self._frame_layout()
+        else:
+            self._layout = find_layout(self._texts, read, expected, self.label)
+        self._describe(self._layout)
+
+    def _blocks(self, size: int) -> Generator[Lines, None, None]:
+        return read_lines(self._source, self._read, size, quoted=True)
+
+    def _frame_layout(self) -> Layout:
+        first_atom = next(n for n, line in enumerate(self._texts) if line.strip()) + 2
+        read = self._read.model_copy(update={"delimiter": " "})
+        layout = find_layout(self._texts[first_atom : first_atom + 1], read, (), self.label)
+        return layout._replace(header=Header([], (), 0))
+
+    def _describe(self, layout: Layout) -> None:
+        header, lines = layout.header, self._texts
+        self.names, self.has_names = layout.names, bool(header.names or self._read.names)
+        self.units = {name: head.bare_unit(unit) for name, unit in zip(self.names, header.units or (), strict=False)}
+        self._header_lines = [lines[index] for index in header.lines]
+        self._first_row = header.rows_from
+        while not self.has_frames and self._first_row < len(lines):
+            if not (head.is_blank(lines[self._first_row]) or layout.is_comment(lines[self._first_row])):
+                break
+            self._first_row += 1
+        self._leading: list[Aside] = []
+        for index, line in enumerate(lines[: self._first_row]):
+            if not head.is_blank(line) and (index not in header.lines or self._read.names):
+                # Numbers above the table may be results, so they are never skipped. xvg's `@` lines only style a plot.
+                is_data = head.is_mostly_numbers(line.lstrip().lstrip("#%!/")) and not line.lstrip().startswith("@")
+                (self._leading if is_data else self.preamble).append(Aside(0, self._line_of(index), line.strip()))
+        for place, name in enumerate(self.names if layout.body else ()):
+            if head.TEXT in (types := layout.types(place)) and layout.body:
+                self.known_text[name] = layout.body.rows[types.index(head.TEXT) - len(types)][place]
+
+    def batches(self, wanted: Wanted) -> Iterator[Batch]:
+        layout = self._layout
+        sorter = FrameSorter(layout, self.label) if self.has_frames else Sorter(layout, self._header_lines, self.label)
+        sorter.asides += self._leading
+        self.asides = sorter.asides
+        parser = Parser(layout, wanted, Converter(self.label, self._read.decimal))
+        for block in self._body():
+            start, columns = sorter.rows, None
+            if sorter.expects_plain_rows and not self._may_hide_other_lines(block.data, parser):
+                columns = parser.direct(layout.splitter.normalise(block.data), len(block.numbers), layout.spare)
+            if columns is not None and not _may_have_empty_rows(columns):
+                sorter.rows += len(block.numbers)
+            else:
+                rows = sorter.sort(block)
+                if not len(rows.numbers):
+                    continue
+                columns = parser.careful(rows.data, len(rows.numbers), line_namer(f"{self.label}:", rows.numbers))
+            yield Batch(columns, range(start, sorter.rows))
+        sorter.finish()
+        self.trailer_line = sorter.trailer_line
+
+    def _body(self) -> Iterator[Lines]:
+        size = line_reading.BLOCK_BYTES * max(1, self._layout.width // _COLUMNS_IN_A_BLOCK)
+        is_in_hand = not self.is_large and len(self._head.data) <= size
+        first_line = self._line_of(self._first_row)
+        for block in [self._head] if is_in_hand else self._blocks(min(size, _LARGEST_BLOCK)):
+            if len(block.numbers) and block.numbers[-1] >= first_line:
+                if not self.names:
+                    raise JobError(
+                        "schema-mismatch", f"{self.label}: no table starts in the first MiB; set 'read.start'"
+                    )
+                yield block.after(max(0, first_line - int(block.numbers[0])))
+
+    def _may_hide_other_lines(self, data: bytes, parser: Parser) -> bool:
+        """Whether a comment or a repeat of the names could get through the parser as a row."""
+        if 0 not in parser.numbers_at and any(mark.encode() in data for mark in self._layout.marks):
+            return True
+        header = self._layout.header
+        stands_out = any(
+            place < len(header.names) and head.cell_type(header.names[place]) == head.TEXT
+            for place in parser.numbers_at
+        )
+        return not stands_out and any(line.strip().encode() in data for line in self._header_lines)
+
+
+def _head(blocks: Iterator[Lines]) -> tuple[Lines, bool]:
+    """The first MiB or so, and whether more may follow."""
+    taken: list[Lines] = []
+    size = 0
+    for block in blocks:
+        taken.append(block)
+        size += len(block.data)
+        if size >= limits.PREAMBLE_BYTES and sum(len(each.numbers) for each in taken) > 3:
+            return Lines.joined(taken), True
+    return Lines.joined(taken), False
+
+
+def _head_lines(block: Lines) -> tuple[list[str], Callable[[int], int]]:
+    """The lines, with each quoted cell on one, and the number in the file of each."""
+    data = block.data
+    for delimiter in ",;\t" if b'"' in data else "":
+        data = delimited(delimiter).fold(data)
+    texts = data.decode().split("\n")[:-1]
+    first = int(block.numbers[0]) if texts else 1
+    if data == block.data:
+        return texts, lambda index: first + index
+    return texts, lambda index: first + index + sum(text.count("\r") for text in texts[:index])
+
+
+def _may_have_empty_rows(columns: dict[str, Column]) -> bool:
+    """A row of bare delimiters leaves a gap in every column."""
+    if any(isinstance(column, Numbers) and column.missing is None for column in columns.values()):
+        return False
+    return all(isinstance(column, Numbers) or not arrow.lengths(column).all() for column in columns.values())

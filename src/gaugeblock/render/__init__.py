@@ -1,0 +1,1 @@
+"""Formats a report. Nothing here judges anything."""

@@ -1,0 +1,29 @@
+"""The report as JUnit XML: one test case for each quantity."""
+
+from xml.etree import ElementTree
+
+from gaugeblock.render.wording import closing, detail, headline, printable
+from gaugeblock.result import EXIT_CODES, Report
+
+
+def render_junit(report: Report) -> str:
+    """A set-up fault is an `error`, and a difference a `failure`."""
+    root = ElementTree.Element("testsuites")
+    suite = ElementTree.SubElement(root, "testsuite", name="gaugeblock", tests=str(len(report.quantities)))
+    for result in report.quantities:
+        names = {"classname": printable(report.metadata), "name": printable(result.quantity)}
+        case = ElementTree.SubElement(suite, "testcase", names)
+        message = printable(result.message or "")
+        if result.result == "fail":
+            tag = "error" if EXIT_CODES[result.classification] == 2 else "failure"
+            ElementTree.SubElement(case, tag, type=result.classification, message=message).text = "\n".join(
+                detail(report, result)
+            )
+        elif result.result == "not-validated":
+            ElementTree.SubElement(case, "failure" if report.strict else "skipped", message=f"not validated: {message}")
+        ElementTree.SubElement(case, "system-out").text = printable(headline(result))
+    for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
+    ElementTree.SubElement(suite, "system-out").text = "\n".join(closing(report))
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'

@@ -1,0 +1,101 @@
+"""The phrases that every format shares."""
+
+import re
+import shlex
+from collections.abc import Iterator
+
+from gaugeblock.names import counted
+from gaugeblock.result import Finding, Report, Result, Shown
+
+LABELS = {"pass": "PASS", "fail": "FAIL", "not-validated": "NOT VALIDATED"}
+FIGURES = ("max_abs_error", "max_rel_error", "rms_error")
+_LISTED_FINDINGS = 5
+# Control characters, line separators, direction overrides, surrogates, and what XML forbids.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: object) -> str:
+    """Users' text with nothing in it that a terminal, a page or a parser would act on."""
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
+
+
+def figure(value: float | None) -> str:
+    return "" if value is None else f"{value:.3g}"
+
+
+def quoted(value: Shown) -> str:
+    return repr(value) if value not in ("nan", "inf", "-inf", "missing", "*****") else str(value)
+
+
+def totals(report: Report) -> str:
+    counts = report.counts
+    return f"{counts['pass']} passed, {counts['fail']} failed, {counts['not-validated']} not validated"
+
+
+def headline(result: Result) -> str:
+    """What follows the label on a result's line."""
+    if result.result == "not-validated":
+        return f"{result.quantity} reason={result.message}"
+    words = [result.quantity, *[f"classification={result.classification}"] * (result.result == "fail")]
+    words.append(f"rows={result.compared_rows}")
+    words += [f"values={result.compared_values}"] * (result.compared_values > 0 == result.compared_rows)
+    words += [f"{name}={figure(getattr(result, name))}" for name in FIGURES if getattr(result, name) is not None]
+    return " ".join(words + [f"worst_key={result.worst_key}"] * (result.worst_key is not None))
+
+
+def where(finding: Finding) -> str:
+    place, component = finding.place or "", finding.component
+    is_told = not component or place.startswith(component) or component in (*place.split("|"), "text")
+    return place if is_told else f"{place}, {component}".removeprefix(", ")
+
+
+def _finding_lines(finding: Finding, result: Result) -> Iterator[str]:
+    reference, actual = finding.reference, finding.actual
+    message = "" if finding.message in (result.message, "out of tolerance") else finding.message
+    if finding.classification == "content-mismatch" and re.search(r"\bline \d", finding.place or ""):
+        yield f"at {where(finding)}" + (f": {message}" if message else "")
+        yield from (f"  {mark} {line}" for mark, line in (("-", reference), ("+", actual)) if line is not None)
+        return
+    sides = [
+        f"{side} {quoted(value)}" for side, value in (("reference", reference), ("actual", actual)) if value is not None
+    ]
+    sides += [f"allowed error {figure(finding.allowed)}"] * (
+        finding.classification == "tolerance-failure" and finding.allowed is not None
+    )
+    told = ": ".join(filter(None, [message, ", ".join(sides)]))
+    if finding.place is not None and not (not sides and finding.place in finding.message):
+        yield f"at {where(finding)}" + (f": {told}" if told else "")
+    elif told:
+        yield told
+
+
+def rerun(report: Report, result: Result) -> str | None:
+    is_selectable = result.kind not in (None, "provenance")
+    return shlex.join([*report.rerun, f"--quantity={result.quantity}"]) if report.rerun and is_selectable else None
+
+
+def detail(report: Report, result: Result) -> list[str]:
+    """The lines under a failure."""
+    lines = [result.message or ""]
+    shown: dict[str, int] = {}
+    for finding in result.findings:
+        shown[finding.classification] = count = shown.get(finding.classification, 0) + 1
+        if count <= (_LISTED_FINDINGS if finding.classification == result.classification else 2):
+            lines += _finding_lines(finding, result)
+    if result.failed_values > _LISTED_FINDINGS and result.classification != "tolerance-failure":
+        lines.append(f"{counted(result.failed_values, 'value')} failed in all")
+    if result.first_failing_key is not None and result.failed_values > 1:
+        lines.append(f"first diverges at {result.first_failing_key}")
+    lines += [f"hint: {hint}" for hint in result.hints]
+    lines += [f"unchecked: {note}" for note in result.unchecked]
+    lines += [f"rerun: {command}"] if (command := rerun(report, result)) else []
+    return [printable(line) for line in lines]
+
+
+def closing(report: Report) -> list[str]:
+    """The lines about the run as a whole."""
+    notes = [
+        *(f"unchecked: {note}" for note in report.unchecked),
+        *(f"provenance: {note}" for note in report.provenance),
+    ]
+    return [printable(line) for line in [*notes, *report.remedies]]

@@ -1,0 +1,184 @@
+"""What a run produces, and the one table of classifications, their precedence and exit codes."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+REPORT_VERSION = 1
+
+# Both lists are in order of precedence. A set-up fault means that no verdict on the numbers could be trusted.
+SetupFault = Literal[
+    "missing-reference-artifact",
+    "missing-generated-output",
+    "upstream-contract",
+    "environment",
+    "digest-mismatch",
+    "source-hash-mismatch",
+]
+Difference = Literal[
+    "run-failure",
+    "schema-mismatch",
+    "id-mismatch",
+    "nonfinite-result",
+    "unit-or-coordinate-mismatch",
+    "content-mismatch",
+    "tolerance-failure",
+    "assertion-failure",
+    "performance-regression",
+    "nothing-compared",
+]
+Classification = Literal[SetupFault, Difference, "N/A"]
+Outcome = Literal["pass", "fail", "not-validated"]
+Shown = int | float | str | None
+
+EXIT_CODES: dict[Classification, int] = {
+    **dict.fromkeys(get_args(SetupFault), 2),
+    **dict.fromkeys(get_args(Difference), 1),
+    "N/A": 0,
+}
+PRECEDENCE = {classification: rank for rank, classification in enumerate(EXIT_CODES)}
+
+
+def foremost(classifications: Iterable[Classification]) -> Classification:
+    return min(classifications, key=PRECEDENCE.__getitem__, default="N/A")
+
+
+def finite_or_none(figure: float | None) -> float | None:
+    return figure if figure is not None and math.isfinite(figure) else None
+
+
+@dataclass
+class Finding:
+    """One place where the two sides differ."""
+
+    classification: Classification
+    message: str
+    place: str | None = None
+    component: str | None = None
+    reference: Shown = None
+    actual: Shown = None
+    allowed: float | None = None
+
+
+@dataclass
+class Plot:
+    """A sample of one failing term, with its worst point. `shape` is set for a field of two or more axes."""
+
+    term: str
+    worst: int
+    position: list[int]
+    reference: list[float | None]
+    actual: list[float | None]
+    error: list[float | None]
+    allowed: list[float | None]
+    shape: list[int] | None = None
+
+
+@dataclass
+class Result:
+    """The verdict on one quantity."""
+
+    quantity: str
+    kind: str | None
+    result: Outcome
+    classification: Classification = "N/A"
+    message: str | None = None
+    compared_rows: int = 0
+    missing_rows: int = 0
+    extra_rows: int = 0
+    compared_values: int = 0
+    failed_values: int = 0
+    max_abs_error: float | None = None
+    max_rel_error: float | None = None
+    rms_error: float | None = None
+    tolerance_used: float | None = None
+    worst_key: str | None = None
+    worst_component: str | None = None
+    first_failing_key: str | None = None
+    findings: list[Finding] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+    hints: list[str] = field(default_factory=list)
+    lost: list[str] = field(default_factory=list)
+    plots: list[Plot] = field(default_factory=list)
+
+    @classmethod
+    def failure(cls, quantity: str, kind: str | None, *findings: Finding) -> Result:
+        result = cls(quantity, kind, "fail")
+        result.add(*findings)
+        return result
+
+    def add(self, *findings: Finding) -> None:
+        """Fail with these findings too. The foremost finding gives the classification and the message."""
+        self.findings = sorted([*self.findings, *findings], key=lambda finding: PRECEDENCE[finding.classification])
+        if self.findings:
+            self.result = "fail"
+            self.classification, self.message = self.findings[0].classification, self.findings[0].message
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {
+            "findings": [dict(vars(finding)) for finding in self.findings],
+            "plots": [dict(vars(plot)) for plot in self.plots],
+        }
+
+
+@dataclass
+class Shard:
+    """Which part of which plan a report covers. `positions` gives each result's place in the whole plan."""
+
+    index: int
+    count: int
+    plan: str
+    positions: list[int]
+
+
+@dataclass
+class Report:
+    """The results of one run, in the order of its plan."""
+
+    metadata: str
+    actual_root: str
+    quantities: list[Result]
+    strict: bool = False
+    unchecked: list[str] = field(default_factory=list)
+    provenance: list[str] = field(default_factory=list)
+    rerun: list[str] | None = None  # the command that, given `--quantity NAME`, runs one quantity again
+    remedies: list[str] = field(default_factory=list)
+    shard: Shard | None = None
+
+    @property
+    def counts(self) -> Counter[Outcome]:
+        return Counter(result.result for result in self.quantities)
+
+    @property
+    def overall_result(self) -> Outcome:
+        counts = self.counts
+        return "fail" if counts["fail"] else "pass" if counts["pass"] else "not-validated"
+
+    @property
+    def exit_code(self) -> int:
+        highest = EXIT_CODES[foremost(result.classification for result in self.quantities)]
+        return max(highest, 1) if self.strict and self.counts["not-validated"] else highest
+
+    def __bool__(self) -> bool:
+        # Otherwise `assert verify(...)` would pass whatever the report says.
+        return self.overall_result == "pass" and self.exit_code == 0
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON report."""
+        return {
+            "report_version": REPORT_VERSION,
+            "metadata": self.metadata,
+            "actual_root": self.actual_root,
+            "overall_result": self.overall_result,
+            "strict": self.strict,
+            "unchecked": self.unchecked,
+            "provenance": self.provenance,
+            "rerun": self.rerun,
+            "remedies": self.remedies,
+            "shard": dict(vars(self.shard)) if self.shard else None,
+            "quantities": [result.to_dict() for result in self.quantities],
+        }

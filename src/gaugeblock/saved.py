@@ -1,0 +1,107 @@
+"""Saved JSON reports: their schema, reading them, and merging shards."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ValidationError
+
+from gaugeblock.contract.base import Model
+from gaugeblock.errors import GaugeblockError, describe
+from gaugeblock.names import listing
+from gaugeblock.result import PRECEDENCE, REPORT_VERSION, Outcome, Report, Result, Shard
+from gaugeblock.storage.source import Root
+
+
+class SavedReport(Model):
+    """The results of one run, in the order of its plan."""
+
+    report_version: Literal[1]
+    metadata: str
+    actual_root: str
+    overall_result: Outcome
+    strict: bool
+    unchecked: list[str]
+    provenance: list[str]
+    rerun: list[str] | None
+    remedies: list[str]
+    shard: Shard | None
+    quantities: list[Result]
+
+
+def read_report(path: Path) -> Report:
+    try:
+        data = json.loads((Root(str(path.parent)) / path.name).read_bytes(), parse_constant=int)
+        version = data.get("report_version") if isinstance(data, dict) else None
+        if isinstance(version, int) and version > REPORT_VERSION:
+            raise GaugeblockError(f"{path}: report_version {version} is newer than this gaugeblock reads; upgrade it")
+        saved = dict(SavedReport.model_validate(data))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise GaugeblockError(
+            f"{path} is not a gaugeblock report: {'.'.join(map(str, first['loc']))}: {first['msg']}"
+        ) from error
+    except (ValueError, RecursionError) as error:
+        raise GaugeblockError(f"{path} is not a JSON report ({describe(error)})") from error
+    stated, _ = saved.pop("overall_result"), saved.pop("report_version")
+    report = Report(**saved)
+    is_sound = all((result.result == "fail") == (result.classification != "N/A") for result in report.quantities)
+    is_sound &= report.shard is None or len(report.shard.positions) == len(report.quantities)
+    if not is_sound or stated != report.overall_result:
+        raise GaugeblockError(f"{path} contradicts itself; was it edited?")
+    return report
+
+
+def merge(paths: Sequence[Path]) -> Report:
+    """The shards of one plan, in the plan's order; or whole reports, one after another."""
+    reports = [read_report(path) for path in paths]
+    first = reports[0]
+    if any(report.shard for report in reports):
+        results = _in_plan_order(reports, paths)
+    else:
+        results = [result for report in reports for result in report.quantities]
+        runs = [
+            (each.metadata, each.actual_root, result.quantity)
+            for each in reports
+            for result in each.quantities
+            if result.kind
+        ]
+        if len(set(runs)) < len(runs):
+            raise GaugeblockError("these reports repeat a quantity of one run; give each report once")
+    is_one_run = first.shard is not None or all(report.rerun == first.rerun for report in reports)
+
+    def gathered(field: str) -> list[str]:
+        return list(dict.fromkeys(line for report in reports for line in getattr(report, field)))
+
+    return Report(
+        first.metadata,
+        first.actual_root,
+        results,
+        any(report.strict for report in reports),
+        gathered("unchecked"),
+        gathered("provenance"),
+        first.rerun if is_one_run else None,
+        gathered("remedies"),
+    )
+
+
+def _in_plan_order(reports: list[Report], paths: Sequence[Path]) -> list[Result]:
+    lead, lead_path = next((report.shard, path) for report, path in zip(reports, paths, strict=True) if report.shard)
+    seen: dict[int, Path] = {}
+    placed: dict[int, Result] = {}
+    for report, path in zip(reports, paths, strict=True):
+        shard = report.shard
+        if shard is None or (shard.plan, shard.count) != (lead.plan, lead.count):
+            raise GaugeblockError(f"{path} is not a shard of the same plan as {lead_path}")
+        if shard.index in seen:
+            raise GaugeblockError(f"shard {shard.index}/{shard.count} is repeated: {seen[shard.index]} and {path}")
+        seen[shard.index] = path
+        for position, result in zip(shard.positions, report.quantities, strict=True):
+            # Every shard checks the bundle as a whole; the worst of what they found stands.
+            placed[position] = min(
+                placed.get(position, result), result, key=lambda each: PRECEDENCE[each.classification]
+            )
+    if missing := [f"{index}/{lead.count}" for index in range(1, min(lead.count, 100_000) + 1) if index not in seen]:
+        raise GaugeblockError(f"shard {listing(missing)} is missing; a part of the plan has no result")
+    return [placed[position] for position in sorted(placed)]

@@ -1,0 +1,1 @@
+"""Where bytes live: folders, archives and compressed files, and how files are written safely."""

@@ -1,0 +1,210 @@
+"""Roots, and the files under them."""
+
+from __future__ import annotations
+
+import io
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, cast
+
+from gaugeblock import limits
+from gaugeblock.errors import unreadable
+
+if TYPE_CHECKING:
+    from gaugeblock.storage.archive import Archive
+
+ARCHIVE_SUFFIXES = (".tgz", ".tar.gz", ".tar", ".zip")
+CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
+# Our own locks, pending updates and stamps are never anybody's output.
+OWN_PREFIX = ".gaugeblock"
+PENDING = f"{OWN_PREFIX}-pending"
+STAMP = "gaugeblock-stamp.json"
+
+
+def join(*parts: str) -> str:
+    return "/".join(part for part in parts if part and part != ".")
+
+
+class Root(NamedTuple):
+    """A folder, or with `inside` set, a folder in the archive at `path`."""
+
+    path: str
+    inside: str | None = None
+
+    @classmethod
+    def at(cls, location: str | os.PathLike[str]) -> Root:
+        """A folder, an archive, or a path that runs on into one, such as `results.tgz/results`."""
+        path = outer = os.path.normpath(location)
+        while not (outer.lower().endswith(ARCHIVE_SUFFIXES) and os.path.isfile(outer)):
+            if outer == os.path.dirname(outer):
+                return cls(path)
+            outer = os.path.dirname(outer)
+        return cls(outer, join(*path[len(outer) :].split(os.sep)))
+
+    def __str__(self) -> str:
+        return join(self.path, self.inside or "") or "."
+
+    def __truediv__(self, name: str) -> Source:
+        return Source(self, name)
+
+    def below(self, folder: str) -> Root:
+        if self.inside is None:
+            return Root.at(os.path.join(self.path, folder))
+        return Root(self.path, join(self.inside, folder))
+
+    def archive(self) -> Archive:
+        from gaugeblock.storage.archive import open_archive
+
+        return open_archive(self.path)
+
+    def files(self, folder: str = "", depth: int | None = None) -> list[str]:
+        """The sorted names, from this root, of the files below a folder. A folder on disk is walked to `depth` only."""
+        if self.inside is None:
+            return sorted(_walk(os.path.join(self.path, folder), join(folder), depth, ()))
+        prefix, start = join(self.inside, folder), len(self.inside) + 1 if self.inside else 0
+        return sorted(name[start:] for name in self.archive().sizes if not prefix or name.startswith(prefix + "/"))
+
+
+def _walk(path: str, prefix: str, depth: int | None, above: tuple[str, ...]) -> Iterator[str]:
+    real = os.path.realpath(path)
+    if depth == 0 or real in above or not os.path.isdir(path):
+        return
+    with os.scandir(path) as entries:
+        found = [(entry.name, entry.path, entry.is_dir()) for entry in entries]
+    for name, entry_path, is_folder in found:
+        if name.startswith(OWN_PREFIX) or name == STAMP:
+            continue
+        if is_folder:
+            yield from _walk(entry_path, join(prefix, name), depth and depth - 1, (*above, real))
+        else:
+            yield f"{prefix}/{name}" if prefix else name
+
+
+class Source(NamedTuple):
+    """One file or folder under a root."""
+
+    root: Root
+    name: str
+
+    def __str__(self) -> str:
+        return join(str(self.root), self.name) or "."
+
+    @property
+    def path(self) -> str:
+        """The file on disk that holds the bytes."""
+        return os.path.join(self.root.path, self.name) if self.root.inside is None else self.root.path
+
+    @property
+    def member(self) -> str:
+        return join(self.root.inside or "", self.name)
+
+    @property
+    def codec(self) -> str | None:
+        return CODECS.get(self.name[self.name.rfind(".") :].lower())
+
+    @property
+    def suffix(self) -> str:
+        """The suffix that tells the format: `.csv` for `a.CSV.gz`."""
+        return os.path.splitext(self.name.rpartition(".")[0] if self.codec else self.name)[1].lower()
+
+    def is_folder(self) -> bool:
+        if self.root.inside is None:
+            return os.path.isdir(self.path)
+        return self.member in self.root.archive().folders
+
+    def exists(self) -> bool:
+        if self.root.inside is None:
+            return self.state() is not None
+        return self.member in self.root.archive().sizes or self.is_folder()
+
+    def files(self) -> list[Source]:
+        """The files below this folder, or else this file if it exists."""
+        if self.is_folder():
+            return [self.root / name for name in self.root.files(self.name)]
+        return [self] if self.exists() else []
+
+    def contents(self) -> dict[str, Source]:
+        """The files below this folder, by their names from it."""
+        start = len(join(self.name, "x")) - 1
+        return {source.name[start:]: source for source in self.files()}
+
+    def is_same_file(self, other: Source) -> bool:
+        in_one_place = self.root.inside is other.root.inside is None or self.member == other.member
+        return in_one_place and os.path.samefile(self.path, other.path)
+
+    def size(self) -> int:
+        return os.stat(self.path).st_size if self.root.inside is None else self.root.archive().sizes[self.member]
+
+    def state(self) -> tuple[int, ...] | None:
+        """Device, inode, size and times: equal for one untouched file, and None where there is none."""
+        try:
+            status = os.stat(self.path)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    def open_stored(self) -> IO[bytes]:
+        """The bytes as they are stored, which is what digests cover."""
+        if self.root.inside is not None:
+            if self.is_folder():
+                raise unreadable(self, "is a folder where a file should be")
+            return self.root.archive().open(self.member)
+        # Opening a pipe would wait for ever.
+        if not stat.S_ISREG(mode := os.stat(self.path).st_mode):
+            found = "a folder" if stat.S_ISDIR(mode) else "a pipe or a device"
+            raise unreadable(self, f"is {found} where a file should be")
+        return open(self.path, "rb")
+
+    def open(self) -> IO[bytes]:
+        """The content, decompressed where the suffix says so."""
+        stored = self.open_stored()
+        return cast(IO[bytes], io.BufferedReader(_Expanding(self, stored))) if self.codec else stored
+
+    def read_bytes(self) -> bytes:
+        with self.open() as stream:
+            return stream.read()
+
+    @contextmanager
+    def on_disk(self) -> Iterator[str]:
+        """A path to the content, for libraries that read nothing else."""
+        with self.open() as stream:
+            if self.root.inside is None and not self.codec:
+                yield self.path
+                return
+            import shutil
+            import tempfile
+
+            with tempfile.TemporaryDirectory(prefix="gaugeblock-") as folder:
+                with open(path := os.path.join(folder, "content" + self.suffix), "wb") as copy:
+                    shutil.copyfileobj(stream, copy)
+                yield path
+
+
+class _Expanding(io.RawIOBase):
+    """Decompresses a source, and refuses to go past the expansion limit."""
+
+    def __init__(self, source: Source, stored: IO[bytes]) -> None:
+        import pyarrow
+
+        self._source, self._stream = source, pyarrow.CompressedInputStream(stored, source.codec)
+        self._allowance = self._limit = limits.expansion_limit(source.size())
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count = int(self._stream.readinto(buffer))
+        except OSError as error:
+            raise unreadable(self._source, f"cannot be decompressed: {error}") from error
+        self._allowance -= count
+        if self._allowance < 0:
+            problem = f"expands past the limit of {self._limit // limits.MIB} MiB; store it uncompressed"
+            raise unreadable(self._source, problem)
+        return count
+
+    def close(self) -> None:
+        self._stream.close()
+        super().close()
