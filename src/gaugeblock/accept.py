@@ -87,12 +87,12 @@ def _refusal(part: Part, job: AnyJob, result: Result) -> str | None:
 
 def _loss(job: AnyJob, result: Result) -> str | None:
     lost = [counted(result.missing_rows, "row")] * bool(result.missing_rows) + result.lost
-    lost += ["whatever the unreadable reference held"] * (result.classification == "environment")
-    return (
-        f"cannot accept {job.quantity}: it would lose {listing(lost)}; if that is intended, add --allow-loss"
-        if lost
-        else None
-    )
+    is_partly_compared = result.unchecked and job.reference.exists() and not job.reference.is_folder()
+    if is_partly_compared and 2 * job.actual.size() < job.reference.size():
+        lost.append("over half of a file that is only partly compared")
+    if not lost:
+        return None
+    return f"cannot accept {job.quantity}: it would lose {listing(lost)}; if that is intended, add --allow-loss"
 
 
 def _refuse_edited(bundle: Bundle, replaced: set[str]) -> None:
@@ -122,7 +122,7 @@ def _prepare(update: Update, part: Part, drift: Drift, reason: str) -> Iterator[
 
 
 def _would_not_pass(part: Part, drift: Drift, candidates: Root, staged: dict[str, Source]) -> Iterator[str]:
-    """Also try the comparisons that pass today and share a reference with one that is being replaced."""
+    """Also try the other comparisons that share a reference with one that is being replaced."""
     drifted = {id(job) for job, _ in drift}
     for job in part.everything:
         if job.settled or job.reference_name is None or job.spec.reference_in == "actual":
@@ -132,7 +132,10 @@ def _would_not_pass(part: Part, drift: Drift, candidates: Root, staged: dict[str
             is_touched = job.reference_name in staged or (
                 job.reference.is_folder() and any(n.startswith(folder) for n in staged)
             )
-            if not is_touched or run_job(job).result.result != "pass":
+            if not is_touched:
+                continue
+            if run_job(job).result.result != "pass":
+                yield f"cannot accept: {job.quantity} shares a reference and fails too; select it as well"
                 continue
             for source in job.reference.files():
                 if not (candidates / source.name).exists():

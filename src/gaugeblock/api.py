@@ -2,10 +2,14 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from gaugeblock.contract.base import Model
+from gaugeblock.contract.registry import find_kind
+from gaugeblock.errors import GaugeblockError
 from gaugeblock.execute.batches import can_fork
 from gaugeblock.options import Options
 from gaugeblock.result import Report
@@ -77,9 +81,31 @@ def assert_matches(
     from gaugeblock.render.text import render_text
 
     key, ignore = ([each] if isinstance(each, str) else list(each) for each in (key, ignore))
-    plain = json.loads(json.dumps(keys, default=lambda model: model.model_dump(exclude_unset=True)))
-    wishes = Wishes(relative, absolute, encoding, key, ignore, allowances=False, keys=plain)
+    for keyword, is_given in (
+        ("tolerance", (relative, absolute) != (None, None)),
+        ("key_columns", key),
+        ("ignore_columns", ignore),
+    ):
+        if is_given and keyword in keys:
+            raise GaugeblockError(f"{keyword!r} would override a shorter keyword that is given too; give one")
+    if keys.keys() & (
+        find_kind("table").model.model_fields.keys() - find_kind("text").model.model_fields.keys() - {"rename"}
+    ):
+        keys.setdefault("kind", "table")
+    relative, absolute, keys = json.loads(json.dumps([relative, absolute, keys], default=_as_data))
+    wishes = Wishes(relative, absolute, encoding, key, ignore, allowances=False, keys=keys)
     report = diff_session(Path(reference), Path(actual), wishes, jobs=0 if can_fork() else 1).verify()
     if not report:
         raise AssertionError(f"{os.fspath(actual)} does not match {os.fspath(reference)}\n{render_text(report)}")
     return report
+
+
+def _as_data(value: Any) -> Any:
+    """What a Python caller might pass where a contract has plain data."""
+    if isinstance(value, Model):
+        return value.model_dump(exclude_unset=True)
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    if isinstance(value, re.Pattern):
+        return value.pattern
+    return value.tolist() if hasattr(value, "tolist") else os.fspath(value)

@@ -163,7 +163,9 @@ class YamlReader:
         depth = 1
         if kind == "ScalarEvent":
             plain = not event.style and event.tag != "tag:yaml.org,2002:str"
-            self._place(yaml_scalar(event.value) if plain else event.value, event.anchor, 1, 0)
+            value = yaml_scalar(event.value) if plain else event.value
+            has_own_tag = (event.tag or "!").startswith("!") and event.tag not in (None, "!")
+            self._place({event.tag: value} if has_own_tag else value, event.anchor, 1, 0)
         elif kind == "AliasEvent":
             if event.anchor not in self._anchors:
                 raise DocumentError(line, f"the alias *{event.anchor} has no finished anchor; quote a glob: '*.csv'")

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gaugeblock.contract.base import Tolerance
 
-Array = NDArray[Any]
+Array = np.ndarray[Any, np.dtype[Any]]
 
 EXACT = Tolerance()
 _SAFE_TO_SQUARE = (1e-140, 1e140)

@@ -22,8 +22,8 @@ def term_matches(pattern: str, name: str) -> bool:
 
 def _differs_in_a_unit_prefix(first: str, second: str) -> bool:
     """Whether letter case alone tells milli from mega or pico from peta, as in `stress_MPa` and `stress_mPa`."""
-    prefixed = re.compile(r"(?<![A-Za-z])[mMpP](?=(?:Pa|Hz|eV|Wh|Nm|[NWJVASTFHCgmsΩ])(?![A-Za-z]))")
-    places = {match.start() for name in (first, second) for match in prefixed.finditer(name) if match.start()}
+    prefixed = re.compile(r"(?<![A-Za-z])[mMpP](?=(?:Pa|Hz|eV|Wh|Nm|[oO]hm|bar|[NWJVASTFHCgmsΩ])(?![A-Za-z]))")
+    places = {match.start() for name in (first, second) for match in prefixed.finditer(name)}
     return any(first[place : place + 1] != second[place : place + 1] for place in places)
 
 

@@ -1,7 +1,10 @@
 """Rewriting the strings of an actual that differ from run to run."""
 
+import json
 import re
 from collections.abc import Mapping
+
+from gaugeblock.result import Result
 
 
 class Placeholders:
@@ -21,3 +24,20 @@ class Placeholders:
         for pattern, name in self._patterns:
             text = pattern.sub(name, text)
         return text
+
+
+def hide(result: Result, secrets: Mapping[str, str]) -> None:
+    """Real strings may come from the environment or the command line, so no result shows one, however it got there."""
+    spellings = {
+        spelled: name for real, name in secrets.items() for spelled in (real, repr(real)[1:-1], json.dumps(real)[1:-1])
+    }
+    apply = Placeholders(spellings).apply
+    for holder in (result, *result.findings, *result.plots):
+        for key, value in vars(holder).items():
+            if key in ("reference", "actual") and str(value) in secrets:
+                setattr(holder, key, secrets[str(value)])
+            elif isinstance(value, str) and key not in ("kind", "result", "classification"):
+                setattr(holder, key, apply(value))
+    result.unchecked, result.hints, result.lost = (
+        [*map(apply, lines)] for lines in (result.unchecked, result.hints, result.lost)
+    )

@@ -143,5 +143,18 @@ def _replacements(job: AnyJob) -> dict[str, str]:
     return expanded
 
 
+def secrets_of(jobs: list[AnyJob]) -> dict[str, str]:
+    """The real strings that the contract itself does not spell out. The actual root is in every message anyway."""
+    secrets: dict[str, str] = {}
+    for job in {id(job.replacements): job for job in jobs if job.replacements}.values():
+        public = (
+            *getattr(job.spec, "replace", ()),
+            os.path.abspath(job.actual_root.path),
+            os.path.realpath(job.actual_root.path),
+        )
+        secrets |= {real: name for real, name in job.replacements.items() if real not in public}
+    return secrets
+
+
 def expand_variables(text: str, values: dict[str, str]) -> str:
     return _VARIABLE.sub(lambda match: values.get(match[1], match[0]), text)

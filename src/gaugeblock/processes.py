@@ -7,7 +7,9 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
+
+from gaugeblock.environment import as_given
 
 _TAIL_BYTES = 2000
 
@@ -30,7 +32,7 @@ class Child(NamedTuple):
 
 
 @contextmanager
-def started(command: Sequence[str], folder: str, pipe: bool = False, **more: Any) -> Iterator[Child]:
+def started(command: Sequence[str], folder: str, pipe: bool = False) -> Iterator[Child]:
     """On leaving the block, the program and all that it started are ended."""
     # Output goes to a file: a pipe would block on a grandchild that outlives the program.
     with tempfile.TemporaryFile() as output:
@@ -41,7 +43,7 @@ def started(command: Sequence[str], folder: str, pipe: bool = False, **more: Any
             stdout=subprocess.PIPE if pipe else output,
             stderr=output,
             start_new_session=True,
-            **more,
+            env=as_given(),
         )
         try:
             yield Child(process, output)

@@ -69,6 +69,8 @@ def merge(paths: Sequence[Path]) -> Report:
         ]
         if len(set(runs)) < len(runs):
             raise GaugeblockError("these reports repeat a quantity of one run; give each report once")
+    if first.shard and len(roots := {report.actual_root for report in reports}) > 1:
+        first.unchecked.append(f"that the shards saw the same outputs: their actual roots are {listing(sorted(roots))}")
     is_one_run = first.shard is not None or all(report.rerun == first.rerun for report in reports)
 
     def gathered(field: str) -> list[str]:

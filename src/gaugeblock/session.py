@@ -15,7 +15,8 @@ from gaugeblock.execute.typos import TypoCheck
 from gaugeblock.job import Job
 from gaugeblock.names import listing, suggestion
 from gaugeblock.options import Options
-from gaugeblock.plan import AnyJob, plan, roots
+from gaugeblock.placeholders import hide
+from gaugeblock.plan import AnyJob, plan, roots, secrets_of
 from gaugeblock.provenance.check import check_bundle, left_unchecked
 from gaugeblock.provenance.recovery import recover
 from gaugeblock.result import Classification, Finding, Report, Result, Shard
@@ -56,6 +57,7 @@ class Part:
         self.everything = plan(self.bundle, self.options)
         self.selected = [job for job in self.everything if not wanted or wanted & job.answers_to()]
         self.typos = TypoCheck(self.everything)
+        self.secrets = secrets_of(self.everything)
 
     def named(self, name: str) -> str:
         return join(self.bundle.prefix, name)
@@ -82,15 +84,27 @@ class Part:
                 Check.of(Result(self.named(n), "run", "not-validated", message=refusal)) for n, _, _ in runs
             ]
             return
-        from gaugeblock.execute.command import fail_stale, file_states, run_command
+        from gaugeblock.execute.command import fail_if_stale, file_states, run_command
 
         actual_root = roots(self.bundle, self.options)[1]
-        before = file_states(actual_root)
-        for name, run, _ in runs:
+        untouched = {}
+        for name, run, comparison in runs:
+            before = file_states(actual_root)
             self.commands += map(Check.of, run_command(run, self.named(name), actual_root, str(self.bundle.folder)))
+            untouched[comparison] = {
+                file for file, state in file_states(actual_root).items() if before.get(file) == state
+            }
         self.replan()
-        served = {comparison for _, _, comparison in runs}
-        fail_stale([job for job in self.selected if served & {None, job.comparison}], before)
+        for job in self.selected:
+            if (stale := untouched.get(job.comparison, untouched.get(None))) is not None:
+                fail_if_stale(job, stale)
+
+    def result(self, entry: AnyJob | Check) -> Result | None:
+        """A job's must have been given to `typos` first."""
+        result = entry.make() if isinstance(entry, Check) else self.typos.result(entry)
+        if result and self.secrets:
+            hide(result, self.secrets)
+        return result
 
     def entries(self) -> Iterator[AnyJob | Check]:
         wanted, contract = set(self.options.quantities), self.bundle.contract
@@ -110,7 +124,7 @@ class Part:
             yield Check(self.named("provenance"), lambda: check_bundle(self.bundle, self.options))
 
 
-Entry = tuple[Part | None, AnyJob | Check]
+Entry = tuple[Part, AnyJob | Check] | tuple[None, Check]
 _DRIFT = ("schema-mismatch", "id-mismatch", "unit-or-coordinate-mismatch", "content-mismatch", "tolerance-failure")
 
 
@@ -168,17 +182,14 @@ class Session:
             part.run_commands(refusal or (None if self.options.run else "its command is executed only with --run"))
 
     def entries(self) -> list[Entry]:
-        planned: list[Entry] = [(p, entry) for p in self.parts for entry in p.entries()]
-        return planned + [(None, problem) for problem in self.problems]
+        planned: list[Entry] = [(part, entry) for part in self.parts for entry in part.entries()]
+        return [*planned, *((None, problem) for problem in self.problems)]
 
     def results(self, entries: Sequence[Entry], progress: Progress | None = None) -> list[Result | None]:
         jobs = [(part, entry) for part, entry in entries if part and not isinstance(entry, Check)]
         for (part, job), verdict in zip(jobs, execute([job for _, job in jobs], self.options, progress), strict=True):
             part.typos.remember(job, verdict)
-        return [
-            entry.make() if isinstance(entry, Check) else part.typos.result(entry) if part else None
-            for part, entry in entries
-        ]
+        return [entry[0].result(entry[1]) if entry[0] is not None else entry[1].make() for entry in entries]
 
     def verify(self, progress: Progress | None = None) -> Report:
         self.run_commands()

@@ -42,7 +42,7 @@ def _problems(bundle: Bundle) -> Iterator[str]:
     is_sealed = bundle.provenance.artifacts or bundle.provenance.artifact_sets
     if not (contract.comparisons or is_sealed or (requires and (requires.files or requires.sources or requires.about))):
         yield "there is nothing to check: no comparisons, no digests and no required files"
-    if any(spec.overrides and spec.reference_names() for spec in bundle.comparisons.values()):
+    if any((spec.overrides or spec.kind == "calls") and spec.reference_names() for spec in bundle.comparisons.values()):
         for job in plan(bundle, Options()):
             if job.settled and job.settled.classification == "upstream-contract":
                 yield f"upstream-contract: {job.comparison}: {job.settled.message}"

@@ -24,15 +24,19 @@ def plain(value: Any, depth: int = 0) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         is_extended = value.dtype.char in "gG"  # tolist() leaves those as they are
         value = (value.astype(complex if value.dtype.kind == "c" else float) if is_extended else value).tolist()
-    if value is None or isinstance(value, bool | int | float | str):
-        return value
+    if isinstance(value, str):
+        return value.encode(errors="backslashreplace").decode()
+    if value is None or isinstance(value, bool | int | float):
+        return (
+            json.loads(json.dumps(value)) if type(value) is int and value.bit_length() > 64 else value
+        )  # may be too long
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
-    if isinstance(value, dict):
+    if hasattr(value, "items"):
         return {str(key): plain(item, depth + 1) for key, item in value.items()}
     if isinstance(value, set | frozenset):
         value = sorted(value, key=repr)
-    if hasattr(value, "__iter__"):
+    if isinstance(value, list | tuple | Iterator) or (hasattr(value, "__len__") and hasattr(value, "__getitem__")):
         return [plain(item, depth + 1) for item in value]
     if hasattr(type(value), "__members__"):
         return value.name  # an enumeration

@@ -27,6 +27,7 @@ _LANGUAGES = {
     "python": ".py .pyx",
 }
 _LANGUAGE_OF = {suffix: language for language, suffixes in _LANGUAGES.items() for suffix in suffixes.split()}
+_OUR_REASONS = ("it raised", "it gave no answer", "the process", "parameter ", "has no signature")
 _NOT_SOURCES = ("site-packages", "node_modules", "CMakeFiles")
 
 
@@ -73,8 +74,9 @@ def record(path: Path, options: Options, module: str | None, reason: str | None,
         languages = {_LANGUAGE_OF.get(Path(name).suffix.lower()) for name in provenance["sources"]}
         language = old.language or next((each for each in _LANGUAGES if each in languages), "python")
         data |= {"format": 2, "language": language, "provenance": provenance, "entries": entries, "skipped": skipped}
+        Document(path, content := json.dumps(data, indent=2).encode() + b"\n").require(Golden)
         with durable(update.stage(path.name)) as stream:
-            stream.write(json.dumps(data, indent=2).encode() + b"\n")
+            stream.write(content)
         update.commit()
     news = f"{len(calls.keys() - old.entries.keys())} new, {len(changed)} changed or dropped, {len(skipped)} skipped"
     return [
@@ -88,11 +90,13 @@ def _ask(old: Golden, target: Target) -> tuple[dict[str, dict[str, Any]], dict[s
     """A call that fails may have left state behind, so the rest are made again without it."""
     found = replay(target, {}, discover=True).discovered
     calls = {name: call_of(entry) for name, entry in old.entries.items()}
+    # A call that somebody set aside stays so. One that failed last time is tried again.
+    set_aside = {name: why for name, why in old.skipped.items() if not why.startswith(_OUR_REASONS)}
     recorded = {(call["class"], call["name"]) for call in calls.values()}
     for name, call in found["entries"].items():
-        if name not in calls and name not in old.skipped and (call["class"], call["name"]) not in recorded:
+        if name not in calls and name not in set_aside and (call["class"], call["name"]) not in recorded:
             calls[name] = call
-    skipped = {name: why for name, why in (found["skipped"] | old.skipped).items() if name not in calls}
+    skipped = {name: why for name, why in (found["skipped"] | set_aside).items() if name not in calls}
     while True:
         _, answers, fatal = replay(target, calls)
         reached = list(calls)[: list(calls).index(fatal) + 1] if fatal else list(calls)
@@ -127,7 +131,7 @@ def _provenance(path: Path, options: Options, old: Golden, named: Sequence[str],
     """Sources are named from the actual root where they lie under it, and else from the golden file's folder."""
     before = old.provenance or {}
     roots = Root(options.actual_root), Root(str(path.parent))
-    names = [*before.get("sources", {}), *(Path(os.path.relpath(name, path.parent)).as_posix() for name in named)]
+    names = [*old.sources, *(Path(os.path.relpath(name, path.parent)).as_posix() for name in named)]
     sources = {}
     for name in sorted({*names, *_source_files(roots)}):
         if source := next((root / name for root in roots if (root / name).exists()), None):
@@ -136,6 +140,7 @@ def _provenance(path: Path, options: Options, old: Golden, named: Sequence[str],
         raise GaugeblockError(f"--source {listing(missing)}: no such file")
     reason = reason or before.get("reason")
     return {
+        **{key: value for key, value in before.items() if key not in ("nativegate", "native2py")},
         **toolchain_of(options.actual_root, "").versions,
         "sources": sources,
         **({"reason": reason} if reason else {}),

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from gaugeblock.cli.arguments import parse
+from gaugeblock.environment import set_for_quick_start
 
 _INTERRUPTED = 130
 
@@ -36,7 +37,8 @@ def main(arguments: Sequence[str], command: str | None = None) -> int:
 
 
 def _run(command: str | None) -> NoReturn:
-    gc.set_threshold(200_000, 50, 100)  # imports and parsers make many objects and next to no cycles
+    set_for_quick_start()
+    gc.set_threshold(500_000, 50, 100)  # imports and parsers make many objects and next to no cycles
     # Unwinding, unlike the default action, ends the programs that we started and removes temporary files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     code = main(sys.argv[1:], command)

@@ -28,7 +28,9 @@ def compare(job: Job[FilesSpec], ledger: Ledger) -> None:
             ledger.fail("id-mismatch", "missing from the actual" if name in expected else "only in the actual", name)
             continue
         ledger.compared_rows += 1
-        if spec.mode == "names":
+        if not found[name].exists():
+            ledger.fail("id-mismatch", "a link to nothing in the actual", name)
+        elif spec.mode == "names":
             ledger.count()
         elif expected[name].is_same_file(found[name]) and not job.against_itself:
             ledger.fail("nothing-compared", "this file is the reference itself", name)
@@ -56,4 +58,5 @@ def _compare_bytes(reference: Source, actual: Source, name: str, is_prefix: bool
         problem = (
             f"the {'reference' if len(ours) < len(theirs) else 'actual'} ends first, after {offset + shared} bytes"
         )
+    ledger.lost += [f"the content of {name}"] * (not offset and not theirs)
     ledger.fail("content-mismatch", problem, name, values=1)

@@ -1,6 +1,7 @@
 """The model base class and the value types that contracts share."""
 
 import codecs
+import os
 import re
 from collections.abc import Mapping
 from pathlib import PureWindowsPath
@@ -16,7 +17,8 @@ class Model(BaseModel):
 
 def _relative_path(path: str) -> str:
     parsed = PureWindowsPath(path)  # takes both separators
-    if not path or "\0" in path or parsed.anchor or ".." in parsed.parts:
+    is_absolute = parsed.root or (parsed.drive and os.name == "nt")
+    if not path or "\0" in path or is_absolute or ".." in parsed.parts:
         raise ValueError(f"{path!r} must be a relative path without '..'")
     return parsed.as_posix()
 

@@ -34,6 +34,11 @@ def diff_session(reference: Path, actual: Path, wishes: Wishes, jobs: int) -> Se
         pairs = {reference.name: actual.name}
 
     sketches = {name: sketch(sides[0] / name, wishes, is_alone=len(pairs) == 1) for name in pairs}
+    for only in sketches.values() if not any(are_folders) else ():
+        # What is to be ignored may be new in the actual. The comparison itself tells if it is in neither.
+        if key := {"table": "ignore_columns", "tree": "ignore", "array": "ignore"}.get(only.keys["kind"]):
+            only.keys[key] = list(dict.fromkeys([*only.keys.get(key, ()), *wishes.ignore]))
+            only.names.update(wishes.ignore)
     found = {name for each in sketches.values() for name in each.names} | {wish for wish in ignored if ignored[wish]}
     is_readable = all((sides[0] / name).exists() for name in pairs)
     if is_readable and (typos := [name for name in (*wishes.key_columns, *wishes.ignore) if name not in found]):

@@ -45,6 +45,9 @@ class Gaps:
             series.had_number[places[side.finite]] = True
             series.is_broken[places] = broken
 
+    def has_numbers(self, terms: set[str]) -> bool:
+        return any(self._series[term].had_number for term in terms)
+
     def allow(self, sketch: Sketch, has_terms: bool) -> None:
         """`has_terms`: a term without any number must be declared."""
         series = self._series

@@ -99,7 +99,8 @@ def _study_text(source: Source, read: Read, made: Sketch) -> None:
             for slot in range(lexed.first[lines[0] + 1] - lexed.first[lines[0]]):
                 chosen = lexed.first[lines] + slot
                 values = lexed.values[chosen]
-                # Among whole numbers, INF is a setting that an input deck gave, and no result.
-                is_setting = None if np.isnan(values).any() else lexed.is_integer[chosen]
+                # INF beside a few plain numbers is a setting echoed from an input deck, and no result.
+                is_computed = np.count_nonzero(np.isfinite(values) & ~lexed.is_integer[chosen]) > 1
+                is_setting = None if is_computed or np.isnan(values).any() else np.isfinite(values)
                 gaps.note(f"number {slot + 1} of the lines like {shape!r}", Side.of(values, is_setting))
     gaps.allow(made, has_terms=False)

@@ -71,7 +71,7 @@ def sketch_table(source: Source, read: Read, wishes: Wishes, propose_keys: bool)
         survey = Survey(table, [*keys, *ignored], find_name("component", keys))
         if not must_be_table and not _is_clean(table, survey, form):
             return None
-        if propose_keys and (keys := _unique_prefix(table, survey)):
+        if propose_keys and survey.gaps.has_numbers(survey.fractional) and (keys := _unique_prefix(table, survey)):
             sketch.keys["key_columns"] = keys
             survey = Survey(table, keys, find_name("component", keys))
     except JobError as error:

@@ -1,7 +1,7 @@
 """Aligned numbers, as comparators hand them over."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -55,14 +55,18 @@ class Piece:
         return self.terms[flat // self.rows if self.labels is None else int(self.labels[flat])]
 
     def _selected(self, select: Callable[[Array], Array]) -> "Piece":
-        masks = (self.reference_missing, self.actual_missing)
-        reference_missing, actual_missing = (None if mask is None else select(mask) for mask in masks)
-        return replace(
-            self,
-            reference=select(self.reference),
-            actual=select(self.actual),
-            reference_missing=reference_missing,
-            actual_missing=actual_missing,
+        return Piece(
+            self.terms,
+            select(self.reference),
+            select(self.actual),
+            self.positions,
+            self.place,
+            self.labels,
+            None if self.reference_missing is None else select(self.reference_missing),
+            None if self.actual_missing is None else select(self.actual_missing),
+            self.missing_is_marked,
+            self.tolerant,
+            self.shape,
         )
 
     def _moved(self, piece: "Piece", rows: Array, labels: Array | None) -> "Piece":

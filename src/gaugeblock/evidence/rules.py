@@ -23,7 +23,10 @@ class Rules:
         self.differ_by_term = bool(spec.tolerances or spec.unavailable_terms)
 
     def allow_other_case(self, names: list[str]) -> None:
-        """Let the contract's names differ from these in letter case, where that is unambiguous."""
+        """Let the contract's names differ from these in letter case, where that is unambiguous.
+
+        A name that is one of these stands for itself alone, even if it holds a `*`.
+        """
         for declared in self._spec.declared_names().values():
             self._respelled.update({name: found for name in declared if (found := find_name(name, names))})
 
@@ -32,7 +35,10 @@ class Rules:
         found = [
             pattern
             for pattern in patterns
-            if any(term_matches(self._respelled.get(pattern, pattern), name) for name in names)
+            if any(
+                self._respelled[pattern] == name if pattern in self._respelled else term_matches(pattern, name)
+                for name in names
+            )
         ]
         self.matched.update((key, pattern) for pattern in found)
         return found

@@ -107,14 +107,17 @@ class Tally:
         from gaugeblock.evidence.hints import cause_of, diverges
         from gaugeblock.evidence.plots import plot
 
+        self._trace.close()
         spots_of: dict[Term, list[Spot]] = {}
         for spot in self.worst.spots:
             spots_of.setdefault(spot.term, []).append(spot)
         terms_of: dict[str, list[str]] = {}
-        for term, spots in list(spots_of.items())[:_EXPLAINED_TERMS]:
+        also_failing = (term for term, _ in self.failed_by_term.most_common(_EXPLAINED_TERMS))
+        for term in list(dict.fromkeys([*spots_of, *also_failing]))[:_EXPLAINED_TERMS]:
             series = self._trace.sample(term)
-            result.plots.append(plot(series, spots, self._trace.shape(term)))
-            if series and (cause := cause_of(term, series, self._trace, spots)):
+            if spots := spots_of.get(term) or (series and series.worst(term)):
+                result.plots.append(plot(series, spots, self._trace.shape(term)))
+            if series and spots and (cause := cause_of(term, series, self._trace, spots)):
                 terms_of.setdefault(cause, []).append(term.name)
         result.hints += [f"{', '.join(terms)}: {cause}" for cause, terms in terms_of.items()]
         if self._first and diverges(self._trace.sample(self._first.term), self._first.position):

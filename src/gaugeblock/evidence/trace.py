@@ -2,16 +2,19 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from gaugeblock.contract.base import Tolerance
 from gaugeblock.evidence.piece import Piece, Term
-from gaugeblock.judge import Array, allowance, as_float
+from gaugeblock.evidence.spots import Spot
+from gaugeblock.judge import Array, allowance, as_float, errors
 
-_SAMPLED_VALUES = 40_000
-_LEAST_ROWS = 128
+_SAMPLED_VALUES = 60_000
+_LEAST_ROWS = 256
+_THINNING = 4
 _FAILING_ROWS = 8
 _WINDOW_ROWS = 512
 _WINDOWS = 8
@@ -26,6 +29,17 @@ class Series(NamedTuple):
     actual: Array
     allowed: Array
 
+    @np.errstate(all="ignore")
+    def worst(self, term: Term) -> list[Spot]:
+        """The worst of these values if it fails, for a term with none among the job's worst."""
+        error = errors(self.reference, self.actual)
+        share = np.fmax(error / self.allowed, 0)
+        n = int(share.argmax())
+        values = self.reference.item(n), self.actual.item(n), float(self.allowed[n])
+        return (
+            [Spot(float(share[n]), float(error[n]), int(self.position[n]), term, "", *values)] if share[n] > 1 else []
+        )
+
 
 class _Kept(NamedTuple):
     piece: Piece
@@ -35,19 +49,13 @@ class _Kept(NamedTuple):
     def take(self, rows: Array) -> "_Kept":
         piece = self.piece.take_rows(rows)
         piece.place = str  # the original would keep its whole batch alive
-        if piece.labels is not None and len(piece.terms) > _LEAST_ROWS:
-            used, piece.labels = np.unique(piece.labels, return_inverse=True)
-            piece.terms = [piece.terms[index] for index in used.tolist()]
         return self._replace(piece=piece)
 
 
+@lru_cache(maxsize=256)
 def _scattered(total: int, count: int) -> Array:
-    """Well-spread indices that no period in the data can line up with."""
-    return ((np.arange(1, count + 1) * _GOLDEN_RATIO) % 1 * total).astype(np.intp)
-
-
-def _distinct(indices: Array) -> Array:
-    indices = np.sort(indices)
+    """Ascending, well-spread indices that no period in the data can line up with."""
+    indices = np.sort(((np.arange(1, count + 1) * _GOLDEN_RATIO) % 1 * total).astype(np.intp))
     return indices[np.diff(indices, prepend=-1) > 0]
 
 
@@ -67,24 +75,30 @@ class Trace:
                 start = max(0, min(first % piece.rows, piece.rows - _WINDOW_ROWS))
                 self._windows[term] = kept.take(np.arange(start, min(start + _WINDOW_ROWS, piece.rows)))
         while self._size + piece.reference.size * self._rate > self._budget:
-            self._halve()
+            self._thin()
         if self._rate < 1:
             rows = _scattered(piece.rows, math.ceil(piece.rows * self._rate))
             if failing is not None and not failing[rows].any():  # a local fault must not fall between the samples
                 failed = np.flatnonzero(failing)
-                rows = np.append(rows, failed[_scattered(len(failed), _FAILING_ROWS)] % piece.rows)
-            kept = kept.take(_distinct(rows))
+                rows = np.sort(np.append(rows, failed[_scattered(len(failed), _FAILING_ROWS)] % piece.rows))
+            kept = kept.take(rows)
         self._samples.append(kept)
         self._size += kept.piece.reference.size
 
-    def _halve(self) -> None:
-        self._rate /= 2
+    def _thin(self) -> None:
+        self._rate /= _THINNING
         self._samples = [
-            kept.take(_distinct(_scattered(kept.piece.rows, kept.piece.rows // 2))) if kept.piece.rows > 1 else kept
-            for kept in self._samples
+            kept.take(_scattered(kept.piece.rows, math.ceil(kept.piece.rows / _THINNING))) for kept in self._samples
         ]
         self._size = sum(kept.piece.reference.size for kept in self._samples)
         self._budget = max(self._budget, self._size * 3 // 2)  # pieces of one row cannot shrink
+
+    def close(self) -> None:
+        """Name just the terms that the samples hold; a tree's pieces have many more, and name them slowly."""
+        for piece, _, _ in [*self._samples, *self._windows.values()]:
+            if piece.labels is not None and not isinstance(piece.terms, list):
+                used, piece.labels = np.unique(piece.labels, return_inverse=True)
+                piece.terms = [piece.terms[index] for index in used.tolist()]
 
     def sample(self, term: Term) -> Series | None:
         return _series(self._samples, term)

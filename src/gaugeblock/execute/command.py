@@ -3,7 +3,6 @@
 import os
 import statistics
 import time
-from collections.abc import Sequence
 
 from gaugeblock.contract.base import Run
 from gaugeblock.errors import JobError, describe
@@ -11,8 +10,6 @@ from gaugeblock.plan import AnyJob, expand_variables
 from gaugeblock.processes import finishes, started
 from gaugeblock.result import Finding, Result
 from gaugeblock.storage.source import Root
-
-FileStates = dict[str, tuple[int, ...] | None]
 
 
 def run_command(run: Run, name: str, actual_root: Root, contract_folder: str) -> list[Result]:
@@ -72,21 +69,31 @@ def _work(run: Run, actual_root: Root) -> float:
     if not source.exists():
         raise JobError("missing-generated-output", f"the command did not write {source}")
     found = select(run.work_from.count, read_tree(source, Read()))
-    return sum(len(value) for _, value in found if isinstance(value, list | dict))
+    if not (lists := [value for _, value in found if isinstance(value, list | dict)]):
+        raise JobError("run-failure", f"{source} has no list at {run.work_from.count} to count the work by")
+    return sum(map(len, lists))
 
 
-def file_states(root: Root) -> FileStates:
-    return {name: (root / name).state() for name in root.files()}
+def file_states(root: Root) -> dict[str, tuple[int, ...]]:
+    """Without the time of the last change of status, which a mere chmod would move."""
+    return {name: state[:-1] for name in root.files() if (state := (root / name).state())}
 
 
-def fail_stale(jobs: Sequence[AnyJob], before: FileStates) -> None:
+def fail_if_stale(job: AnyJob, untouched: set[str]) -> None:
     """Output left over from an earlier run must not pass for the command's."""
-    for job in jobs:
-        # A job that looks at the whole root, inputs and all, needs only some file there to be new.
-        whole_root = not job.actual_names or job.actual_names == (".",)
-        if job.settled or not job.spec.has_actual_file:
-            continue
-        files = (job.actual_root / "").files() if whole_root else [each for a in job.actuals for each in a.files()]
-        stale = [source for source in files if before.get(source.name, ()) == source.state()]
-        if stale and (len(stale) == len(files) or not whole_root):
-            job.settled = job.failure("missing-generated-output", f"the command did not rewrite {stale[0]}")
+    if job.settled or not job.spec.has_actual_file:
+        return
+    # A job that looks at the whole root, inputs and all, needs only some file there to be new.
+    is_whole_root = job.actual_names in ((), (".",))
+    outputs = (
+        [job.actual_root / ""] if is_whole_root else job.inputs if job.spec.reference_in == "actual" else job.actuals
+    )
+    files = [
+        source
+        for output in outputs
+        for name, source in (output.contents() if output.is_folder() else {"": output}).items()
+        if not (name and job.spec.leaves_out(name))
+    ]
+    stale = [source for source in files if source.name in untouched]
+    if stale and (len(stale) == len(files) or not is_whole_root):
+        job.settled = job.failure("missing-generated-output", f"the command did not rewrite {stale[0]}")

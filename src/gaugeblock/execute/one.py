@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from gaugeblock.contract.registry import find_kind
@@ -41,15 +42,23 @@ def run_job(job: AnyJob, ledger: Ledger | None = None) -> Verdict:
         result = ledger.result(job.quantity)
     except JobError as error:
         ledger.fail(error.finding.classification, error.finding.message)
-        return Verdict(_redacted(job, ledger.result(job.quantity, finished=False)))
+        return Verdict(_cut_short(job, ledger.result(job.quantity, finished=False)))
     except Exception as error:
         if os.environ.get("GAUGEBLOCK_TRACEBACK") and not isinstance(error, OSError):
             raise
         files = " and ".join(map(str, job.inputs))
         problem = describe(error) if getattr(error, "filename", None) else f"cannot compare {files}: {describe(error)}"
-        return Verdict(_redacted(job, job.failure("environment", problem)))
+        return Verdict(_cut_short(job, job.failure("environment", problem)))
     declared = {(key, name) for key, names in job.spec.declared_names().items() for name in names}
-    return Verdict(_redacted(job, result), frozenset(declared - ledger.rules.matched))
+    return Verdict(result, frozenset(declared - ledger.rules.matched))
+
+
+def _cut_short(job: AnyJob, result: Result) -> Result:
+    """Nobody knows what else the reference holds that the actual lacks."""
+    with suppress(OSError, JobError):
+        if job.reference_name is not None and job.reference.exists() and job.reference.size():
+            result.lost.append("whatever the reference holds beyond the fault")
+    return result
 
 
 def _compare(job: AnyJob, ledger: Ledger, compare: Callable[..., None]) -> None:
@@ -72,19 +81,3 @@ def _compare(job: AnyJob, ledger: Ledger, compare: Callable[..., None]) -> None:
     for source, state in zip(inputs, states, strict=True):
         if source.state() != state and not source.is_folder():
             raise JobError("environment", f"{source} changed while it was read; wait for the run to end")
-
-
-def _redacted(job: AnyJob, result: Result) -> Result:
-    """Real strings may come from the environment, so none that a reference or a message holds is ever printed."""
-    if not job.replacements or result.result == "pass":
-        return result
-    from gaugeblock.placeholders import Placeholders
-
-    roots = {os.path.abspath(job.actual_root.path), os.path.realpath(job.actual_root.path)}
-    written = {**getattr(job.spec, "replace", {}), **job.options.replace}
-    hide = Placeholders({real: name for real, name in job.replacements.items() if real not in (*roots, *written)})
-    for holder in (result, *result.findings):
-        for key, value in vars(holder).items():
-            if isinstance(value, str) and key not in ("quantity", "kind", "result", "classification"):
-                setattr(holder, key, hide.apply(value))
-    return result

@@ -35,6 +35,7 @@ class TypoCheck:
         if name not in job.spec.declared_names().get(key, ()):
             return False
         if id(job) not in self._verdicts:
-            self.remember(job, run_job(job))
+            has_no_actual = job.reference_name is not None and not job.options.actual_root
+            self.remember(job, run_job(job.on_its_reference() if has_no_actual else job))
         result, unmatched = self._verdicts[id(job)]
         return (key, name) not in unmatched and result.result != "not-validated"

@@ -63,12 +63,13 @@ class Sensitivity:
             return f"all zero in the reference; catches a value above {self.most_error:.2g}"
         if not self.most_error:
             return "exact; catches any change"
-        scaled = f"catches a scaling by more than {self.least_scale:.2g}"
+        scaled = f"catches a scaling by more than {self.least_scale:.2g}" if self.least_scale else "catches any scaling"
         if self._mse is not None:
             return f"{scaled}, or an rms error above {self.most_error:.2g}"
         blind = self.nonzero - self._changed["zeroed"].failed
         zeroed = f"; {blind} of {self.nonzero} values could each be zeroed unnoticed" if blind else ""
-        return f"{scaled}; one value may be off by {self.least_error:.2g} to {self.most_error:.2g}{zeroed}"
+        span = " to ".join(dict.fromkeys(f"{error:.2g}" for error in (self.least_error, self.most_error)))
+        return f"{scaled}; one value may be off by {span}{zeroed}"
 
 
 def audit(session: Session) -> tuple[list[str], int]:
@@ -96,9 +97,8 @@ def _audit_job(job: AnyJob, part: Part) -> tuple[list[str], int, dict[Term, Sens
         return [f"NOT AUDITED {job.quantity}: it has no numbers of its own"], 0, {}
     itself = job if job.settled else job.on_its_reference()
     verdict = run_job(itself, ledger := StudyLedger(itself.spec, Sensitivity))
-    result = verdict.result
-    for key, name in sorted(verdict.unmatched):
-        result.unchecked.append(f"{key}: {name!r} matches nothing in this reference")
+    part.typos.remember(job, verdict)
+    result = part.typos.result(job)
     if result.result == "fail":
         problem = f"the reference does not pass against itself ({result.classification}: {result.message})"
         return [f"ERROR {job.quantity}: {problem}"], EXIT_CODES[result.classification], {}

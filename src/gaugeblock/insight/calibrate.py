@@ -12,7 +12,7 @@ from gaugeblock.errors import GaugeblockError
 from gaugeblock.evidence.piece import Term
 from gaugeblock.execute.one import run_job
 from gaugeblock.insight.study import StudyLedger
-from gaugeblock.judge import EXACT, Array, as_float, errors
+from gaugeblock.judge import EXACT, Array, are_integers, as_float, errors
 from gaugeblock.names import counted
 from gaugeblock.options import Options
 from gaugeblock.plan import AnyJob
@@ -27,10 +27,12 @@ class Scatter:
 
     def __init__(self) -> None:
         self._bins: dict[int, tuple[int, float, float]] = {}  # exponent → count, largest error, largest relative error
+        self.has_differing_integers = False
 
     @np.errstate(all="ignore")
     def add(self, reference: Array, actual: Array, tolerance: Tolerance, peak: float) -> None:
         error, size = errors(reference, actual).astype(float), np.abs(as_float(reference)).astype(float)
+        self.has_differing_integers |= are_integers(reference, actual) and bool(error.any())
         bins = np.where(size > 0, np.frexp(size)[1], _ZERO) - _ZERO
         largest, relative = np.zeros(_BINS), np.zeros(_BINS)
         np.maximum.at(largest, bins, error)
@@ -44,6 +46,7 @@ class Scatter:
         self._bins[exponent] = old[0] + count, max(old[1], error), max(old[2], relative)
 
     def merge(self, other: "Scatter") -> None:
+        self.has_differing_integers |= other.has_differing_integers
         for exponent, figures in other._bins.items():
             self._note(exponent, *figures)
 
@@ -141,4 +144,5 @@ def _keys(scatters: dict[str | None, Scatter], runs: int, margin: float) -> dict
     keys: dict[str, object] = {}
     if None in scatters:
         keys["tolerance"] = tolerance(scatters[None])
+        keys |= {"integers": "tolerant"} if scatters[None].has_differing_integers else {}
     return keys | ({"tolerances": {name: tolerance(scatters[name]) for name in names}} if names else {})

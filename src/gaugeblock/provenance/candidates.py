@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO, cast
 
+from gaugeblock.contract.kinds.files import FilesSpec
 from gaugeblock.contract.kinds.text import Rewriting
 from gaugeblock.contract.kinds.tree import TreeSpec
 from gaugeblock.errors import GaugeblockError
@@ -45,6 +46,8 @@ def stage_reference(job: AnyJob, candidates: Root) -> dict[str, Source]:
         raise GaugeblockError(
             f"cannot accept {job.quantity}: accept deletes nothing, and {listing(gone)} would have to go"
         )
+    if isinstance(job.spec, FilesSpec) and job.spec.mode == "names":
+        new |= old  # their content was never compared, so it is not what has been reviewed
     staged = [copy(source, candidates / join(reference.name, name)) for name, source in new.items()]
     return {source.name: source for source in staged}
 

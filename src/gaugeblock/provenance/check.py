@@ -61,7 +61,7 @@ def _absent(source: Source) -> Finding:
 def _stated(about: Any, dotted: str) -> bool:
     for key in dotted.split("."):
         about = about.get(key) if isinstance(about, dict) else None
-    return about is not None and bool(str(about).strip())
+    return about not in (None, {}, []) and bool(str(about).strip())
 
 
 def _incomplete(bundle: Bundle) -> Iterator[Finding]:

@@ -39,6 +39,8 @@ class Update:
     def stage(self, name: str) -> Path:
         """Where to write the new content of a file, named from the contract's folder."""
         _refuse_unwritable(self.folder / name)
+        if name in self._targets:
+            raise GaugeblockError(f"two contracts would both change {self.folder / name}; accept them one at a time")
         self._targets[name] = None
         path = self.pending / "new" / name
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -122,6 +122,7 @@ def _structural(run: Run) -> Iterator[Rule]:
             yield path.length >= least, _place(ensemble, path), f"Length is {path.length}, below {least}"
             yield path.highest >= path.lowest, _place(ensemble, path), "Max-O is not at or above Min-O"
         blocks, rows = run.orders(ensemble), run.paths(ensemble)
+        yield bool(rows), ensemble, "pathensemble.txt has no rows"
         yield (
             len(blocks) == len(rows),
             ensemble,
@@ -134,7 +135,7 @@ def _structural(run: Run) -> Iterator[Rule]:
 
 
 def _zero_left(run: Run, without: Run) -> Iterator[Rule]:
-    if run.root == without.root:
+    if (run.root / "").is_same_file(without.root / ""):
         raise JobError("nothing-compared", "'other_run' is the run itself")
     yield run.ensembles == without.ensembles, "all ensembles", "the two runs do not have the same ensembles"
     for ensemble in (each for each in run.ensembles if each in without.ensembles):

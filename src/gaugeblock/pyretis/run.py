@@ -75,7 +75,12 @@ def settings_in(source: Source) -> dict[str, Any]:
         or "interfaces" not in simulation
     ):
         return {}
-    return {key: simulation[key] for key in Settings._fields if key in simulation}
+    stated = {key: simulation[key] for key in Settings._fields if simulation.get(key, False) is not False}
+    try:
+        PyretisSpec.model_validate({"checks": ["paths"], **stated})
+    except ValueError as error:
+        raise JobError("environment", f"{source}: its interfaces or zero_left are not ascending numbers") from error
+    return stated
 
 
 def cycle_of(line: str) -> int | None:

@@ -42,9 +42,6 @@ class PyretisSpec(Comparison):
             raise ValueError(f"'ignore_terms' takes {', '.join(TERMS)}, not {unknown[0]!r}")
         return self
 
-    def declared_names(self) -> dict[str, list[str]]:
-        return {}
-
     def reference_names(self) -> list[str]:
         return ["."] if set(self.checks) & set(WITH_REFERENCES) else []
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 # pyarrow.compute re-exports this module, after spending a fifth of our start-up time on docstrings.
 from pyarrow import _compute as kernels
 
-Array = NDArray[Any]
+from gaugeblock.judge import Array
+
 Strings = Any  # a pyarrow string array without nulls
 
 __all__ = ["Array", "Strings", "kernels"]

@@ -10,11 +10,11 @@ KINDS = {
     **dict.fromkeys(("npy", "npz", "hdf5", "netcdf", "exodus", "vtk"), "array"),
 }
 _SUFFIXES = {
-    "csv": ".csv",
+    "csv": ".csv .tsv",  # the delimiter is found in the content
     "xyz": ".xyz .extxyz",
     "parquet": ".parquet .pq",
     "jsonl": ".jsonl .ndjson",
-    "xlsx": ".xlsx .xlsm .xlsb .ods",
+    "xlsx": ".xlsx .xlsm",
     "json": ".json",
     "yaml": ".yaml .yml",
     "toml": ".toml",

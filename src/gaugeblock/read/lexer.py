@@ -17,7 +17,9 @@ from gaugeblock.read.table.cells import NotNumbersError, to_floats, to_integers
 NUMBER_MARK = b"\0"
 _PAD = 4
 _LONGEST_NUMBER = 100
-_WORD = re.compile(rf"(?<![A-Za-z_])(?:{numerals.NAN}|{numerals.INFINITY})(?![A-Za-z0-9_])".encode(), re.IGNORECASE)
+_WORD = re.compile(
+    rf"(?:(?<![a-z_])|(?<=nan))(?:{numerals.NAN}|{numerals.INFINITY})(?:(?![a-z0-9_])|(?=nan))".encode(), re.IGNORECASE
+)
 
 
 class Lexed(NamedTuple):
@@ -88,7 +90,7 @@ def lex(lines: Lines, with_numbers: bool = True) -> Lexed:
     values[~tokens.is_integer] = floats
     tokens, values = _with_words(padded, text, tokens, values)
 
-    whole = to_integers(tokens.strings(text, tokens.is_integer))
+    whole = to_integers(arrow.trim(tokens.strings(text, tokens.is_integer), "."))
     assert whole is not None
     integers = np.zeros(len(values), whole.dtype)
     integers[tokens.is_integer], values[tokens.is_integer] = whole, as_float(whole)
@@ -133,7 +135,9 @@ def _numerals(text: Array) -> _Tokens:
     ends = np.flatnonzero(inside[:-1] & ~joins_on[1:]) + 1
     if not len(starts):
         return _Tokens(starts, ends, np.empty(0, bool))
-    features = np.bitwise_or.reduceat(point.view(np.uint8) + power.view(np.uint8) * np.uint8(2), starts)
+    signed_power = _padded(_at(power, 0) & _at(sign, 1))
+    marks = point.view(np.uint8) + (power.view(np.uint8) + signed_power.view(np.uint8) * np.uint8(2)) * np.uint8(2)
+    features = np.bitwise_or.reduceat(marks, starts)  # 1: a point; 2: an exponent; 4: with a sign
 
     # 1.0-100 is one number.
     bare = np.flatnonzero(
@@ -144,7 +148,14 @@ def _numerals(text: Array) -> _Tokens:
     has_point = (features & 1 == 1) & ~point[ends - 1]
     is_text = ~has_point & ((letter[starts - 1] & ~leading_sign[starts]) | ((features == 2) & letter[ends]))
     is_text[bare + 1] = True
-    return _Tokens(starts, ends, features == 0).keep(~is_text & (ends - starts <= _LONGEST_NUMBER))
+    # The point of "we took 10000." ends a sentence, and makes no count a measurement.
+    ends_sentence = (
+        (features == 1) & point[ends - 1] & (text[ends] == 10) & (text[starts - 1] == 32) & letter[starts - 2]
+    )
+    ends_sentence[ends_sentence] = [
+        text[a : b - 1].tobytes().isdigit() for a, b in zip(starts[ends_sentence], ends[ends_sentence], strict=True)
+    ]
+    return _Tokens(starts, ends, (features == 0) | ends_sentence).keep(~is_text & (ends - starts <= _LONGEST_NUMBER))
 
 
 def _with_values(text: Array, tokens: _Tokens) -> tuple[_Tokens, Array]:
@@ -172,7 +183,7 @@ def _with_words(padded: bytes, text: Array, tokens: _Tokens, values: Array) -> t
     is_inf = (before == ord("i")) & (here == ord("n")) & ((after == ord("f")) | (after == ord("d")))
     found = np.flatnonzero(is_nan | is_inf)
     following = lower[found + 3]
-    found = found[~_is_letter(following) | np.isin(following, list(b"iqs_"))]
+    found = found[~_is_letter(following) | np.isin(following, list(b"inqs_"))]
     words: dict[int, re.Match[bytes]] = {}
     for place in found.tolist():
         for start in range(max(place - 5, 0), place + 1):

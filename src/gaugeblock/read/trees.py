@@ -74,7 +74,8 @@ def _extracted(source: Source, read: Read) -> dict[str, list[Any]]:
     from gaugeblock.read.lines import Lines, read_lines
 
     def value(text: str | None) -> Any:
-        number = numerals.to_number((text or "").strip())
+        # A group that captures nothing has missed what stands where a number should.
+        number = None if text is None else numerals.to_number(text.strip() or "nan")
         return number if number is not None else text and text.strip()
 
     text = Lines.joined(read_lines(source, read)).data.decode()

@@ -100,7 +100,8 @@ class Archive:
                 packed = stack.enter_context(zipfile.ZipFile(target, "w"))
                 for name, _, content in self._members(replacements):
                     entry = zipfile.ZipInfo(name)
-                    entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o100644 << 16
+                    entry.compress_type = zipfile.ZIP_DEFLATED
+                    entry.external_attr = getattr(self._entries.get(name), "external_attr", 0o100644 << 16)
                     with packed.open(entry, "w", force_zip64=True) as member:
                         shutil.copyfileobj(content, member)
                 for folder in self._empty_folders(replacements):

@@ -95,6 +95,7 @@ def _pairs(job: Job[ArraySpec], name: str, dataset: Dataset, others: list[Variab
     for other in others:
         if axes and other.axes and axes != other.axes:
             ledger.fail("schema-mismatch", "the axes differ", name, name, ", ".join(axes), ", ".join(other.axes))
+            ledger.lost += [f"part of variable {name}"] * (math.prod(other.shape) < math.prod(variable.shape))
             return []
     whole = Pair(_term(name, variable), variable, others[0], dataset)
     shape = next((other.shape for other in others if other.shape != variable.shape), variable.shape)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from functools import partial
 from itertools import product
 from threading import Lock
 from typing import Any, NamedTuple
@@ -88,7 +89,8 @@ def _coordinates(pair: Pair, index: list[int]) -> Iterator[str]:
             if coordinate and coordinate.shape and n < coordinate.shape[0] and name != pair.term.name:
                 with _LIBRARY:
                     values = coordinate.read((slice(n, n + 1), *[slice(None)] * (len(coordinate.shape) - 1)))[0].ravel()
-                yield f"{name}={','.join(map(str, values) if values.dtype.kind == 'f' else as_text(values))}"
+                shown = map("{:.7g}".format, values) if values.dtype.kind == "f" else as_text(values)
+                yield f"{name}={','.join(shown)}"
 
 
 def as_text(values: Array) -> Array:
@@ -123,11 +125,22 @@ def judge_slab(read: Slabs, ledger: Ledger) -> None:
             _judge_others(pair, reference[0].ravel(), actual[0].ravel(), _namer(pair, positions), ledger)
 
 
+def _item_of(place: Callable[[int], str], row: int, item: int) -> str:
+    return f"{place(row)}[{item}]"
+
+
 def _judge_others(pair: Pair, reference: Array, actual: Array, place: Callable[[int], str], ledger: Ledger) -> None:
     """Strings, booleans and dates must be equal."""
     name, kinds = pair.term.name, {reference.dtype.kind, actual.dtype.kind}
     if len(kinds) > 1 and not kinds <= set("SUOT"):
         ledger.fail("schema-mismatch", "the types differ", name, name, str(reference.dtype), str(actual.dtype))
+        return
+    if all(
+        side.dtype == object and isinstance(side[0], np.ndarray) and side[0].dtype.kind in NUMERIC
+        for side in (reference, actual)
+    ):
+        for row, (ours, theirs) in enumerate(zip(reference, actual, strict=True)):  # lists of varying length
+            ledger.numbers(name, ours, theirs, partial(_item_of, place, row))
         return
     if len(kinds) > 1 or kinds & set("OV"):
         reference, actual = as_text(reference), as_text(actual)

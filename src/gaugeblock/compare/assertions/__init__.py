@@ -9,8 +9,12 @@ from gaugeblock.read.trees import json_path, read_tree, select
 
 def compare(job: Job[AssertSpec], ledger: Ledger) -> None:
     checks = job.spec.checks
+    if not checks:
+        ledger.fail("nothing-compared", "there is no rule to check")
     if on_values := [check for check in checks if check.select]:
         document = read_tree(job.actual, job.spec.read)
+        for name in (name for name in job.spec.read.extract or () if not document[name]):
+            ledger.fail("nothing-compared", f"read.extract: the pattern for {name!r} matches nothing in {job.actual}")
         for check in on_values:
             found = select(str(check.select), document)
             Checker(check, job.reference_root, ledger).run([Subject(value, json_path(at)) for at, value in found])

@@ -11,9 +11,12 @@ from gaugeblock.contract.kinds.assertions import Check
 from gaugeblock.evidence.ledger import Ledger
 from gaugeblock.evidence.rules import Rule
 from gaugeblock.judge import Array, agree, are_integers, as_float
+from gaugeblock.numerals import to_number
 from gaugeblock.read.trees import leaves
 from gaugeblock.result import Classification
 from gaugeblock.storage.source import Root
+
+_TYPES = {"number": (int, float), "string": (str,), "boolean": (bool,), "list": (list,), "mapping": (dict,)}
 
 
 class Subject(NamedTuple):
@@ -47,6 +50,9 @@ def as_cell(value: Any) -> Any:
 class Checker:
     def __init__(self, check: Check, reference_root: Root, ledger: Ledger) -> None:
         self._check, self._root, self._ledger = check, reference_root, ledger
+        name = str(check.select or check.column)
+        named = ledger.rules.matching("tolerances", list(ledger.spec.tolerances), name)
+        self._rule = Rule(next(iter(named), None))
 
     def run(self, subjects: list[Subject]) -> None:
         check = self._check
@@ -127,16 +133,22 @@ class Checker:
 
     def _cells_among(self, allowed: list[Any], cells: Array) -> Array:
         if cells.dtype == object:
-            verdicts = {cell: any(self._equal(as_cell(option), cell) for option in allowed) for cell in set(cells)}
+            verdicts = {cell: any(self._is_cell(option, cell) for option in allowed) for cell in set(cells)}
             return np.array([verdicts[cell] for cell in cells], bool)
         found = np.zeros(len(cells), bool)
         for option in filter(_is_number, allowed):
             found |= self._close(np.full(len(cells), option), cells)
         return found
 
+    def _is_cell(self, wanted: Any, cell: Any) -> bool:
+        if isinstance(wanted, bool):
+            return str(cell).lower() == str(wanted).lower()
+        return self._equal(wanted, to_number(cell) if _is_number(wanted) and isinstance(cell, str) else cell)
+
     def _close(self, wanted: Array, found: Array) -> Array:
-        tolerance = self._ledger.rules.tolerance(Rule(), are_integers(wanted, found))
-        return np.asarray(agree(wanted, found, tolerance) & np.isfinite(as_float(found)))
+        tolerance = self._ledger.rules.tolerance(self._rule, are_integers(wanted, found))
+        peak = float(np.abs(as_float(wanted)).max())
+        return np.asarray(agree(wanted, found, tolerance, peak) & np.isfinite(as_float(found)))
 
     def _equal(self, wanted: Any, found: Any) -> bool:
         if _is_number(wanted) and _is_number(found):
@@ -168,9 +180,15 @@ class Checker:
         return (f"does not contain {item!r}" for item in listed(items) if not self._holds(value, item))
 
     def _not_contains(self, items: Any, value: Any) -> Iterator[str]:
+        if isinstance(value, np.ndarray) and value.dtype.kind == "f" and not np.isfinite(value).all():
+            self._fail("holds a cell that is not a finite number", self._check.column, fault="nonfinite-result")
         for item in listed(items):
             if (holds := self._holds(value, item)) is not False:
                 yield f"contains {item!r}" if holds else "'not_contains' needs a string, a list or a mapping"
+
+    def _type(self, wanted: str, value: Any) -> Iterator[str]:
+        if type(value) not in _TYPES[wanted]:
+            yield f"should be a {wanted}"
 
     def _has_keys(self, keys: list[str], value: Any) -> Iterator[str]:
         return (f"has no key {key!r}" for key in keys if not isinstance(value, dict) or key not in value)

@@ -56,7 +56,9 @@ class ColumnSelection:
     def _matching(self, name: str, wanted: Any, rows: Array) -> Array:
         if type(wanted) in (int, float):
             return np.asarray(self._cells(name, rows, as_written=False) == wanted, bool)
-        return arrow.is_in(arrow.take(self._columns[name], rows), ["" if wanted is None else str(as_cell(wanted))])
+        text = "" if wanted is None else str(as_cell(wanted))
+        spellings = [text, text.title(), text.upper()] if isinstance(wanted, bool) else [text]
+        return arrow.is_in(arrow.take(self._columns[name], rows), spellings)
 
     def _cells(self, name: str, rows: Array, as_written: bool) -> Array:
         """Numbers, with NaN for a missing one; or, in a column with text, Python objects."""

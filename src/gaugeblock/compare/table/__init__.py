@@ -25,6 +25,8 @@ def compare(job: Job[TableSpec], ledger: Ledger) -> None:
     renamed = {theirs: ours for ours, theirs in spec.rename.items()}
     expected = [renamed.get(name, name) for name in expected_names(spec) or reference.names[:20] * reference.has_names]
     parts = [open_table(source, spec.read, expected) for source in job.actuals]
+    for table in (reference, *parts):
+        table.ignorable = spec.ignore_lines
     text, fractional, salt, surveyed = dict(reference.known_text), set[str](), 0, False
     while True:
         columns = Columns(spec, reference, parts, text, ledger)

@@ -39,7 +39,7 @@ class Columns:
         self.interpolated = next(iter(self._resolved([spec.interpolate])), None)
         self.keys = [key for key in self.keys if key != self.interpolated]
         self.labels = self._resolved([spec.unit_column, spec.coordinate_system_column])
-        self.component = find_name("component", self.keys)
+        self.component = find_name("component", [key for key in self.keys if key not in self.key_tolerances])
         self.declared = self._resolved(spec.values or ())
         judged = self._judged(parts)
         self.unavailable = [name for name in self._shared if self._is_unavailable(name)]
@@ -145,7 +145,7 @@ class Columns:
         ours, theirs = self._reference.units, part.units
         if not ours and not theirs:
             return
-        if ours is None or theirs is None:
+        if ours is None or theirs is None or self._reference.are_units_labels != part.are_units_labels:
             self._ledger.leave_out("the units row", "the other side's format has none")
             return
         for name in self.wanted:

@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from gaugeblock.compare.table.join import stable_order
+from gaugeblock.compare.table.join import occurrences, stable_order
 from gaugeblock.compare.table.keys import CollisionError, Keys
 from gaugeblock.compare.table.rows import RowJudge
 from gaugeblock.errors import JobError
+from gaugeblock.evidence.nonfinite import Side
 from gaugeblock.judge import Array, as_float
+from gaugeblock.numerals import STARS_BITS
 from gaugeblock.read import arrow
 from gaugeblock.read.table.batch import Batch, Numbers
 
@@ -21,8 +23,8 @@ def interpolate(reference: Batch, actual: Batch, keys: Keys, judge: RowJudge) ->
     actual_groups = _groups(keys.stamped(actual))
     for group, rows in _groups(keys.stamped(reference)).items():
         if (theirs := actual_groups.pop(group, None)) is not None:
-            theirs = _ascending(theirs, given, name)
-            below, above, covered = _brackets(wanted[rows], given[theirs])
+            direction = _direction(theirs, given, name)
+            below, above, covered = _brackets(direction * wanted[rows], direction * given[theirs])
             left[rows[covered]], right[rows[covered]] = theirs[below[covered]], theirs[above[covered]]
     for rows in actual_groups.values():
         judge.unpaired(actual.take(rows), is_missing=False)
@@ -42,7 +44,8 @@ def interpolate(reference: Batch, actual: Batch, keys: Keys, judge: RowJudge) ->
     if keys.unequal(reference, estimate) is not None:
         raise CollisionError
     judge.paired(reference, estimate)
-    _screen_unused(actual, np.concatenate([left, right]), judge)
+    judge.labels(reference, actual.take(right))
+    _check_unused(reference, actual, left, right, judge)
 
 
 def _axis(batch: Batch, name: str, side: str) -> Array:
@@ -61,14 +64,14 @@ def _groups(batch: Batch) -> dict[int, Array]:
     return {int(batch.fingerprints[run[0]]): run for run in runs}
 
 
-def _ascending(rows: Array, axis: Array, name: str) -> Array:
+def _direction(rows: Array, axis: Array, name: str) -> int:
     steps = np.diff(axis[rows])
     if (steps < 0).any() and (steps > 0).any():
         turn = rows[int(np.argmax(steps * np.sign(steps[steps != 0][0]) < 0)) + 1]
         raise JobError(
             "schema-mismatch", f"the actual's {name!r} turns back at row {turn + 1}, so it cannot be interpolated"
         )
-    return rows[::-1] if (steps < 0).any() else rows
+    return -1 if (steps < 0).any() else 1
 
 
 def _brackets(wanted: Array, given: Array) -> tuple[Array, Array, Array]:
@@ -76,10 +79,7 @@ def _brackets(wanted: Array, given: Array) -> tuple[Array, Array, Array]:
     covered = (wanted >= given[0] - _ROUND_OFF * abs(given[0])) & (wanted <= given[-1] + _ROUND_OFF * abs(given[-1]))
     wanted = wanted.clip(given[0], given[-1])
     first, end = np.searchsorted(given, wanted), np.searchsorted(given, wanted, "right")
-    order = np.argsort(wanted, kind="stable")
-    repeat = np.empty(len(wanted), np.intp)
-    repeat[order] = np.arange(len(wanted)) - np.searchsorted(wanted[order], wanted[order])
-    hit = np.minimum(first + repeat, end - 1)
+    hit = np.minimum(first + occurrences(wanted, np.argsort(wanted, kind="stable")), end - 1)
     return np.where(end > first, hit, first - 1), np.where(end > first, hit, first), covered
 
 
@@ -87,24 +87,41 @@ def _brackets(wanted: Array, given: Array) -> tuple[Array, Array, Array]:
 def _between(column: Numbers, left: Array, right: Array, weight: Array) -> Numbers:
     if not weight.any():
         return column.select(left)
-    low, high = as_float(column.values[left]), as_float(column.values[right])
+    low, high = (as_float(column.values[rows]).astype(np.float64) for rows in (left, right))
     missing = None if column.missing is None else column.missing[left] | column.missing[right]
-    return Numbers(np.where(left == right, low, low + weight * (high - low)), missing)
+    # Beside a NaN, an infinity or stars there is no number to give, so that stands in its place.
+    broken = np.where(np.isfinite(low) | (high.view(np.uint64) == STARS_BITS), high, low)
+    return Numbers(np.where(np.isfinite(low) & np.isfinite(high), low + weight * (high - low), broken), missing)
 
 
-def _screen_unused(actual: Batch, used: Array, judge: RowJudge) -> None:
-    """A NaN between the reference's points is still a NaN."""
+def _check_unused(reference: Batch, actual: Batch, left: Array, right: Array, judge: RowJudge) -> None:
+    """A second row at one of the reference's points must agree with it, and a NaN between them is still a NaN."""
+    name, ledger = str(judge.columns.interpolated), judge.ledger
     is_unused = np.ones(len(actual), bool)
-    is_unused[used] = False
-    if not is_unused.any():
-        return
-    judge.ledger.leave_out(f"{is_unused.sum()} rows of the actual", "they lie between or beyond the reference's points")
-    unused = actual.take(np.flatnonzero(is_unused))
-    is_broken = np.zeros(len(unused), bool)
-    for name in judge.columns.numbers:
-        if name not in judge.columns.unavailable:
-            is_broken |= ~np.isfinite(as_float(unused.columns[name].values)) | unused.columns[name].missing_mask()
-    if is_broken.any():
-        broken = unused.take(np.flatnonzero(is_broken))
-        with judge.ledger.uncounted():
-            judge.paired(broken, broken, "actual ")
+    is_unused[left] = is_unused[right] = False
+    axis, groups = (
+        actual.columns[name].values,
+        np.zeros(len(actual)) if actual.fingerprints is None else actual.fingerprints,
+    )
+    rows = np.flatnonzero(left == right)
+    twins = left[rows] + 1
+    while len(rows):
+        is_twin = twins < len(actual)
+        rows, twins = rows[is_twin], twins[is_twin]
+        is_twin = is_unused[twins] & (axis[twins] == axis[twins - 1]) & (groups[twins] == groups[twins - 1])
+        rows, twins = rows[is_twin], twins[is_twin]
+        is_unused[twins] = False
+        with ledger.uncounted():
+            judge.paired(reference.take(rows), actual.take(twins))
+        twins = twins + 1
+    if is_unused.any():
+        ledger.leave_out(f"{is_unused.sum()} rows of the actual", "they lie between or beyond the reference's points")
+    for column in (each for each in judge.columns.numbers if each not in judge.columns.unavailable):
+        ours, theirs = Side.of(*reference.columns[column]), Side.of(*actual.columns[column])
+        may_have_gaps = ledger.spec.nonfinite == "match" and not ours.finite.all()
+        broken = np.flatnonzero(is_unused & (theirs.stars if may_have_gaps else ~theirs.finite))
+
+        def cells(row: int, theirs: Side = theirs) -> tuple[str, None, object]:
+            return f"actual {judge.place(actual, row)}", None, theirs.show(row)
+
+        ledger.fail_each("nonfinite-result", "not a finite number", column, broken, cells)

@@ -79,6 +79,14 @@ def _expanded(column: Column, rows: int) -> Column:
     return column.strings(rows) if isinstance(column, _Repeated) else column
 
 
+def _gathered(column: Column, rows: Array) -> Column:
+    if not isinstance(column, Numbers):
+        # numpy has many reads from memory under way at once, and Arrow only one: let numpy fill the cache.
+        offsets, data = arrow.parts(column)
+        data.take(offsets[rows], mode="clip") if len(data) else None
+    return take_column(column, rows)
+
+
 def stable_order(hashes: Array) -> Array:
     """`argsort(kind="stable")`, several times faster: a plain sort of hash and index in one word nearly does it."""
     bits = np.uint64(max(1, len(hashes) - 1).bit_length())
@@ -88,6 +96,13 @@ def stable_order(hashes: Array) -> Array:
     order = packed.view(np.int64)
     ordered = hashes[order]
     return order if (ordered[1:] >= ordered[:-1]).all() else order[np.argsort(ordered, kind="stable")]
+
+
+def occurrences(values: Array, order: Array) -> Array:
+    """For each value, how many equal ones come before it. `order` sorts them stably."""
+    counts = np.empty(len(values), np.intp)
+    counts[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order])
+    return counts
 
 
 class Index:
@@ -101,27 +116,39 @@ class Index:
         self._used = np.zeros(len(rows), bool)
         has_repeats = (self._sorted[1:] == self._sorted[:-1]).any()
         self._taken = np.zeros(len(rows), np.int32) if has_repeats else None  # counted at each run's start
+        # Hashes are evenly spread, so their first bits lead almost straight to their place.
+        self._shift = np.uint64(64 - len(rows).bit_length())
+        self._buckets = np.zeros((1 << len(rows).bit_length()) + 1, np.int32)
+        np.add.at(self._buckets[1:], (self._sorted >> self._shift).view(np.int64), np.int32(1))
+        np.cumsum(self._buckets, out=self._buckets)
+
+    def _first_not_below(self, hashes: Array) -> Array:
+        bucket = (hashes >> self._shift).view(np.int64)
+        low, high = self._buckets[bucket].astype(np.intp), self._buckets[bucket + 1]
+        unsure = np.flatnonzero(high - low > 1)
+        while len(unsure):
+            middle = (low[unsure] + high[unsure] - 1) // 2
+            is_below = self._sorted[middle] < hashes[unsure]
+            low[unsure[is_below]], high[unsure[~is_below]] = middle[is_below] + 1, middle[~is_below] + 1
+            unsure = unsure[high[unsure] - low[unsure] > 1]
+        return np.asarray(low.clip(0, len(self._sorted) - 1))
 
     def find(self, hashes: Array) -> Array:
         """For each hash, its row, or -1."""
-        order = stable_order(hashes)
-        needles = hashes[order]
-        starts = np.searchsorted(self._sorted, needles).clip(0, len(self._sorted) - 1)
+        starts = self._first_not_below(hashes)
         slots = starts if self._taken is None else starts + self._taken[starts]
-        if (needles[1:] == needles[:-1]).any():
-            slots = slots + np.arange(len(needles)) - np.searchsorted(needles, needles)
+        if not np.diff(np.sort(hashes)).all():
+            slots = slots + occurrences(hashes, stable_order(hashes))
         inside = slots.clip(0, len(self._sorted) - 1)
-        found = (slots == inside) & (self._sorted[inside] == needles) & ~self._used[inside]
+        found = (slots == inside) & (self._sorted[inside] == hashes) & ~self._used[inside]
         self._used[inside[found]] = True
         if self._taken is not None:
             np.add.at(self._taken, starts[found], np.int32(1))
-        rows = np.empty(len(hashes), np.intp)
-        rows[order] = np.where(found, self._order[inside], -1)
-        return rows
+        return np.where(found, self._order[inside], -1)
 
     def take(self, rows: Array) -> Batch:
         columns = {
-            name: column.strings(len(rows)) if isinstance(column, _Repeated) else take_column(column, rows)
+            name: column.strings(len(rows)) if isinstance(column, _Repeated) else _gathered(column, rows)
             for name, column in self._rows.columns.items()
         }
         return Batch(columns, range(len(rows)))

@@ -35,7 +35,8 @@ class Restart:
             count = self._overlap(previous, rows, part) if previous else 0
             own = part.asides
             if part is not self._parts[0]:
-                own = [aside._replace(optional=True) for aside in part.preamble] + own
+                above = sorted([*part.preamble, *part.leading], key=lambda aside: aside.line)
+                own = [aside._replace(optional=True) for aside in above] + own[len(part.leading) :]
             if count and previous and not self._has_judged_joints:
                 self._judge_joint(previous.slice(len(previous) - count, len(previous)), rows.slice(0, count), part)
                 repeats = [

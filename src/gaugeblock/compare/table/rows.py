@@ -52,8 +52,7 @@ class RowJudge:
         ledger.has_content = True
         for piece in self._pieces(reference, actual, place):
             ledger.judge(piece)
-        for name in columns.labels:
-            self._texts(name, reference, actual, place, "unit-or-coordinate-mismatch", f"{name} differs")
+        self.labels(reference, actual, prefix)
         for name, example in columns.texts.items():
             ledger.count(len(reference))
             why = f"{name} is text, as the reference holds {example[:40]!r} there, so its cells must be equal"
@@ -65,6 +64,13 @@ class RowJudge:
                     ledger.fail(
                         "schema-mismatch", problem, place(int(is_number.argmax())), name, values=int(is_number.sum())
                     )
+
+    def labels(self, reference: Batch, actual: Batch, prefix: str = "") -> None:
+        for name in self.columns.labels:
+            fault: Classification = "unit-or-coordinate-mismatch"
+            self._texts(
+                name, reference, actual, lambda row: prefix + self.place(reference, row), fault, f"{name} differs"
+            )
 
     def agree(self, reference: Batch, actual: Batch) -> Array:
         """Per row, whether it would pass. Nothing is recorded."""
@@ -107,7 +113,7 @@ class RowJudge:
         component = self.columns.component
         labels, components = arrow.encode(reference.columns[component]) if component else (None, [])
         groups: dict[object, list[tuple[str, Numbers, Numbers]]] = {}
-        for name in self.columns.numbers:
+        for name in self.columns.numbers if len(reference) else ():
             first, second = self._typed(name, reference.columns[name], actual.columns[name])
             has_gaps = first.missing is not None or second.missing is not None
             like = name if component else (first.values.dtype, second.values.dtype, has_gaps, name in self._declared)

@@ -46,6 +46,8 @@ class LineComparison:
             for pattern in map(re.compile, spec.mask):
                 texts = [pattern.sub("", text) for text in texts]
             lines = Lines.of(texts, numbers)
+        if (spec.read if is_actual else spec.reference_reading).decimal == ",":
+            lines = lines._replace(data=re.sub(rb"(?<=[0-9]),(?=[0-9])", b".", lines.data))
         return lex(lines, self._with_numbers)
 
     def finish(self) -> None:

@@ -1,5 +1,6 @@
 """Gathering a tree's numbers into vectors for the judge."""
 
+import marshal
 from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -23,6 +24,18 @@ def location_of(path: Path) -> Location:
         path, key = path
         keys.append(key)
     return tuple(reversed(keys))
+
+
+def as_vector(items: list[Any]) -> Array | None:
+    """A list of floats alone, or of small integers alone, as a vector; None for any other list.
+
+    marshal writes each such item as a tag and a fixed-size value, so one quick pass both checks and converts them.
+    """
+    data, count = marshal.dumps(items, 2), len(items)
+    for tag, size, dtype in ((b"g", 9, "<f8"), (b"i", 5, "<i4")):
+        if len(data) == 5 + size * count and data[5::size] == tag * count:
+            return np.ndarray(count, dtype, data, 6, (size,))
+    return None
 
 
 class _Terms(Sequence[Term]):
@@ -53,47 +66,53 @@ class Gatherer:
         self._clear()
 
     def _clear(self) -> None:
-        self._reference: list[Any] = []
-        self._actual: list[Any] = []
+        self._chunks: tuple[list[Any], list[Any]] = ([[]], [[]])  # for each side: vectors, and lists of numbers
+        self._size = 0
         self._runs: list[tuple[int, int, int, Path, bool]] = []  # start, label, position, path, whether a list
         self._labels: dict[tuple[int, str | None], int] = {}
         self._owners: list[tuple[Path, str | None]] = []
 
     def add(self, reference: Any, actual: Any, path: Path, owner: Path, chosen: str | None, position: int) -> None:
-        """Two numbers, or two lists of numbers."""
+        """Two numbers, two lists of numbers, or two vectors."""
         label = self._labels.setdefault((id(owner), chosen), len(self._owners))
         if label == len(self._owners):
             self._owners.append((owner, chosen))
-        is_list = type(reference) is list
-        self._runs.append((len(self._reference), label, position, path, is_list))
-        if is_list:
-            self._reference += reference
-            self._actual += actual
+        kind, (first, second) = type(reference), self._chunks
+        is_list = kind is list or kind is np.ndarray
+        self._runs.append((self._size, label, position, path, is_list))
+        if kind is np.ndarray:
+            first += reference, []
+            second += actual, []
         else:
-            self._reference.append(reference)
-            self._actual.append(actual)
-        if len(self._reference) >= VALUES_IN_A_PIECE:
+            first[-1] += reference if is_list else (reference,)
+            second[-1] += actual if is_list else (actual,)
+        self._size += len(reference) if is_list else 1
+        if self._size >= VALUES_IN_A_PIECE:
             self.flush()
+
+    def _joined(self, chunks: list[Any]) -> Array:
+        vectors = [self._vector(chunk) if type(chunk) is list else chunk for chunk in chunks if len(chunk)]
+        return np.concatenate(vectors)[np.newaxis]
 
     def _vector(self, numbers: list[Any]) -> Array:
         try:
-            return np.frombuffer(array(self._code, numbers), self._code)[np.newaxis]
+            return np.frombuffer(array(self._code, numbers), self._code)
         except OverflowError:
             if self._code == "q":
-                return np.array([numbers], object)
-            return np.array([[float(Decimal(n)) if type(n) is int else n for n in numbers]])  # too large: infinite
+                return np.array(numbers, object)
+            return np.array([float(Decimal(n)) if type(n) is int else n for n in numbers])  # too large: infinite
 
     def flush(self) -> None:
-        if not self._reference:
+        if not self._size:
             return
         starts, labels, positions, paths, are_lists = zip(*self._runs, strict=True)
-        sizes = np.diff([*starts, len(self._reference)])
-        places = np.arange(len(self._reference)) + np.repeat(np.subtract(positions, starts), sizes)
+        sizes = np.diff([*starts, self._size])
+        places = np.arange(self._size) + np.repeat(np.subtract(positions, starts), sizes)
 
         def place(row: int) -> str:
             run = bisect_right(starts, row) - 1
             return json_path(location_of((paths[run], row - starts[run]) if are_lists[run] else paths[run]))
 
-        vectors = self._vector(self._reference), self._vector(self._actual)
+        vectors = self._joined(self._chunks[0]), self._joined(self._chunks[1])
         self._ledger.judge(Piece(_Terms(self._owners), *vectors, places, place, np.repeat(labels, sizes)))
         self._clear()

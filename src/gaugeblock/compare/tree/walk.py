@@ -1,12 +1,14 @@
 """Walking two trees together."""
 
 import math
+import re
 from typing import Any, NamedTuple
 
-from gaugeblock.compare.tree.gather import Gatherer, Path, location_of
+from gaugeblock.compare.tree.gather import Gatherer, Path, as_vector, location_of
 from gaugeblock.compare.tree.marks import Marks, find_marks
 from gaugeblock.contract.kinds.tree import TreeSpec
 from gaugeblock.evidence.ledger import Ledger
+from gaugeblock.numerals import MISSING
 from gaugeblock.placeholders import Placeholders
 from gaugeblock.read.trees import json_path, leaves
 from gaugeblock.result import Classification
@@ -21,6 +23,8 @@ _TYPE_NAMES = {
     dict: "a mapping",
 }
 _MOST_LOSSES = 20
+_SHORT_LIST = 32
+_PLACEHOLDER = re.compile("<[A-Z][A-Z_]*>")
 
 
 class _Context(NamedTuple):
@@ -122,14 +126,12 @@ class _Walk:
                 if len(actual) < len(reference):
                     self._lose(path)
             reference, actual = reference[:shorter], actual[:shorter]
-        if reference and not below and type(reference[0]) in _NUMBERS:
-            first, second = set(map(type, reference)), set(map(type, actual))
-            # Where both lists mix integers with floats, each pair decides for itself.
-            if first | second <= _NUMBERS and (int not in first & second or float not in first | second):
-                gatherer = self._floats if float in first | second else self._integers
-                gatherer.add(reference, actual, path, owner, context.tolerance, self._position)
-                self._position += len(reference)
-                return
+        if reference and not below and type(reference[0]) in _NUMBERS and (vectors := _numbers(reference, actual)):
+            first, second, are_integers = vectors
+            gatherer = self._integers if are_integers else self._floats
+            gatherer.add(first, second, path, owner, context.tolerance, self._position)
+            self._position += len(reference)
+            return
         for index, (value, other) in enumerate(zip(reference, actual, strict=True)):
             self.visit(value, other, (path, index), owner, below.get(index), context)
 
@@ -138,19 +140,44 @@ class _Walk:
             type(leaf) is int or (type(leaf) is float and math.isfinite(leaf)) for leaf in leaves([reference, actual])
         ):
             self._misfit("declared unavailable, but it holds a number", path)
+        elif (
+            len(
+                {
+                    frozenset(leaf for leaf in leaves(tree) if isinstance(leaf, str) and leaf not in MISSING)
+                    for tree in (reference, actual)
+                }
+            )
+            > 1
+        ):
+            self._misfit("declared unavailable, but its text differs", path)
 
-    def _lose(self, path: Path) -> None:
+    def _lose(self, path: Path, what: str = "") -> None:
         if len(self._ledger.lost) < _MOST_LOSSES:
-            self._ledger.lost.append(json_path(location_of(path)))
+            self._ledger.lost.append(what + json_path(location_of(path)))
 
     def _misfit(self, problem: str, path: Path) -> None:
         self._ledger.fail("schema-mismatch", problem, json_path(location_of(path)))
 
     def _differ(self, fault: Classification, problem: str, path: Path, reference: Any, actual: Any) -> None:
         actual = self._rewrite(actual) if self._rewrite and isinstance(actual, str) else actual
+        if isinstance(reference, str) and any(name not in str(actual) for name in _PLACEHOLDER.findall(reference)):
+            self._lose(path, "the placeholder at ")  # most likely a --replace was forgotten
         self._ledger.fail(
             fault, problem, json_path(location_of(path)), None, _shown(reference), _shown(actual), values=1
         )
+
+
+def _numbers(reference: list[Any], actual: list[Any]) -> tuple[Any, Any, bool] | None:
+    """Two lists that can be judged as one vector, and whether they are integers throughout."""
+    if len(reference) > _SHORT_LIST:
+        ours, theirs = as_vector(reference), as_vector(actual)
+        if ours is not None and theirs is not None and ours.dtype == theirs.dtype:
+            return ours, theirs, ours.dtype.kind == "i"
+    first, second = set(map(type, reference)), set(map(type, actual))
+    # Where both lists mix integers with floats, each pair decides for itself.
+    if first | second <= _NUMBERS and (int not in first & second or float not in first | second):
+        return reference, actual, float not in first | second
+    return None
 
 
 def _shown(value: Any) -> Any:

@@ -80,6 +80,8 @@ def translate(document: Document, options: Options, prefix: str) -> dict[str, An
         "actual": output,
         "checks": list(_checks(fixture.tolerances or Expectations())),
     }
+    if fixture.performance and not comparison["checks"]:
+        comparison["checks"] = [{"select": "$.pages", "type": "list"}]
     contract: dict[str, Any] = {"about": {"name": fixture.name}, "comparisons": {stem: comparison}}
     if options.producer is not None:
         command = _command(options.producer, document, fixture, stem)
@@ -93,7 +95,8 @@ def _checks(expectations: Expectations) -> Iterator[dict[str, Any]]:
     for key, value in expectations.model_dump(mode="json", exclude_defaults=True).items():
         select, rule = _RULES[key]
         bound = {"chunk_count_min": [value, None], "chunk_count_max": [0, value]}.get(key, value)
-        yield {"select": select, rule: bound, "reason": key}
+        kind = "list" if rule == "count" else "string" if select == "$.markdown" else None
+        yield {"select": select, rule: bound, "type": kind, "reason": key}
 
 
 def _command(producer: str, document: Document, fixture: Fixture, stem: str) -> list[str]:

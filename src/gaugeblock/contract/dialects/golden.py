@@ -1,11 +1,12 @@
 """Golden call files: `golden.json`."""
 
+import re
 from typing import Any, Literal
 
 from pydantic import ConfigDict
 
 from gaugeblock.contract.base import Amount, Model, Text, Tolerance
-from gaugeblock.contract.document import Document
+from gaugeblock.contract.document import Document, mapping_at
 from gaugeblock.options import Options
 
 DEFAULT_RTOL, DEFAULT_ATOL = 1e-9, 1e-12
@@ -39,6 +40,14 @@ class Golden(Model):
     entries: dict[str, Entry]
     skipped: dict[str, str] = {}
 
+    @property
+    def sources(self) -> dict[str, str]:
+        """Those that are well-formed: provenance never fails a run."""
+        stated = mapping_at(self.provenance, "sources")
+        return {
+            name: digest for name, digest in stated.items() if name and re.fullmatch("[0-9a-fA-F]{64}", str(digest))
+        }
+
     def tolerance_of(self, entry: Entry, fallback: Tolerance | None) -> Tolerance:
         """rtol and atol each come from the entry, else from the file, else from the fallback."""
         stated = [tolerance for tolerance in (entry.tolerance, self.tolerance) if tolerance]
@@ -55,7 +64,7 @@ def translate(document: Document, options: Options, prefix: str) -> dict[str, An
     golden = document.require(Golden)
     recorded = dict(golden.provenance or {})
     recorded.pop("reason", None)
-    sources = recorded.pop("sources", None) or {}
+    recorded.pop("sources", None)
     tolerance = {
         "rule": "max",
         "relative": DEFAULT_RTOL if options.relative is None else options.relative,
@@ -64,7 +73,7 @@ def translate(document: Document, options: Options, prefix: str) -> dict[str, An
     return {
         "comparisons": {golden.service: {"kind": "calls", "reference": document.path.name, "tolerance": tolerance}},
         "provenance": {
-            "sources": sources,
+            "sources": golden.sources,
             "toolchain": {key: None if value is None else str(value) for key, value in recorded.items()},
         },
     }

@@ -20,7 +20,7 @@ def translate(document: Document, options: Options, prefix: str) -> dict[str, An
     contract = {key: value for key, value in document.data.items() if key in ours}
     description = {key: value for key, value in document.data.items() if key not in ours or key == "about"}
     for key in description.keys() - ours:
-        if nearest(key, ours, cutoff=0.8):
+        if nearest(key, ours, cutoff=0.85):
             document.complain([key], unknown_key(key, ours))
     contract["about"] = description
     if str(description["schema_version"]).startswith(_ABAQUS_SCHEMA):
@@ -31,6 +31,9 @@ def translate(document: Document, options: Options, prefix: str) -> dict[str, An
 def _abaqus_keys(document: Document) -> dict[str, Any]:
     data = document.data
     tables, tails = mapping_at(data, "outputs", "csv"), mapping_at(data, "outputs", "tails")
+    for key, value in mapping_at(data, "outputs").items():
+        if key in ("csv", "tails") and value and not isinstance(value, dict):
+            document.complain(["outputs", key], "should be a mapping from names to paths")
     comparisons = mapping_at(data, "comparisons")
     compared = {
         PureWindowsPath(str(value))

@@ -1,4 +1,4 @@
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -29,6 +29,7 @@ class Check(Model):
     count: Annotated[Range, BeforeValidator(_as_range, json_schema_input_type=Count | Range)] | None = None
     contains: Any = None
     not_contains: Any = None
+    type: Literal["number", "string", "boolean", "list", "mapping"] | None = None
     has_keys: Names | None = None
     increasing: bool = False
     schema_file: Annotated[RelativePath | None, Field(alias="schema")] = None
@@ -40,6 +41,8 @@ class Check(Model):
             raise ValueError("a check takes either 'select' or 'column'")
         if self.where and self.column is None:
             raise ValueError("'where' goes with 'column'; in 'select', use a JSONPath filter")
+        if self.type and self.column is not None:
+            raise ValueError("'type' goes with 'select'")
         if not self.rules:
             raise ValueError("this check has no rule, so it could never fail; add one such as 'min' or 'equals'")
         return self
@@ -69,7 +72,7 @@ class AssertSpec(Comparison):
         return self
 
     def declared_names(self) -> dict[str, list[str]]:
-        return {}
+        return {"tolerances": list(self.tolerances)}
 
     def reference_names(self) -> list[str]:
         return [check.schema_file for check in self.checks if check.schema_file]

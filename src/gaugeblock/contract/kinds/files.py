@@ -12,7 +12,8 @@ class FilesSpec(Comparison):
     ignore: Names = []
 
     def leaves_out(self, name: str) -> bool:
-        return any(path_matches(glob, name) for glob in self.ignore)
+        is_the_contract = self.reference == "." and name in ("metadata.json", "metadata.yaml", "metadata.yml")
+        return is_the_contract or any(path_matches(glob, name) for glob in self.ignore)
 
     def not_a_copy(self) -> str | None:
         return "only a common prefix is compared" if self.mode == "prefix" else super().not_a_copy()

@@ -35,6 +35,10 @@ class TableSpec(TextRules):
                 raise ValueError("'key_tolerances' judge each key alone, so they take no 'mse' or 'scale: peak'")
         if self.interpolate and self.key_tolerances:
             raise ValueError("give 'interpolate' or 'key_tolerances', not both")
+        numeric = [*(self.values or ()), *self.key_tolerances, self.interpolate]
+        for name in filter(None, (self.unit_column, self.coordinate_system_column)):
+            if name.casefold() in (each.casefold() for each in numeric if each):
+                raise ValueError(f"{name!r} cannot hold both numbers and their unit or coordinate system")
         for name in self.values or []:
             if name in self.key_columns or name in self.ignore_columns:
                 raise ValueError(f"{name!r} is a value column, so it cannot be a key or be ignored")

@@ -6,10 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from gaugeblock.errors import JobError
 from gaugeblock.judge import Array
 
 Slab = tuple[slice, ...]
 NUMERIC = "iufc"
+
+
+def _one_number(attribute: Any) -> np.float64:
+    if (values := np.ravel(attribute)).size != 1 or values.dtype.kind not in "iuf":
+        raise JobError("environment", f"scale_factor and add_offset must each be one number, not {attribute!r}")
+    return np.float64(values[0])
 
 
 @dataclass
@@ -26,7 +33,7 @@ class Variable:
         """The values, unpacked, and where the file marks them as missing."""
         values = np.asarray(self.fetch(slab))
         if values.dtype.kind not in NUMERIC:
-            return values, None
+            return values.astype(str) if values.dtype.kind in "Mm" else values, None
         values = values.astype(values.dtype.newbyteorder("="), copy=False)
         missing = None
         for mark in self._marks(values.dtype):
@@ -37,7 +44,7 @@ class Variable:
             values = values.view(f"u{values.itemsize}")
         if "scale_factor" in self.attributes or "add_offset" in self.attributes:
             scale, offset = self.attributes.get("scale_factor", 1), self.attributes.get("add_offset", 0)
-            values = np.asarray(values * np.float64(np.ravel(scale)[0]) + np.float64(np.ravel(offset)[0]))
+            values = np.asarray(values * _one_number(scale) + _one_number(offset))
         return values, missing
 
     def _marks(self, dtype: np.dtype[Any]) -> Iterator[Any]:

@@ -27,13 +27,15 @@ def open_hdf5(path: str, stack: ExitStack, is_guess: bool) -> Dataset:
     def visit(group: Any, prefix: str, above: tuple[Any, ...]) -> None:
         dataset.attributes.update({join(prefix, name): value for name, value in _hdf5_attributes(group).items()})
         for name in group:
-            node = group[name]  # follows links, and raises on a broken one
-            if isinstance(node, h5py.Group) and node not in (*above, group):
+            node = group.get(name)
+            if node is None:
+                dataset.add_whole(join(prefix, name), f"a broken link to {group.get(name, getlink=True).path}")
+            elif isinstance(node, h5py.Group) and node not in (*above, group):
                 visit(node, join(prefix, name), (*above, group))
             elif isinstance(node, h5py.Dataset) and node.shape is None:
                 dataset.add_whole(join(prefix, name), np.empty(0))
             elif isinstance(node, h5py.Dataset):
-                dataset.add(join(prefix, name), _hdf5_variable(node), node.dtype.base)
+                dataset.add(join(prefix, name), _hdf5_variable(node, h5py), node.dtype.base)
 
     visit(file, "", ())
     dataset.coordinates = {name: [name] for name, variable in dataset.variables.items() if len(variable.shape) == 1}
@@ -44,9 +46,14 @@ def _hdf5_attributes(node: Any) -> dict[str, Any]:
     return {name: node.attrs[name] for name in node.attrs if name not in _BOOKKEEPING}
 
 
-def _hdf5_variable(node: Any) -> Variable:
+def _hdf5_variable(node: Any, h5py: Any) -> Variable:
+    meanings = {number: name for name, number in (h5py.check_enum_dtype(node.dtype) or {}).items()}
+
     def fetch(slab: Slab) -> Any:
-        return np.asarray(node[slab[: node.ndim]])[(slice(None),) * node.ndim + slab[node.ndim :]]
+        values = np.asarray(node[slab[: node.ndim]])[(slice(None),) * node.ndim + slab[node.ndim :]]
+        if h5py.check_ref_dtype(node.dtype):
+            return np.vectorize(lambda link: node.file[link].name if link else "", [object])(values)
+        return np.vectorize(lambda number: meanings.get(number, number), [object])(values) if meanings else values
 
     variable = Variable(node.shape + node.dtype.shape, fetch, attributes=_hdf5_attributes(node))
     if not node.dtype.shape:  # an array type adds axes of its own
@@ -62,35 +69,54 @@ def open_netcdf(path: str, stack: ExitStack) -> Dataset:
     file.set_auto_maskandscale(False)
     file.set_auto_chartostring(False)
     dataset = Dataset(record_axis=next((name for name, axis in file.dimensions.items() if axis.isunlimited()), None))
-    if file.data_model.startswith("NETCDF3"):
-        # The library reads past the end of a classic file as zeros.
-        needed = sum(math.prod(node.shape) * node.dtype.itemsize for node in file.variables.values())
-        if os.path.getsize(path) < needed:
-            raise ValueError("the file is shorter than its variables; was it cut off?")
+    # The library reads past the end of a classic file as zeros.
+    if file.data_model.startswith("NETCDF3") and os.path.getsize(path) < _least_classic_size(file):
+        raise ValueError("the file is shorter than its variables; was it cut off?")
+    is_exodus = "num_dim" in file.dimensions and "time_whole" in file.variables
 
     def visit(group: Any, prefix: str) -> None:
         dataset.attributes.update({join(prefix, name): group.getncattr(name) for name in group.ncattrs()})
         for name, node in group.variables.items():
             dtype = np.dtype(object if node.dtype is str else node.dtype)
-            dataset.add(join(prefix, name), _netcdf_variable(node, dtype, netcdf.default_fillvals), dtype)
+            dataset.add(join(prefix, name), _netcdf_variable(node, dtype, netcdf.default_fillvals, is_exodus), dtype)
             if node.dimensions == (name,):
                 dataset.coordinates[name] = [join(prefix, name)]
         for name, inner in group.groups.items():
             visit(inner, join(prefix, name))
 
     visit(file, "")
-    if "num_dim" in file.dimensions and "time_whole" in file.variables:
+    if is_exodus:
         name_results(dataset)
     return dataset
 
 
-def _netcdf_variable(node: Any, dtype: np.dtype[Any], default_fills: dict[str, Any]) -> Variable:
+def _least_classic_size(file: Any) -> int:
+    """The header, field by field as the format lays it out, and the values."""
+    count = 8 if file.data_model == "NETCDF3_64BIT_DATA" else 4
+    offset = 4 if file.data_model == "NETCDF3_CLASSIC" else 8
+
+    def counted(value: Any) -> int:
+        size = len(value.encode()) if isinstance(value, str) else np.asarray(value).nbytes
+        return count + -(-size // 4) * 4
+
+    def attributes(node: Any) -> int:
+        return 4 + count + sum(counted(name) + 4 + counted(node.getncattr(name)) for name in node.ncattrs())
+
+    size = 4 + count + 2 * (4 + count) + sum(counted(name) + count for name in file.dimensions) + attributes(file)
+    for name, node in file.variables.items():
+        size += counted(name) + count * (2 + node.ndim) + attributes(node) + 4 + offset
+        size += math.prod(node.shape) * node.dtype.itemsize
+    return size
+
+
+def _netcdf_variable(node: Any, dtype: np.dtype[Any], default_fills: dict[str, Any], is_exodus: bool) -> Variable:
     attributes = {name: node.getncattr(name) for name in node.ncattrs()}
     if dtype == "S1" and node.ndim:
 
         def strings(slab: Slab) -> Any:
             characters = np.array(node[(*slab, slice(None))])
-            characters[np.logical_or.accumulate(characters == b"", axis=-1)] = b""  # C leaves rubbish after the end
+            if is_exodus:  # its writers leave rubbish after the end of a name
+                characters[np.logical_or.accumulate(characters == b"", axis=-1)] = b""
             width = characters.shape[-1]
             return characters.view(f"S{width}")[..., 0] if width else np.zeros(characters.shape[:-1], "S1")
 

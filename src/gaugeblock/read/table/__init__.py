@@ -15,10 +15,10 @@ def open_table(source: Source, read: Read, expected: Collection[str] = ()) -> Ta
     form = format_of(source, read)
     if form is None or form in TEXT_TABLES:
         return TextTable(source, read, expected)
-    from gaugeblock.read.table import typed
+    from gaugeblock.read.table import sheet, typed
 
     if form == "xlsx":
-        return typed.Sheet(source, read, expected)
+        return sheet.Sheet(source, read, expected)
     if form == "parquet":
         return typed.Parquet(source, read)
     if form == "jsonl":

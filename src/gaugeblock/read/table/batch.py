@@ -123,13 +123,16 @@ class Table(ABC):
     has_names = True
     is_large = False
     has_frames = False
+    are_units_labels = False
+    ignorable: Sequence[str] = ()  # patterns of lines that may interrupt the rows
     trailer_line: int | None = None
 
-    def __init__(self, label: str) -> None:
-        self.label = label
+    def __init__(self, label: str, decimal: str | None) -> None:
+        self.label, self.decimal = label, decimal
         self.names: list[str] = []
         self.units: dict[str, str] | None = None  # None where the format has no place for a units row
         self.preamble: list[Aside] = []
+        self.leading: list[Aside] = []  # above the first row, and compared all the same
         self.asides: list[Aside] = []
         self.known_text: dict[str, str] = {}  # columns with text in the head, each with a cell that shows it
         self.known_numbers: set[str] = set()  # columns whose stored type is numeric
@@ -148,6 +151,6 @@ class Table(ABC):
         unknown = [name for name in names if name not in found and name not in self.known_numbers]
         for batch in self.batches(dict.fromkeys(unknown, True)) if unknown else ():
             for name in unknown:
-                if name not in found and (cell := first_text(batch.columns[name])) is not None:
+                if name not in found and (cell := first_text(batch.columns[name], self.decimal)) is not None:
                     found[name] = cell
         return found

@@ -13,7 +13,7 @@ from gaugeblock.read.arrow import Array, Strings
 from gaugeblock.read.table.batch import Column, Numbers, TextInNumbersError, Wanted
 
 _PLAIN = rf"^[-+]?{numerals.DIGITS}(?:[eE][-+]?[0-9]+)?$"
-_FORTRAN_EXPONENTS = bytes.maketrans(b"dD", b"ee")
+FORTRAN_EXPONENTS = bytes.maketrans(b"dD", b"ee")
 _COMMA_TO_POINT = bytes.maketrans(b",", b".")
 _LONGEST_INTEGER = 300
 
@@ -59,7 +59,7 @@ def _cast_floats(strings: Strings) -> Array:
 
 
 def to_floats(strings: Strings) -> Array:
-    usual = _translated(strings, _FORTRAN_EXPONENTS)
+    usual = _translated(strings, FORTRAN_EXPONENTS)
     with suppress(pa.ArrowInvalid):
         _cast_floats(usual[:16])  # a failing cast is slow, so let a text column fail early
         return _cast_floats(usual)
@@ -84,9 +84,11 @@ def _has_decimal_commas(strings: Strings) -> bool:
     return bool((arrow.matches(strings, f"^{numerals.WITH_COMMA}$") == arrow.matches(strings, "[,.]")).all())
 
 
-def first_text(strings: Strings) -> str | None:
+def first_text(strings: Strings, decimal: str | None) -> str | None:
     try:
-        to_numbers(_translated(strings, _COMMA_TO_POINT) if _has_decimal_commas(strings) else strings)
+        to_numbers(
+            _translated(strings, _COMMA_TO_POINT) if decimal != "." and _has_decimal_commas(strings) else strings
+        )
     except NotNumbersError as error:
         return str(strings[error.row].as_py())
     return None
@@ -107,7 +109,8 @@ class Converter:
         numeric = {name: column for name, column in strings.items() if not wanted[name]}
         with_commas = set() if self.decimal == "." else {n for n in numeric if _has_decimal_commas(numeric[n])}
         if with_commas and self.decimal is None:
-            self._settle([numeric[name] for name in sorted(with_commas)], where)
+            has_points = any(arrow.matches(column, r"^[-+]?[0-9]*\.[0-9]+$").any() for column in numeric.values())
+            self._settle([numeric[name] for name in sorted(with_commas)], has_points, where)
         columns = dict(strings)
         for name, column in numeric.items():
             if self.decimal == "," and name not in with_commas:
@@ -118,17 +121,17 @@ class Converter:
                 raise TextInNumbersError(where(error.row), name, column[error.row].as_py()) from None
         return columns
 
-    def _settle(self, columns: list[Strings], where: Callable[[int], str]) -> None:
+    def _settle(self, columns: list[Strings], has_points: bool, where: Callable[[int], str]) -> None:
         thousands = f"^{numerals.THOUSANDS_WITH.format(',')}$"
-        if any((arrow.matches(column, ",") & ~arrow.matches(column, thousands)).any() for column in columns):
+        if not has_points and any(
+            (arrow.matches(column, ",") & ~arrow.matches(column, thousands)).any() for column in columns
+        ):
             self.decimal = ","
             return
         row = int(arrow.matches(columns[0], ",").argmax())
-        raise unreadable(
-            where(row),
-            f"{columns[0][row].as_py()!r} may have a decimal comma or a thousands separator. For a decimal comma, "
-            "set 'read: {decimal: \",\"}'; thousands separators are never read, so write the file without them",
-        )
+        problem = f"{columns[0][row].as_py()!r} may have a decimal comma, have a thousands separator, or be text"
+        remedy = "set 'read.decimal' to ',' for the first or to '.' for the last; thousands separators are never read"
+        raise unreadable(where(row), f"{problem}; {remedy}")
 
     def _refuse_points(self, column: Strings, where: Callable[[int], str]) -> None:
         suspect = arrow.matches(column, f"^{numerals.THOUSANDS_WITH.format('.')}$")

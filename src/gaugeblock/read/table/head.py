@@ -16,10 +16,11 @@ _CELL = re.compile(
     rf"|(?P<float>{numerals.FINITE}|{numerals.WITH_COMMA}|(?i:{numerals.NAN}|{numerals.INFINITY})|{numerals.STARS})"
 )
 _WORD = re.compile(r'[^\s,;|()\[\]"]+')
+_TOUCHING = re.compile(r"(?=.*\.)[-+]?[0-9.]++(?:[eEdD][-+]?[0-9]++)?(?:[-+][0-9.]++(?:[eEdD][-+]?[0-9]++)?)++")
 _BRACKETED_UNIT = r"\(.*\)|\[.*\]"
 _SYMBOL = (
     r"(?:[pnuµμmcdhkMG]?(?:m|s|g|N|Pa|J|W|Hz|K|mol|V|A|eV|bar|rad|L|Wh|Nm|Ohm)|fs|°?[CF]|deg[CF]?|°|sec|min|hr?"
-    r"|rpm|psi|ksi|lbf?|ft|in|atm|ppm|dB|kcal|%|1)(?:\^?-?[0-9²³])?"
+    r"|rpm|psi|ksi|lbf?|ft|atm|ppm|dB|kcal|%|1(?=/))(?:\^?-?[0-9²³])?"
 )
 _UNIT = rf"-|{_SYMBOL}(?:[/*.·-]\(?{_SYMBOL}\)?)*"
 
@@ -40,8 +41,15 @@ def is_ruler(line: str) -> bool:
 
 
 def is_mostly_numbers(line: str) -> bool:
-    words = _WORD.findall(line)
-    return 2 * sum(_CELL.fullmatch(word) is not None and word[0] != "*" for word in words) > len(words)
+    words = [word for word in _WORD.findall(line) if word not in numerals.MISSING]
+    numbers = sum((_CELL.fullmatch(word) or _TOUCHING.fullmatch(word)) is not None and word[0] != "*" for word in words)
+    return 2 * numbers > len(words)
+
+
+def holds_number(line: str, also_whole: bool) -> bool:
+    return any(
+        cell_type(word) in (NUMBERS if also_whole else (FLOAT,)) and word[0] != "*" for word in _WORD.findall(line)
+    )
 
 
 def has_vector(line: str) -> bool:
@@ -63,13 +71,11 @@ def are_bracketed(cells: Sequence[str]) -> bool:
 
 
 def unit_share(cells: Sequence[str]) -> float:
-    """The share of the cells that look like units. None does where any looks like prose."""
+    """The share of the cells that look like units."""
     given = [cell for cell in cells if cell]
     if are_bracketed(given):
         return 1.0
-    if not given or any(" " in cell for cell in given):
-        return 0.0
-    return sum(re.fullmatch(_UNIT, cell) is not None for cell in given) / len(given)
+    return sum(re.fullmatch(_UNIT, cell) is not None for cell in given) / max(1, len(given))
 
 
 def bare_unit(cell: str) -> str:

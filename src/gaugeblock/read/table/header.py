@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gaugeblock.read.table import head
-from gaugeblock.read.table.splitters import BLANKS, VECTORS, Delimited
+from gaugeblock.read.table.splitters import BLANKS, VECTORS, Delimited, delimited
 
 _LEGEND = re.compile(r'@\s*(?:s(\d+)\s+legend|legend\s+string\s+(\d+))\s+"(.*)"')
 _AXIS = re.compile(r'@\s*([xy])axis\s+label\s+"(.*)"')
+_QUOTED_NAMES = re.compile(r'\s*(?:(?i:variables)\s*=|[(\[])(?:[\s,]*"[^"]*")+\s*[)\]]?\s*')
 _GROUP = re.compile(r'[(\[]|[)\]]|[^\s,;"()\[\]]+')
 
 
@@ -36,6 +37,7 @@ class Header(NamedTuple):
     lines: tuple[int, ...]  # of the names and the units
     rows_from: int
     units: list[str] | None = None
+    are_units_labels: bool = False  # taken from an axis label, which other formats have no place for
 
 
 class HeaderSearch:
@@ -49,14 +51,23 @@ class HeaderSearch:
 
     def find(self, known_line: int | None) -> Header | None:
         """`known_line` holds the names that the caller expects."""
+        if quoted := self._in_quotes():
+            return quoted
         if known_line is not None:
-            return self._with_units(
-                known_line, self._names_at(known_line) or self._splitter.split(self._lines[known_line])
-            )
+            names = self._names_at(known_line) or self._splitter.split(self._lines[known_line])
+            return self._with_units(known_line, names)
         plain, commented = self._plain(), None
         if plain is None or self._splitter.is_blank_separated:
             commented = self._in_legends() or self._in_comments()
         return commented or plain or self._of_another_width() or self._among_numbers()
+
+    def _in_quotes(self) -> Header | None:
+        """A line that quotes one name for each column among other marks, as in `VARIABLES = "X", "Y"`."""
+        for index in reversed(self._content) if self._splitter is BLANKS else ():
+            line = self._lines[index]
+            if line.count('"') == 2 * self._width and line.strip()[0] != '"' and _QUOTED_NAMES.fullmatch(line):
+                return Header([name.strip() for name in line.split('"')[1::2]], (index,), self._body.start)
+        return None
 
     def _fitting(self, line: str) -> list[str] | None:
         for names in self._splitter.split_names(line):
@@ -67,7 +78,11 @@ class HeaderSearch:
         return None
 
     def _names_at(self, index: int) -> list[str] | None:
-        return self._fitting(self._lines[index])
+        names = self._fitting(self._lines[index])
+        is_setting = self._splitter.is_blank_separated and any(
+            "=" in name and name.count("(") == 0 for name in names or ()
+        )
+        return None if is_setting else names
 
     def _plain(self) -> Header | None:
         """The names are in the unbroken run of lines above the body that are as wide as it is."""
@@ -107,14 +122,16 @@ class HeaderSearch:
         return head.unit_share(cells) == 1
 
     def _are_units_of(self, names: list[str], cells: list[str]) -> bool:
-        return head.are_bracketed(cells) or (self._is_units(cells) and head.unit_share(names) < 0.5)
+        return head.are_bracketed(cells) or head.unit_share(cells) > 0.5 > head.unit_share(names)
 
     def _with_units(self, index: int, names: list[str]) -> Header:
         below = next((line for line in self._content if line > index), None)
         if below is not None and (cells := self._names_at(below)) and self._are_units_of(names, cells):
             return Header(names, (index, below), below + 1, cells)
         above = self._names_at(index - 1) if index - 1 in self._content else None
-        if above and head.unit_share(above) > 0:
+        # Between real delimiters, a line as wide as the names belongs to them, unless it reads as a title.
+        is_terse = not self._splitter.is_blank_separated and not any(" " in cell for cell in above or ())
+        if above and (head.unit_share(above) >= 0.5 or (is_terse and head.filled(above) > 1)):
             return Header(names, (index, index - 1), index + 1, above)
         return Header(names, (index,), index + 1)
 
@@ -130,18 +147,23 @@ class HeaderSearch:
         comments = self._comments()[:2]
         if not comments or self._lines[comments[0][0]].lstrip().startswith("@"):
             return None
-        found = [(index, self._comment_names(line)) for index, line in comments]
+        found = [(index, self._comment_names(index, line)) for index, line in comments]
         index, names = found[0]
         if names and len(found) > 1 and (above := found[1][1]) and self._are_units_of(above, names):
             return Header(above, (found[1][0], index), self._body.start, names)
+        if names and len(found) > 1 and (above := found[1][1]) and head.are_bracketed(above):
+            return Header(names, (index, found[1][0]), self._body.start, above)
         return Header(names, (index,), self._body.start) if names else None
 
-    def _comment_names(self, line: str) -> list[str] | None:
-        names = self._fitting(line)
-        if names is None and self._splitter is BLANKS:
-            # Some solvers name only the first columns, spaced out as the columns are.
-            spaced = BLANKS.split_names(line)[0]
-            names = spaced if 1 < len(spaced) < self._width and spaced == line.split() else None
+    def _comment_names(self, index: int, line: str) -> list[str] | None:
+        line = re.sub(r"^\s*(?i:columns|fields)\b:?", "", line)
+        others = (BLANKS.split(line),) if "," not in line else (delimited(",").split(line),)
+        names = self._fitting(line) if "," not in line or not self._splitter.is_blank_separated else None
+        names = names or next((each for each in others if len(each) == self._width), None) or self._fitting(line)
+        if names is None and self._splitter is BLANKS and 1 < len(line.split()) < self._width:
+            # Some solvers name only the first columns. Which ones those are shows in how the names line up.
+            ends = [[word.end() for word in re.finditer(r"[^\s#]+", self._lines[n])] for n in (index, self._body.start)]
+            names = line.split() if ends[0] == ends[1][: len(ends[0])] else None
         is_prose = names is not None and any(
             name.endswith(":") or re.fullmatch(r"[-+:./\d]*\d", name) for name in names
         )
@@ -150,19 +172,22 @@ class HeaderSearch:
     def _in_legends(self) -> Header | None:
         """xvg files name the first column by the x axis and the others by their legends."""
         names: dict[int, str] = {}
+        labels: dict[str, str] = {}
         used = []
         for index in range(self._body.start):
             line = self._lines[index].strip()
-            if not line.startswith("@"):
-                continue
-            if legend := _LEGEND.fullmatch(line):
+            if line.startswith("@") and (legend := _LEGEND.fullmatch(line)):
                 names[int(legend[1] or legend[2]) + 1] = legend[3]
-            elif (axis := _AXIS.fullmatch(line)) and (axis[1] == "x" or self._width == 2):
-                names.setdefault(int(axis[1] == "y"), axis[2])
+            elif line.startswith("@") and (axis := _AXIS.fullmatch(line)):
+                labels[axis[1]] = axis[2]
             else:
                 continue
             used.append(index)
-        return Header([names.get(n, "") for n in range(self._width)], tuple(used), self._body.start) if names else None
+        if not used:
+            return None
+        names = {0: labels.get("x", ""), 1: labels.get("y", "") * (self._width == 2)} | names
+        units = ["", *[labels.get("y", "")] * (self._width - 1)]
+        return Header([names.get(n, "") for n in range(self._width)], tuple(used), self._body.start, units, True)
 
     def _of_another_width(self) -> Header | None:
         """Names that the rows do not fit are still names: the rows are then reported as short or long."""

@@ -19,8 +19,8 @@ from gaugeblock.read.table.header import Body, Header, HeaderSearch
 from gaugeblock.read.table.splitters import BLANKS, VECTORS, Delimited, Fixed, delimited
 
 _DELIMITERS = "\t;|,"
-_FIRST_LOOK = 24  # lines: enough for nearly every file
-_SAMPLE = 6  # rows
+_FIRST_LOOK = 10  # lines: enough for nearly every file
+_SAMPLE = 5  # rows
 
 
 class Layout(NamedTuple):
@@ -29,6 +29,7 @@ class Layout(NamedTuple):
     names: list[str]
     body: Body | None
     marks: tuple[str, ...]  # that start a comment among the rows
+    indent: int = 0  # empty, nameless columns before the first
 
     @property
     def width(self) -> int:
@@ -72,7 +73,7 @@ def find_layout(lines: Sequence[str], read: Read, expected: Collection[str], lab
         splitters = _splitters([lines[index] for index in content] or lines[-1:], read)
         readings = list(_readings(lines, content, marks, splitters, expected))
         best = max(readings, key=lambda reading: reading.score, default=None)
-        if len(content) < most or (best and best.score[0] and (best.score[2] or len(best.body.rows) == _SAMPLE)):
+        if len(content) < most or (best and best.score[0] and (all(best.score) or len(best.body.rows) == _SAMPLE)):
             break
 
     if best is None:
@@ -81,9 +82,8 @@ def find_layout(lines: Sequence[str], read: Read, expected: Collection[str], lab
         _refuse_ambiguity(best, readings, read, expected, label)
         splitter, header, body = best.splitter, best.header or Header([], (), best.body.start), best.body
     width = max(head.filled(header.names), body.width if body else 0)
-    if body and header.names and head.filled(header.names) < len(header.names) < width:
-        width = len(header.names)
-    elif header.names and not splitter.is_blank_separated:
+    # Rows that are longer than a line of names are an error. Only a comment may name just the first columns.
+    if header.names and not lines[header.lines[0]].lstrip().startswith(marks):
         width = min(width, len(header.names))
     if read.widths:
         width = len(read.widths)
@@ -94,7 +94,13 @@ def find_layout(lines: Sequence[str], read: Read, expected: Collection[str], lab
     if read.comment is None:
         used = [line.lstrip() for line in lines[: body.start if body else header.rows_from]]
         marks = tuple(mark for mark in marks if mark == "#" or any(line.startswith(mark) for line in used))
-    return Layout(splitter, header, names, body, marks)
+    # A table may be set in from the margin, as in a worksheet or between bars.
+    indent = 0
+    while body and header.names and not read.names and indent < width - 1 and not header.names[indent]:
+        if any(row[indent] for row in body.rows):
+            break
+        indent += 1
+    return Layout(splitter, header, names, body, (*marks, "&") if "@" in marks else marks, indent)
 
 
 def _content(lines: Sequence[str], marks: tuple[str, ...]) -> Iterator[int]:
@@ -131,8 +137,14 @@ def _readings(
         header = HeaderSearch(lines, above, marks, splitter, body).find(known)
         names = header.names if header else []
         skip = int(bool(header and header.rows_from > body.start))
-        cells = [each for column in body.types[: body.width] for each in column[skip:]]
-        share = sum(each in head.NUMBERS for each in cells) / len(cells)
+        # An empty cell under a name is a gap. Without a name, it is more likely a sign of the wrong delimiter.
+        cells = [
+            each
+            for place, column in enumerate(body.types[: body.width])
+            for each in column[skip:]
+            if each != head.MISSING or not (any(names[place : place + 1]) or {*column} != {head.MISSING})
+        ]
+        share = sum(each in head.NUMBERS for each in cells) / max(1, len(cells))
         # Tabs that merely pad blank-separated numbers do not make columns.
         is_padding = splitter.delimiter == "\t" and any(
             " " in c

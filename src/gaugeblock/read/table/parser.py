@@ -9,11 +9,13 @@ import pyarrow as pa
 from pyarrow import csv
 
 from gaugeblock import numerals
+from gaugeblock.errors import JobError
 from gaugeblock.read import arrow
-from gaugeblock.read.table import head
+from gaugeblock.read.table import grid, head
 from gaugeblock.read.table.batch import Column, Numbers, Wanted
-from gaugeblock.read.table.cells import Converter
+from gaugeblock.read.table.cells import FORTRAN_EXPONENTS, Converter
 from gaugeblock.read.table.layout import Layout
+from gaugeblock.read.table.splitters import BLANKS, Delimited
 
 _ARROW_TYPES = {head.INTEGER: pa.int64(), head.FLOAT: pa.float64(), head.TEXT: pa.string()}
 _NUMPY_TYPES = {head.INTEGER: np.int64, head.FLOAT: np.float64}
@@ -46,8 +48,39 @@ class Parser:
             name: head.TEXT if is_text else head.FLOAT if head.FLOAT in layout.types(places[name]) else head.INTEGER
             for name, is_text in wanted.items()
         }
-        self._strikes = 0
+        self._strikes = self._grid_failures = 0
+        splitter = layout.splitter
+        is_plain = splitter is BLANKS or (type(splitter) is Delimited and splitter.delimiter in ",;|\t")
+        self._suits_grid = (
+            is_plain and len(wanted) == layout.width and not any(wanted.values()) and converter.decimal != ","
+        )
         self.numbers_at = {place for name, place in self._places.items() if not wanted[name]}
+
+    def as_grid(self, data: bytes, rows: int) -> dict[str, Column] | None:
+        """For a block as it was read. None unless every line is a row of plain numbers."""
+        if not self._suits_grid or not self._types:
+            return None
+        if (b"D" in data or b"d" in data) and head.FLOAT in self._types.values():
+            data = data.translate(FORTRAN_EXPONENTS)
+        width = self._layout.width
+        columns: dict[str, Column] = {}
+        if (
+            b"x" in data
+            or b"X" in data
+            or (bounds := grid.cell_bounds(data, self._layout.splitter, rows, width)) is None
+        ):
+            return None
+        for kind, dtype in _NUMPY_TYPES.items():
+            if names := [name for name in self._layout.names if self._types.get(name) == kind]:
+                places = [self._places[name] for name in names]
+                try:
+                    matrix = grid.convert(data, bounds, width, places, _ARROW_TYPES[kind], dtype)
+                except pa.ArrowInvalid:
+                    self._grid_failures += 1
+                    self._suits_grid = self._grid_failures < _STRIKES
+                    return None
+                columns.update(zip(names, map(Numbers, matrix), strict=True))
+        return columns
 
     def direct(self, data: bytes, rows: int, spare: int = 0) -> dict[str, Column] | None:
         """None unless every line is a row whose cells Arrow reads as they should be read."""
@@ -69,7 +102,8 @@ class Parser:
             return columns
         strings = self._parse(data, rows, dict.fromkeys(self._types, head.TEXT), 0)
         if strings is None:
-            raise pa.ArrowInvalid(f"{where(0)}: the rows from here on do not parse; check their quotes")
+            problem = "a row from here on has a stray quote, or a cell before the first column"
+            raise JobError("schema-mismatch", f"{where(0)}: {problem}; 'read.names' names every column")
         before = dict(self._types), self._converter.decimal
         columns = self._converter.convert(strings, self._wanted, where)
         for name, column in columns.items():
@@ -81,7 +115,7 @@ class Parser:
     def _parse(self, data: bytes, rows: int, types: dict[str, str], spare: int) -> dict[str, Any] | None:
         splitter, width = self._layout.splitter, self._layout.width
         chosen = [(self._places[name], kind) for name, kind in types.items()]
-        chosen += [(width + n, head.TEXT) for n in range(spare)]
+        chosen += [(n, head.TEXT) for n in (*range(self._layout.indent), *range(width, width + spare))]
         quotes = splitter.has_quotes and b'"' in data
         decimal = self._converter.decimal or "."
         options = _options(width + spare, tuple(chosen or [(0, head.TEXT)]), splitter.delimiter, quotes, decimal)

@@ -1,6 +1,7 @@
 """Telling rows from other lines, in a block that does not parse as it stands."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,8 @@ class Rows(NamedTuple):
 class Sorter:
     """Goes through a file's blocks in order. Lines that are no rows become asides, and only blank ones are dropped."""
 
-    def __init__(self, layout: Layout, header_lines: list[str], label: str) -> None:
+    def __init__(self, layout: Layout, header_lines: list[str], label: str, ignorable: Sequence[str] = ()) -> None:
+        self._ignorable = [re.compile(pattern) for pattern in ignorable]
         self._layout, self._label = layout, label
         self._repeats = {tuple(line.split()) for line in header_lines}
         self._repeated_texts = [line.strip() for line in header_lines]
@@ -52,6 +54,11 @@ class Sorter:
         blank = arrow.lengths(arrow.trim(written, splitter.delimiter + " \t")) == 0
         repeat = arrow.is_in(written, self._repeated_texts)
         aside = self._marked(written) & ~repeat
+        for n, text in enumerate(raw.to_pylist() if self._ignorable else ()):
+            if any(pattern.search(text[:-1]) for pattern in self._ignorable) and not (
+                blank[n] or self._layout.fits(text)
+            ):
+                aside[n] = True
         is_row = ~(blank | repeat | aside)
         end = 0 if self.trailer_line else self._end_of_rows(raw, is_row, blank, fields, numbers)
         is_row[end:], aside[end:] = False, ~blank[end:]
@@ -118,7 +125,7 @@ class Sorter:
         width = self._layout.width
         shape = "short" if fields < width else "long"
         problem = f"a {shape} row, with {fields} fields for {width} columns" if fields else "a quote is never closed"
-        remedy = "if the file is whole, set 'read' (start, end, skip_rows, delimiter or widths) or use 'kind: text'"
+        remedy = "if the file is whole, set 'read' (names, start, end, skip_rows, delimiter, widths), or 'kind: text'"
         return JobError("schema-mismatch", f"{self._label}:{line}: {problem}; {remedy}")
 
 

@@ -7,6 +7,7 @@ from contextlib import closing
 from gaugeblock import limits
 from gaugeblock.contract.base import Read
 from gaugeblock.errors import JobError
+from gaugeblock.names import find_name
 from gaugeblock.read import arrow
 from gaugeblock.read import lines as line_reading
 from gaugeblock.read.formats import format_of
@@ -28,7 +29,7 @@ _XYZ_START = re.compile(rb"\s*[0-9]+[ \t]*\n[^\n]*\n[ \t]*\S+[ \t]+\S")
 
 class TextTable(Table):
     def __init__(self, source: Source, read: Read, expected: Collection[str]) -> None:
-        super().__init__(str(source))
+        super().__init__(str(source), read.decimal)
         self._source, self._read = source, read
         with closing(self._blocks(limits.PREAMBLE_BYTES)) as blocks:
             self._head, self.is_large = _head(blocks)
@@ -51,34 +52,61 @@ class TextTable(Table):
 
     def _describe(self, layout: Layout) -> None:
         header, lines = layout.header, self._texts
-        self.names, self.has_names = layout.names, bool(header.names or self._read.names)
-        self.units = {name: head.bare_unit(unit) for name, unit in zip(self.names, header.units or (), strict=False)}
+        self.names, self.has_names = layout.names[layout.indent :], bool(header.names or self._read.names)
+        self.units = {name: head.bare_unit(unit) for name, unit in zip(layout.names, header.units or (), strict=False)}
+        self.are_units_labels = header.are_units_labels
         self._header_lines = [lines[index] for index in header.lines]
         self._first_row = header.rows_from
         while not self.has_frames and self._first_row < len(lines):
             if not (head.is_blank(lines[self._first_row]) or layout.is_comment(lines[self._first_row])):
                 break
             self._first_row += 1
-        self._leading: list[Aside] = []
         for index, line in enumerate(lines[: self._first_row]):
-            if not head.is_blank(line) and (index not in header.lines or self._read.names):
-                # Numbers above the table may be results, so they are never skipped. xvg's `@` lines only style a plot.
-                is_data = head.is_mostly_numbers(line.lstrip().lstrip("#%!/")) and not line.lstrip().startswith("@")
-                (self._leading if is_data else self.preamble).append(Aside(0, self._line_of(index), line.strip()))
-        for place, name in enumerate(self.names if layout.body else ()):
+            if not head.is_blank(line) and (index not in header.lines or self._is_replaced(index)):
+                above = self.leading if self._may_be_data(index) else self.preamble
+                above.append(Aside(0, self._line_of(index), line.strip()))
+        for place, name in enumerate(layout.names if layout.body else ()):
             if head.TEXT in (types := layout.types(place)) and layout.body:
                 self.known_text[name] = layout.body.rows[types.index(head.TEXT) - len(types)][place]
 
+    def _is_replaced(self, index: int) -> bool:
+        """Whether this is the file's own line of names, and `read.names` gives others."""
+        header, given = self._layout.header, self._read.names
+        return (
+            bool(given) and index == header.lines[0] and not all(find_name(name, header.names) for name in given or ())
+        )
+
+    def _may_be_data(self, index: int) -> bool:
+        """What stands above the first row and could be a result or a damaged row is compared, never skipped."""
+        layout, line = self._layout, self._texts[index].strip()
+        header, body = layout.header, layout.body
+        if line.startswith(layout.marks):
+            is_marked_row = line[1:2].isalnum() and layout.fits(line) and head.holds_number(line, also_whole=True)
+            # xvg's `@` lines only style a plot.
+            return is_marked_row or (line[0] != "@" and head.is_mostly_numbers(line.lstrip("#%!/")))
+        has_labels = body is not None and not all(body.numeric[layout.indent : layout.width])
+        if index in header.lines:
+            return has_labels or len(set(header.names)) < len(header.names)
+        is_below_names = index > max(header.lines, default=-1)
+        touches_rows = is_below_names and not any(map(head.is_blank, self._texts[index : self._first_row]))
+        return head.is_mostly_numbers(line) or (touches_rows and head.holds_number(line, also_whole=has_labels))
+
     def batches(self, wanted: Wanted) -> Iterator[Batch]:
         layout = self._layout
-        sorter = FrameSorter(layout, self.label) if self.has_frames else Sorter(layout, self._header_lines, self.label)
-        sorter.asides += self._leading
+        sorter = (
+            FrameSorter(layout, self.label)
+            if self.has_frames
+            else Sorter(layout, self._header_lines, self.label, self.ignorable)
+        )
+        sorter.asides += self.leading
         self.asides = sorter.asides
         parser = Parser(layout, wanted, Converter(self.label, self._read.decimal))
         for block in self._body():
             start, columns = sorter.rows, None
             if sorter.expects_plain_rows and not self._may_hide_other_lines(block.data, parser):
-                columns = parser.direct(layout.splitter.normalise(block.data), len(block.numbers), layout.spare)
+                count = len(block.numbers)
+                columns = parser.as_grid(block.data, count)
+                columns = columns or parser.direct(layout.splitter.normalise(block.data), count, layout.spare)
             if columns is not None and not _may_have_empty_rows(columns):
                 sorter.rows += len(block.numbers)
             else:

@@ -1,36 +1,35 @@
-"""Tables in formats that carry their own types: Parquet, JSON Lines and spreadsheets."""
+"""Tables in formats that carry their own types: Parquet and JSON Lines."""
 
-import csv
-import io
 import json
-from collections.abc import Collection, Generator, Iterator
+import re
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from gaugeblock import limits
+from gaugeblock import limits, numerals
 from gaugeblock.contract.base import Read
 from gaugeblock.documents import DocumentError
-from gaugeblock.errors import JobError, describe, import_extra, unreadable
+from gaugeblock.errors import JobError, describe, unreadable
 from gaugeblock.names import listing
 from gaugeblock.read import arrow
-from gaugeblock.read.lines import Lines, read_lines, split_lines
+from gaugeblock.read.lines import Lines, outside_window, read_lines
 from gaugeblock.read.table.batch import Batch, Column, Numbers, Table, Wanted
 from gaugeblock.read.table.cells import Converter, line_namer
-from gaugeblock.read.table.text import TextTable
 from gaugeblock.read.trees import json_line, malformed
 from gaugeblock.storage.source import Source
 
 _VALUES_IN_A_BATCH = 200_000
+_NONFINITE = f"(?i:{numerals.NAN}|{numerals.INFINITY})"
 
 
 def _is_number(kind: Any) -> bool:
     return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
 
 
-def _written(value: Any) -> str:
+def written(value: Any) -> str:
     """A value as a CSV file would hold it."""
     if isinstance(value, str):
         return value.strip()
@@ -40,19 +39,34 @@ def _written(value: Any) -> str:
 
 
 def _as_strings(array: Any) -> arrow.Strings:
-    if pa.types.is_nested(array.type) or pa.types.is_binary(array.type):
-        return arrow.from_texts([_written(value) for value in array.to_pylist()])
+    if pa.types.is_dictionary(array.type):
+        array = arrow.call("dictionary_decode", array)
+    kind = array.type
+    if pa.types.is_timestamp(kind) or pa.types.is_time(kind):
+        array = arrow.substitute(arrow.cast(array, pa.string()), r"\.0+([^0-9]|$)|(\.[0-9]*[1-9])0*", r"\1\2")
+    elif not (_is_number(kind) or _is_text(kind) or pa.types.is_decimal(kind) or pa.types.is_null(kind)):
+        return arrow.from_texts([written(value) for value in array.to_pylist()])
     return arrow.trim(arrow.call("coalesce", arrow.cast(array, pa.string()), arrow.scalar("")))
+
+
+def _is_text(kind: Any) -> bool:
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_boolean(kind))
 
 
 class Parquet(Table):
     def __init__(self, source: Source, read: Read) -> None:
-        super().__init__(str(source))
-        self._source, self._decimal = source, read.decimal
+        super().__init__(str(source), read.decimal)
+        self._source = source
+        if outside_window(read):
+            raise JobError(
+                "upstream-contract", f"{source}: Parquet has no lines for start, end or skip_rows to cut off"
+            )
         with self._opened() as file:
             schema, self.is_large = file.schema_arrow, file.metadata.num_rows > 50_000
         self.names = list(schema.names)
         self.known_numbers = {field.name for field in schema if _is_number(field.type)}
+        self.known_text = {field.name: f"type {field.type}" for field in schema if _is_text(field.type)}
 
     @contextmanager
     def _opened(self) -> Iterator[Any]:
@@ -66,7 +80,7 @@ class Parquet(Table):
                 raise unreadable(self.label, f"is not a whole Parquet file ({describe(error)})") from error
 
     def batches(self, wanted: Wanted) -> Iterator[Batch]:
-        converter, start = Converter(self.label, self._decimal), 0
+        converter, start = Converter(self.label, self.decimal), 0
         with self._opened() as file:
             for batch in file.iter_batches(max(1000, _VALUES_IN_A_BATCH // (len(wanted) or 1)), columns=list(wanted)):
                 columns: dict[str, Column] = {}
@@ -88,15 +102,22 @@ def _numpy_name(kind: Any) -> str:
     return f"float{kind.bit_width}" if pa.types.is_floating(kind) else str(kind)
 
 
+def _is_word(value: Any) -> bool:
+    """Strict JSON has no other way than a string to write NaN or infinity."""
+    return isinstance(value, str) and value not in numerals.MISSING and not re.fullmatch(_NONFINITE, value)
+
+
 class JsonLines(Table):
-    """One object a line. The first gives the columns; a later line may leave one out, but may not add one unseen."""
+    """One object a line. The first MiB gives the columns; a later line may leave one out, but may not add one."""
 
     def __init__(self, source: Source, read: Read) -> None:
-        super().__init__(str(source))
+        super().__init__(str(source), ".")
         self._source, self._read = source, read
         head = next(read_lines(source, read, limits.PREAMBLE_BYTES), Lines(b"", range(0)))
         self.is_large = len(head.data) >= limits.PREAMBLE_BYTES
-        self.names = list(dict.fromkeys(name for record in self._records(head)[0] for name in record))
+        records = self._records(head)[0]
+        self.names = list(dict.fromkeys(name for record in records for name in record))
+        self.known_text = {name: cell for record in records for name, cell in record.items() if _is_word(cell)}
 
     def _records(self, block: Lines) -> tuple[list[dict[str, Any]], list[int]]:
         """Arrow's JSON reader would turn 64-bit integers beside floats, and dates, into something else."""
@@ -127,43 +148,11 @@ class JsonLines(Table):
                 if not is_text and set(map(type, values)) == {float}:
                     columns[name] = Numbers(np.array(values))
                 else:
-                    strings[name] = arrow.from_texts([_written(value) for value in values])
+                    # In quotes, a string is not taken for the number that it may spell.
+                    cells = [
+                        json.dumps(value) if not is_text and _is_word(value) else written(value) for value in values
+                    ]
+                    strings[name] = arrow.from_texts(cells)
             columns |= converter.convert(strings, wanted, line_namer(f"{self.label}:", numbers))
             if records:
                 yield Batch(columns, range(start, start := start + len(records)))
-
-
-class Sheet(TextTable):
-    """A worksheet, read as the CSV file that it would be saved as, so that the same rules find its table."""
-
-    def __init__(self, source: Source, read: Read, expected: Collection[str]) -> None:
-        self._saved = _saved_as_csv(source, read.sheet)
-        super().__init__(source, read.model_copy(update={"delimiter": ",", "encoding": "utf-8"}), expected)
-
-    def _blocks(self, size: int) -> Generator[Lines, None, None]:
-        return split_lines(io.BytesIO(self._saved), self.label, self._read, size, quoted=True)
-
-
-def _saved_as_csv(source: Source, sheet: str | int | None) -> bytes:
-    calamine = import_extra("python_calamine", "excel")
-    try:
-        workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.read_bytes()))
-        sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
-    except calamine.CalamineError as error:
-        raise unreadable(source, f"is not a whole workbook ({describe(error)})") from error
-    used = [name for name, each in sheets.items() if each.height] or list(sheets)
-    if sheet is None and len(used) > 1:
-        raise unreadable(source, f"has several sheets ({listing(used)}); name one with 'read.sheet'")
-    name = used[0] if sheet is None else str(sheet)
-    if name not in sheets and isinstance(sheet, int) and 1 <= sheet <= len(sheets):
-        name = list(sheets)[sheet - 1]
-    if name not in sheets:
-        raise JobError("schema-mismatch", f"{source} has no sheet {name!r} (it has: {listing(sheets)})")
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_shown_cell, row) for row in sheets[name].to_python())
-    return text.getvalue().encode()
-
-
-def _shown_cell(value: Any) -> str:
-    # A workbook stores every number as a float; a key such as 7 must not become 7.0.
-    return str(int(value)) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else _written(value)

@@ -1,0 +1,19 @@
+"""Environment variables that the command sets for its own libraries, and keeps from the programs that it starts."""
+
+import os
+
+_QUICK_START = {
+    "OPENBLAS_NUM_THREADS": "1",  # we do no linear algebra, and its idle threads spin on the cores that we need
+    "PYDANTIC_DISABLE_PLUGINS": "__all__",  # looking for them reads every installed package's metadata
+}
+_NAMES_SET = "GAUGEBLOCK_OWN_VARIABLES"
+
+
+def set_for_quick_start() -> None:
+    if unset := {name: value for name, value in _QUICK_START.items() if name not in os.environ}:
+        os.environ.update(unset, **{_NAMES_SET: " ".join(unset)})
+
+
+def as_given() -> dict[str, str]:
+    ours = (_NAMES_SET, *os.environ.get(_NAMES_SET, "").split())
+    return {name: value for name, value in os.environ.items() if name not in ours}
