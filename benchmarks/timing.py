@@ -1,0 +1,48 @@
+"""Timing whole processes. Peak memory comes from GNU time, whose own process is too small to show in the figure."""
+
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from typing import NamedTuple
+
+# Pinning OpenBLAS to an old processor would slow the peers that use it.
+_ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
+
+
+class Timing(NamedTuple):
+    seconds: float
+    megabytes: float
+
+    def __str__(self):
+        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+
+
+def once(command, expected=0):
+    with tempfile.NamedTemporaryFile("r") as usage:
+        start = time.perf_counter()
+        words = ["/usr/bin/time", "-f", "%M", "-o", usage.name, *map(str, command)]
+        done = subprocess.run(words, capture_output=True, text=True, env=_ENVIRONMENT, check=False)
+        seconds = time.perf_counter() - start
+        if done.returncode != expected:
+            raise SystemExit(
+                f"{command} exited {done.returncode}, not {expected}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}"
+            )
+        return Timing(seconds, int(usage.read().split()[-1]) / 1000)
+
+
+def timed(command, expected=0, runs=3, before=lambda: None):
+    """The median of some runs after a warm-up."""
+    timings = [(before(), once(command, expected))[1] for _ in range(runs + 1)][1:]
+    return Timing(*(statistics.median(figures) for figures in zip(*timings, strict=True)))
+
+
+def row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def heading(*cells):
+    print()
+    row(*cells)
+    print("|" + "---|" * len(cells))
