@@ -75,7 +75,8 @@ def stamp(actual_root: Path, tools: Sequence[str]) -> tuple[Path, Versions]:
             raise GaugeblockError(f"--tool {tool}: {describe(error)}") from error
         if version is None:
             raise GaugeblockError(f"--tool {tool}: it gave no version; give the whole command, as in --tool 'ccx -v'")
-        versions[Path(words[0]).name] = version
+        name = Path(words[0]).name
+        versions[f"{name} (tool)" if name in local() else name] = version
     record = {"stamp_version": _STAMP_VERSION, "toolchain": versions}
     write_atomically(actual_root / STAMP, json.dumps(record, indent=2) + "\n")
     return actual_root / STAMP, versions

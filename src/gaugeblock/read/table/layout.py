@@ -152,10 +152,11 @@ def _readings(
             and all(head.cell_type(word) in head.NUMBERS for word in VECTORS.split(c))
             for c in body.rows[-1]
         )
+        is_named = bool(names) and (len(names) > 1 or body.width == 1)
         has_expected = all(find_name(name, names) or name.startswith("column_") for name in expected)
         yield (
             reading := _Reading(
-                (has_expected, bool(names) and not is_padding, share == 1, share), splitter, header, body
+                (has_expected, is_named and not is_padding, share == 1, share), splitter, header, body
             )
         )
         if all(reading.score) and body.width > 1:

@@ -1,0 +1,66 @@
+"""The pytest plug-in, the pre-commit hook, and what start-up imports."""
+
+import os
+import shutil
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from rig import PROJECT, Said, write
+
+TABLE = "x\n0.5\n"
+
+
+def program(*words, **options):
+    done = subprocess.run([*map(str, words)], capture_output=True, text=True, timeout=600, check=False, **options)
+    return Said(done.returncode, done.stdout + done.stderr)
+
+
+def run_pytest(*words):
+    return program(sys.executable, "-m", "pytest", "-p", "no:cacheprovider", *words)
+
+
+def test_contracts_are_collected_as_tests(rig):
+    rig.pair("beam/u.csv", TABLE, TABLE).pair("beam/s.csv", TABLE, "x\n0.6\n")
+    contract = "comparisons: {u: {reference: u.csv}, stress: {reference: s.csv}, later: {reference: u.csv, skip: {reason: not yet}}}"
+    rig.metadata = write(rig.ref / "beam/metadata.yaml", contract)
+    rig.seal().expect(0)
+    root = "--gaugeblock-actual-root=out"
+    run_pytest("ref").expect(5)
+    run_pytest("ref", root, "-n", 2, "--junitxml=r.xml").expect(1, "1 failed, 2 passed, 1 skipped", "reference 0.5, actual 0.6")
+    assert sorted(case.get("name") for case in ElementTree.parse("r.xml").iter("testcase")) == ["later", "provenance", "stress", "u"]
+    run_pytest("ref", root, "-k", "not stress").expect(0, "2 passed, 1 skipped, 1 deselected")
+    run_pytest("ref", root, "-k", "later", "--gaugeblock-strict").expect(1, "not yet")
+    run_pytest("ref/beam/metadata.yaml::u", "--gaugeblock-actual-root=out/beam").expect(0, "1 passed")
+    write(rig.metadata, "comparison: {}")
+    run_pytest("ref", root).expect(2, "metadata.yaml:1")
+
+
+@pytest.mark.parametrize(
+    ("code", "unwanted"),
+    [
+        ("import gaugeblock.pytest_plugin", {"pydantic", "numpy", "pyarrow"}),
+        ("from gaugeblock.cli import main\ntry: main(['--help'])\nexcept SystemExit: pass", {"pydantic", "numpy", "pyarrow"}),
+        ("from gaugeblock.cli import main; assert main(['validate', 'ref']) == 0", {"numpy", "pyarrow"}),
+        ("import gaugeblock; assert gaugeblock.verify('ref', 'out')", {"pandas", "pyarrow.compute", "jinja2", "rich", "yaml"}),
+    ],
+)
+def test_nothing_heavy_is_imported_before_it_is_needed(rig, code, unwanted):
+    rig.pair("a.csv", "k,x\na,0.5\n", "k,x\na,0.5\n").contract(reference="a.csv", key_columns=["k"]).seal().expect(0)
+    program(sys.executable, "-c", f"{code}\nimport sys; assert not sys.modules.keys() & {unwanted}").expect(0)
+
+
+@pytest.mark.skipif(not (PROJECT / ".git").exists() or not shutil.which("git"), reason="needs a git checkout")
+def test_the_pre_commit_hook_catches_an_edited_reference(rig):
+    rig.pair("a.csv", TABLE, None).contract(reference="a.csv").seal().expect(0)
+    commit = program("git", "-C", PROJECT, "rev-parse", "HEAD").text.strip()
+    write(rig.root / ".pre-commit-config.yaml", f"repos: [{{repo: '{PROJECT}', rev: '{commit}', hooks: [{{id: validate}}]}}]")
+    program("git", "init", "-q").expect(0)
+    program("git", "add", "-A").expect(0)
+    hook = [sys.executable, "-m", "pre_commit", "run"]
+    environment = {**os.environ, "PRE_COMMIT_HOME": str(rig.root / ".cache")}
+    program(*hook, env=environment).expect(0, "Passed")
+    rig.pair("a.csv", "x\n0.6\n", None)
+    program("git", "add", "ref").expect(0)
+    program(*hook, env=environment).expect(1, "a.csv was edited")

@@ -1,0 +1,157 @@
+import math
+
+import numpy as np
+import pytest
+
+from gaugeblock import Finding, Report, Result, Tolerance
+from gaugeblock.judge import Deviation, agree, allowance, errors, measure
+from gaugeblock.result import EXIT_CODES, foremost
+
+
+def measured(reference, actual, peak=0.0, **tolerance):
+    return measure(np.asarray(reference), np.asarray(actual), Tolerance(**tolerance), peak)
+
+
+@pytest.mark.parametrize(
+    ("tolerance", "allowed"),
+    [
+        ({}, 0),
+        ({"absolute": 0.5}, 0.5),
+        ({"relative": 0.25}, 1),
+        ({"absolute": 0.5, "relative": 0.25}, 1.5),
+        ({"relative": 0.25, "relative_floor": 8}, 2),
+        ({"rule": "max", "absolute": 0.5, "relative": 0.25}, 1),
+        ({"rule": "max", "absolute": 2, "relative": 0.25}, 2),
+        ({"absolute": 0.5, "relative": 0.125, "scale": "peak"}, 2.5),
+        ({"relative": 0.125, "relative_floor": 24, "scale": "peak"}, 3),
+        ({"rule": "max", "absolute": 0.5, "relative": 0.125, "scale": "peak"}, 2),
+        ({"rule": "max", "absolute": 3, "relative": 0.125, "scale": "peak"}, 3),
+        ({"mse": 4}, 2),
+    ],
+)
+def test_each_form_passes_at_its_edge_and_fails_just_beyond(tolerance, allowed):
+    edge = -4.0 + allowed
+    at_edge, beyond = (measured([-4.0], [actual], 16, **tolerance) for actual in (edge, edge + 2**-48))
+    assert (at_edge.deviation.failed, beyond.deviation.failed) == (0, 1)
+    assert at_edge.deviation.max_share == (1 if allowed else 0)
+    assert allowance(np.array([-4.0]), np.array([edge]), Tolerance(**tolerance), 16) == allowed
+
+
+def test_the_max_rule_takes_the_larger_side():
+    assert measured([2.0], [4.0], rule="max", relative=0.5).deviation.max_share == 1
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8", ">f8", "g"])
+def test_ulps_count_at_the_precision_of_the_reference(dtype):
+    one = np.ones(1, dtype)
+    two_up = np.nextafter(np.nextafter(one, 2), 2)
+    assert measured(one, two_up, ulps=2).deviation.max_share == 1
+    assert measured(one, two_up, ulps=1).deviation.failed == 1
+    assert measured(one, two_up, ulps=2).allowed == two_up - one
+
+
+@pytest.mark.parametrize(
+    ("reference", "actual", "steps"),
+    [
+        ([5e-324], [-5e-324], 2),
+        ([0.0], [-0.0], 0),
+        ([7], [10], 3),
+        ([1], [1 + 2**-51], 2),
+        (np.float32([1]), [1 + 2**-23 + 2**-40], 1),
+        (np.float32([3e38]), [1e39], math.inf),
+        ([1 + 1j], [complex(1 + 2**-52, 1 + 3 * 2**-52)], 3),
+        ([1 + 1j], [complex(1 + 2**-50, 1)], 4),
+        ([1.0], [1 + 1e-323j], 2),
+    ],
+)
+def test_steps_apart(reference, actual, steps):
+    assert measured(reference, actual, ulps=1).deviation.max_share == steps
+
+
+@pytest.mark.parametrize(
+    ("reference", "actual", "error"),
+    [
+        (np.uint8([3]), np.uint8([250]), 247),
+        (np.uint64([2**64 - 1]), np.uint64([2**64 - 2]), 1),
+        (np.int64([-(2**63)]), np.int64([2**63 - 1]), 2.0**64),
+        (np.int64([2**53]), np.int64([2**53 + 1]), 1),
+        (np.int64([2**63 - 1]), np.uint64([2**63]), 1),
+        (np.array([10**30], object), np.array([10**30 + 2], object), 2),
+        (np.array([-(10**400)], object), np.array([0], object), np.finfo(float).max),
+        (np.float32([1]), np.float32([2**-30]), 1 - 2**-30),
+        (np.array([3j]), np.array([4.0]), 5),
+    ],
+)
+def test_errors_never_wrap_or_round_to_nothing(reference, actual, error):
+    assert errors(reference, actual) == errors(actual, reference) == error
+
+
+@pytest.mark.parametrize("value", [math.nan, math.inf, -math.inf])
+def test_no_formula_sees_a_nonfinite_value(value):
+    assert measured([1, value], [1.0, 1], relative=1) is measured([1.0, 1], [1, value], relative=1) is None
+
+
+def test_an_error_too_large_for_a_float_fails_whatever_is_allowed():
+    deviation = measured([1e308], [-1e308], relative=1.9).deviation
+    assert (deviation.failed, deviation.max_abs, deviation.max_rel, deviation.rms) == (1, math.inf, math.inf, math.inf)
+    assert deviation.mse_share(1e300) == math.inf
+
+
+@pytest.mark.parametrize("size", [1e-200, 0.25, 1e200])
+def test_figures_merge_without_overflow(size):
+    total = Deviation()
+    for actual in ([0.0], [3 * size], [0.0, -4 * size]):
+        total.merge(measured([0.0] * len(actual), actual).deviation)
+    assert (total.count, total.failed, total.max_abs, total.max_rel) == (4, 2, 4 * size, None)
+    assert total.rms == pytest.approx(2.5 * size, rel=1e-14, abs=0)
+
+
+def test_the_mean_squared_error_as_a_share():
+    assert measured([0.0, 0.0], [1.0, 1.0]).deviation.mse_share(1) == 1
+    assert measured([0.0], [1e-150]).deviation.mse_share(4e-300) == pytest.approx(0.25)
+    assert [measured([0.0], [error]).deviation.mse_share(0) for error in (0.0, 1.0)] == [0, math.inf]
+
+
+def test_relative_error_is_left_out_where_it_would_divide_by_zero():
+    assert measured([0.0, 0.5], [9.0, 0.75]).deviation.max_rel == 0.5
+    assert measured([0.0, 4.0], [9.0, 5.0], relative_floor=2).deviation.max_rel == 4.5
+
+
+def test_agreement_value_by_value():
+    reference = np.array([1, 1, math.nan, math.nan, math.inf, math.inf, 1, 0])
+    actual = np.array([1.5, 2, math.nan, 1, math.inf, -math.inf, math.nan, 0])
+    expected = [True, False, True, False, True, False, False, True]
+    assert agree(reference, actual, Tolerance(relative=0.125, scale="peak"), peak=4).tolist() == expected
+    assert agree(reference[:0], actual[:0], Tolerance()).tolist() == []
+
+
+def test_classifications_in_order_with_their_exit_codes():
+    faults = "missing-reference-artifact missing-generated-output upstream-contract environment digest-mismatch source-hash-mismatch"
+    differences = "run-failure schema-mismatch id-mismatch nonfinite-result unit-or-coordinate-mismatch content-mismatch"
+    differences += " tolerance-failure assertion-failure performance-regression nothing-compared"
+    ordered = [*((name, 2) for name in faults.split()), *((name, 1) for name in differences.split()), ("N/A", 0)]
+    assert list(EXIT_CODES.items()) == ordered
+    assert (foremost(["content-mismatch", "id-mismatch", "N/A"]), foremost([])) == ("id-mismatch", "N/A")
+
+
+def test_the_foremost_finding_speaks_for_a_result():
+    result = Result.failure("q", "table", Finding("tolerance-failure", "late"), Finding("id-mismatch", "early"))
+    assert (result.quantity, result.kind, result.result) == ("q", "table", "fail")
+    assert (result.classification, result.message) == ("id-mismatch", "early")
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "strict", "overall", "code"),
+    [
+        (["pass"], True, "pass", 0),
+        (["pass", "not-validated"], False, "pass", 0),
+        (["pass", "not-validated"], True, "pass", 1),
+        (["not-validated"], False, "not-validated", 0),
+        (["pass", "id-mismatch"], False, "fail", 1),
+        (["id-mismatch", "environment", "not-validated"], True, "fail", 2),
+    ],
+)
+def test_a_report_is_true_only_when_it_passed(outcomes, strict, overall, code):
+    results = [Result.failure("q", None, Finding(each, "")) if each in EXIT_CODES else Result("q", None, each) for each in outcomes]
+    report = Report("m", "a", results, strict)
+    assert (report.overall_result, report.exit_code, bool(report)) == (overall, code, (overall, code) == ("pass", 0))
