@@ -4,7 +4,14 @@ import math
 import struct
 from fractions import Fraction
 
-ORDER = ["schema-mismatch", "id-mismatch", "nonfinite-result", "content-mismatch", "tolerance-failure", "nothing-compared"]
+ORDER = [
+    "schema-mismatch",
+    "id-mismatch",
+    "nonfinite-result",
+    "content-mismatch",
+    "tolerance-failure",
+    "nothing-compared",
+]
 
 
 def steps_apart(first, second):

@@ -82,7 +82,10 @@ def test_a_netcdf_file_that_was_cut_off_is_not_read_as_zeros(rig, form):
     assert verdict(compared(rig)) == "environment"
 
 
-@pytest.mark.parametrize(("overlap", "joint", "expected"), [(1, 0, "pass"), ("auto", 0, "pass"), (0, 0, "schema-mismatch"), (1, 1, "tolerance-failure")])
+@pytest.mark.parametrize(
+    ("overlap", "joint", "expected"),
+    [(1, 0, "pass"), ("auto", 0, "pass"), (0, 0, "schema-mismatch"), (1, 1, "tolerance-failure")],
+)
 def test_a_restarted_run(rig, overlap, joint, expected):
     whole = np.arange(36.0).reshape(3, 3, 4)
     netcdf(rig.ref / "a.nc", whole)
@@ -136,7 +139,11 @@ def ragged(*rows):
         (np.array([True]), np.array([1]), "schema-mismatch"),
         (ragged([1], [2, 3]), ragged([1], [2, 3.0000001]), "pass"),
         (ragged([1], [2, np.nan]), ragged([1], [2, np.nan]), "nonfinite-result"),
-        (np.array([0], h5py.enum_dtype({"ok": 0, "bad": 1})), np.array([0], h5py.enum_dtype({"ok": 1, "bad": 0})), "content-mismatch"),
+        (
+            np.array([0], h5py.enum_dtype({"ok": 0, "bad": 1})),
+            np.array([0], h5py.enum_dtype({"ok": 1, "bad": 0})),
+            "content-mismatch",
+        ),
     ],
 )
 def test_hdf5(rig, reference, actual, expected):

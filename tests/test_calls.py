@@ -53,7 +53,11 @@ def test_what_is_recorded(rig, golden):
     assert (entries["Bar.mass"]["constructor_arguments"], entries["Bar.mass"]["arguments"]) == ([0.75], [1.375, 4])
     assert entries["double"]["argument_effects"] == {"0": [1.5, 2.5, 3.5]}
     assert entries["mirror"]["result"] == {"x": -0.75, "y": 1.375}
-    assert golden["skipped"] == {"integrate": "takes a callback", "untyped": "parameter x has no type", "picky": "it raised ValueError: out of range"}
+    assert golden["skipped"] == {
+        "integrate": "takes a callback",
+        "untyped": "parameter x has no type",
+        "picky": "it raised ValueError: out of range",
+    }
     rig.run("verify", "--run").expect(0, "5 passed, 0 failed, 3 not validated", "takes a callback")
     rig.run("verify").expect(2, "--run")
     assert os.listdir(rig.out) == ["model.py"]
@@ -73,13 +77,19 @@ def test_what_is_recorded(rig, golden):
 )
 def test_a_change_fails_its_own_entry(rig, golden, old, new, name, expected):
     report = edited(rig, old, new).verify(run=True)
-    assert {key: value for key, value in verdicts(report).items() if value not in ("pass", "not-validated")} == {name: expected}
+    assert {key: value for key, value in verdicts(report).items() if value not in ("pass", "not-validated")} == {
+        name: expected
+    }
     assert report.provenance[0] == "the source changed: model.py"
 
 
 def test_recording_again_keeps_edits_and_needs_a_reason_for_a_change(rig, golden):
     golden["entries"] = dict(reversed(golden["entries"].items()))
-    golden["entries"]["named"] |= {"arguments": [9.0], "result": {"a": 9.01}, "tolerance": {"rtol": 0.01, "reason": "noisy"}}
+    golden["entries"]["named"] |= {
+        "arguments": [9.0],
+        "result": {"a": 9.01},
+        "tolerance": {"rtol": 0.01, "reason": "noisy"},
+    }
     write(rig.metadata, json.dumps(golden))
     edited(rig, 'raise ValueError("out of range")', "return x").run("record").expect(0, "1 new, 0 changed")
     again = json.loads(rig.metadata.read_text())["entries"]
@@ -93,7 +103,10 @@ def test_recording_again_keeps_edits_and_needs_a_reason_for_a_change(rig, golden
 
 def test_only_a_module_under_the_actual_root_answers(rig):
     entry = {"name": "hypot", "arguments": [3, 4], "result": 5.0}
-    rig.metadata = write(rig.ref / "golden.json", json.dumps({"format": 1, "service": "math", "entries": {"h": entry}, "provenance": {"sources": [1]}}))
+    rig.metadata = write(
+        rig.ref / "golden.json",
+        json.dumps({"format": 1, "service": "math", "entries": {"h": entry}, "provenance": {"sources": [1]}}),
+    )
     rig.run("verify", "--run").expect(2, "--installed")
     rig.run("verify", "--run", "--installed").expect(0)
 
@@ -105,7 +118,9 @@ def needs(compiler):
 def build(rig, name, command, old="", new=""):
     write(rig.out / name, (PROJECT / "tests/native" / name).read_text().replace(old, new))
     path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
-    done = subprocess.run(command, cwd=rig.out, capture_output=True, text=True, env={**os.environ, "PATH": path}, check=False)
+    done = subprocess.run(
+        command, cwd=rig.out, capture_output=True, text=True, env={**os.environ, "PATH": path}, check=False
+    )
     assert done.returncode == 0, done.stdout + done.stderr
 
 
@@ -114,7 +129,11 @@ def test_fortran_with_a_common_block_and_an_array_written_in_place(rig):
     f2py = [sys.executable, "-m", "numpy.f2py", "-c", "spring.f", "-m", "spring", "--backend", "meson"]
     build(rig, "spring.f", f2py)
     golden = recorded(rig, "spring")
-    assert (golden["language"], list(golden["entries"]), golden["skipped"]) == ("fortran", ["asetup", "energy", "forces"], {})
+    assert (golden["language"], list(golden["entries"]), golden["skipped"]) == (
+        "fortran",
+        ["asetup", "energy", "forces"],
+        {},
+    )
     assert golden["entries"]["energy"]["result"] == 0.5 * 0.75**3
     assert golden["entries"]["forces"]["argument_effects"] == {"0": [-0.5625, -0.9375, -1.3125]}
     for words in (["--jobs", 2], ["--quantity", "energy"], ["--shard", "2/3"]):

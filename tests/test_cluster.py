@@ -22,8 +22,18 @@ def cluster(tmp_path_factory):
     with ExitStack() as stack:
 
         def start(*words):
-            common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", "s.json"]
-            process = subprocess.Popen([*DASK, *words, *common], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            common = [
+                "--host",
+                "127.0.0.1",
+                "--no-dashboard",
+                "--dashboard-address",
+                "127.0.0.1:0",
+                "--scheduler-file",
+                "s.json",
+            ]
+            process = subprocess.Popen(
+                [*DASK, *words, *common], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            )
             stack.callback(process.wait)
             stack.callback(process.kill)
             return process
@@ -63,7 +73,9 @@ def test_the_report_equals_the_local_one_even_when_workers_die(rig, cluster):
     assert killed_midway(workers[0]) == report(rig, "local.json")
     results = killed_midway(workers[1])["quantities"]
     assert any("was lost" in str(result["message"]) for result in results)
-    assert [name for name, result in zip(names, results, strict=True) if result["result"] == "pass" and name != "good"] == []
+    assert [
+        name for name, result in zip(names, results, strict=True) if result["result"] == "pass" and name != "good"
+    ] == []
 
 
 def test_an_unreachable_scheduler(rig):
@@ -71,5 +83,7 @@ def test_an_unreachable_scheduler(rig):
     with socket.socket() as nobody_listens:
         nobody_listens.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{nobody_listens.getsockname()[1]}"
-        rig.process(*rig.arguments("verify", "--scheduler", address, "--report-json", "r.json")).expect(2, "cannot reach the scheduler")
+        rig.process(*rig.arguments("verify", "--scheduler", address, "--report-json", "r.json")).expect(
+            2, "cannot reach the scheduler"
+        )
     assert report(rig, "r.json")["overall_result"] == "fail"

@@ -57,13 +57,18 @@ def test_invalid_keys(rig, keys, word):
 
 def test_yaml_as_people_type_it(rig):
     rig.pair("a.csv", "no,007,x\n1,1,1.0\n", "no,007,x\n1,1,1.000000001\n")
-    text = "\ufeffabout: &t {absolute: 1e-8}\r\ncomparisons:\r\n  1:\r\n    reference: .\\a.csv\r\n    key_columns: [no, 007]\r\n"
+    text = "\ufeffabout: &t {absolute: 1e-8}\r\ncomparisons:\r\n  1:\r\n"
+    text += "    reference: .\\a.csv\r\n    key_columns: [no, 007]\r\n"
     assert verdicts(rig.yaml(text + "    tolerance: {<<: *t}\r\n").verify()) == {"1": "pass"}
 
 
 def test_defaults_reach_the_kinds_that_take_them(rig):
     rig.pair("a.csv", "k,x\na,1.0\n", "k,x\na,1.5\n").pair("a.json", "[1.0]", "[1.5]")
-    comparisons = {"t": {"reference": "a.csv"}, "j": {"kind": "tree", "reference": "a.json"}, "own": {"reference": "a.csv", "tolerance": {}}}
+    comparisons = {
+        "t": {"reference": "a.csv"},
+        "j": {"kind": "tree", "reference": "a.json"},
+        "own": {"reference": "a.csv", "tolerance": {}},
+    }
     rig.contract({"defaults": {"tolerance": {"absolute": 1}, "key_columns": ["k"]}, "comparisons": comparisons})
     assert verdicts(rig.verify()) == {"t": "pass", "j": "pass", "own": "tolerance-failure"}
 
@@ -74,7 +79,9 @@ def test_globs_and_overrides(rig):
     rig.pair("d-x.csv", None, TABLE).pair("gold/e/x.csv", TABLE, None)
     rig.contract(reference="gold/*/x.csv", actual="*-x.csv", overrides={"gold/b/*": {"tolerance": {"absolute": 1}}})
     expected = ["pass", "pass", "tolerance-failure", "missing-reference-artifact", "missing-generated-output"]
-    assert verdicts(rig.verify()) == {f"q:gold/{case}/x.csv": each for case, each in zip("abcde", expected, strict=True)}
+    assert verdicts(rig.verify()) == {
+        f"q:gold/{case}/x.csv": each for case, each in zip("abcde", expected, strict=True)
+    }
     assert verdict(rig.result(reference="gold/**/x.csv", overrides={"z/*": {}})) == "upstream-contract"
     rig.cli("validate", rig.metadata).expect(2, "z/*")
     assert verdict(rig.result(reference="gold/*.csv")) == "missing-reference-artifact"
@@ -84,7 +91,9 @@ def test_globs_and_overrides(rig):
 def test_a_name_is_a_typo_only_if_no_file_has_it(rig, options):
     rig.pair("a.csv", TABLE, TABLE).pair("b.csv", "y\n0.5\n", "y\n0.5\n")
     for name, expected in (("y", "pass"), ("z", "upstream-contract")):
-        assert verdicts(rig.contract(reference="*.csv", tolerances={name: CLOSE}).verify(**options))["q:a.csv"] == expected
+        assert (
+            verdicts(rig.contract(reference="*.csv", tolerances={name: CLOSE}).verify(**options))["q:a.csv"] == expected
+        )
 
 
 def test_a_folder_of_contracts_goes_on_past_a_bad_one(rig):
@@ -131,7 +140,9 @@ def test_baselines_from_the_same_run_or_another(rig):
 def test_plan_shows_paths_and_tolerances_but_no_secret(rig, monkeypatch):
     monkeypatch.setenv("TOKEN", "hunter2")
     rig.pair("a.csv", TABLE, None).contract(reference="*.csv", tolerance=CLOSE, replace={"${TOKEN}": "<T>"})
-    said = rig.run("plan").expect(0, "q:a.csv kind=table", str(rig.ref / "a.csv"), str(rig.out / "a.csv"), "relative=1e-06")
+    said = rig.run("plan").expect(
+        0, "q:a.csv kind=table", str(rig.ref / "a.csv"), str(rig.out / "a.csv"), "relative=1e-06"
+    )
     assert "hunter2" not in said.text
 
 

@@ -82,7 +82,9 @@ def test_diff_does_not_bless_a_diverged_array(rig):
 
 def test_diff_options(rig):
     actual = "node,u,cpu\n2,1.5000001,9\n1,0.5,9\n"
-    diff(rig, "a.csv", TABLE, actual, "--relative", "1e-6", "--key", "node", "--ignore", "cpu").expect(0, "PASS a.csv rows=2")
+    diff(rig, "a.csv", TABLE, actual, "--relative", "1e-6", "--key", "node", "--ignore", "cpu").expect(
+        0, "PASS a.csv rows=2"
+    )
     diff(rig, "a.csv", TABLE, actual, "--key", "nod").expect(2, "nod")
     diff(rig, "a.csv", TABLE, TABLE, "--ignore", "cpu").expect(2, "cpu")
     diff(rig, "a.log", "at 9\nok\n", "at 10\nok\n", "--ignore-lines", "^at").expect(0)
@@ -93,7 +95,9 @@ def test_diff_of_folders_fails_on_a_file_that_one_side_lacks(rig):
     rig.pair("a: b.csv", TABLE, TABLE).pair("x[1].csv", TABLE, TABLE).pair("new.log", None, "x")
     rig.cli("diff", rig.ref, rig.out).expect(2, "2 passed, 1 failed", "missing-reference-artifact")
     rig.cli("diff", rig.ref, rig.out, "--ignore", "*.log").expect(0, "new.log: --ignore")
-    rig.pair("old.csv", TABLE, None).cli("diff", rig.ref, rig.out, "--ignore", "*.log").expect(2, "missing-generated-output")
+    rig.pair("old.csv", TABLE, None).cli("diff", rig.ref, rig.out, "--ignore", "*.log").expect(
+        2, "missing-generated-output"
+    )
 
 
 def test_assert_matches_adds_no_allowance(rig):

@@ -109,7 +109,9 @@ def test_a_second_command_is_turned_away(case):
 
 def test_several_at_once(case):
     rig, words, _, new = case
-    racers = [subprocess.Popen([*COMMAND, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) for _ in range(3)]
+    racers = [
+        subprocess.Popen([*COMMAND, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) for _ in range(3)
+    ]
     codes = {racer.wait() for racer in racers}
     assert 0 in codes <= {0, 2}
     assert after_the_next_command(rig) == new

@@ -32,7 +32,14 @@ def good(rig):
 def test_something_else_where_a_file_should_be(rig, make, kind):
     make(rig.out / "a")
     rig.pair("a", "1", None).pair("b.csv", TABLE, TABLE)
-    rig.contract({"comparisons": {"a": {"kind": kind, "reference": "a", **({"read": {"format": "npy"}} if kind == "array" else {})}, "b": {"reference": "b.csv"}}})
+    rig.contract(
+        {
+            "comparisons": {
+                "a": {"kind": kind, "reference": "a", **({"read": {"format": "npy"}} if kind == "array" else {})},
+                "b": {"reference": "b.csv"},
+            }
+        }
+    )
     assert verdicts(rig.verify()) == {"a": "environment", "b": "pass"}
 
 
@@ -45,7 +52,9 @@ def test_no_permission(good):
     (good.out / "a.csv").chmod(0)
     # root reads anything until it gives up that power.
     powerless = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
-    done = subprocess.run([*powerless, *COMMAND, *good.arguments("verify")], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [*powerless, *COMMAND, *good.arguments("verify")], capture_output=True, text=True, check=False
+    )
     assert (done.returncode, "a.csv: Permission denied" in done.stdout) == (2, True)
 
 
@@ -70,8 +79,13 @@ def test_a_report_is_never_half_written(good):
 
     write(good.root / "r.html", "the last report")
     limit = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))  # noqa: E731
-    good.process(*good.arguments("verify", "--report-html", "r.html"), preexec_fn=limit).expect(2, "cannot write r.html")
-    assert ((good.root / "r.html").read_text(), sorted(os.listdir(good.root))) == ("the last report", ["out", "r.html", "ref"])
+    good.process(*good.arguments("verify", "--report-html", "r.html"), preexec_fn=limit).expect(
+        2, "cannot write r.html"
+    )
+    assert ((good.root / "r.html").read_text(), sorted(os.listdir(good.root))) == (
+        "the last report",
+        ["out", "r.html", "ref"],
+    )
 
 
 @pytest.mark.parametrize("target", ["ref/a.csv", "out/a.csv", "ref/metadata.json", "link"])
@@ -93,7 +107,12 @@ def busy(rig, *words):
     """A run with enough work to be caught in the middle, and its workers."""
     content = "x\n" + "0.5\n" * 2_000_000
     rig.pair("a.csv", content, content).contract({"comparisons": {f"q{n}": {"reference": "a.csv"} for n in range(30)}})
-    run = subprocess.Popen([*COMMAND, *rig.arguments("verify", "--jobs", 2, *words)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    run = subprocess.Popen(
+        [*COMMAND, *rig.arguments("verify", "--jobs", 2, *words)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
     while len(workers := Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()) < 2:
         assert run.poll() is None
         time.sleep(0.005)
@@ -124,7 +143,9 @@ def capped(rig):
         resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
         resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
 
-    return rig.process(*rig.arguments("verify"), preexec_fn=cap, env={**os.environ, "ARROW_DEFAULT_MEMORY_POOL": "system"})
+    return rig.process(
+        *rig.arguments("verify"), preexec_fn=cap, env={**os.environ, "ARROW_DEFAULT_MEMORY_POOL": "system"}
+    )
 
 
 LAUGHS = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 9}]\n" for n in range(1, 12))
@@ -146,7 +167,9 @@ def test_outputs_past_a_limit(rig, name):
     capped(rig.pair(name, content, content).contract(kind=kind, reference=name)).expect(2, name, "limit")
 
 
-@pytest.mark.parametrize("make", [lambda: LAUGHS, lambda: "about: " + "[" * 100_000, lambda: "#" * (limits.CONTRACT_BYTES + 1)])
+@pytest.mark.parametrize(
+    "make", [lambda: LAUGHS, lambda: "about: " + "[" * 100_000, lambda: "#" * (limits.CONTRACT_BYTES + 1)]
+)
 def test_contracts_past_a_limit(rig, make):
     capped(rig.yaml(make())).expect(2, "metadata.yaml", "limit")
 
@@ -162,4 +185,6 @@ def test_an_archive_past_its_limit(rig):
 
 def test_a_damaged_archive(rig):
     rig.pair("gold.tgz", gzip.compress(b"not a tarball" * 100), None).pair("a.csv", None, TABLE)
-    assert verdict(rig.contract({"reference_root": "gold.tgz"}, reference="a.csv").verify().quantities[0]) == "environment"
+    assert (
+        verdict(rig.contract({"reference_root": "gold.tgz"}, reference="a.csv").verify().quantities[0]) == "environment"
+    )

@@ -17,7 +17,11 @@ def sha256(text):
 
 
 def abaqus(rig, **changes):
-    comparison = {"reference_csv": "s.csv", "actual_csv": "s.csv", "key_columns": ["element_label", "section_point", "component"]}
+    comparison = {
+        "reference_csv": "s.csv",
+        "actual_csv": "s.csv",
+        "key_columns": ["element_label", "section_point", "component"],
+    }
     metadata = {
         "schema_version": "abaqus-user-subroutine-artifact-v1",
         "artifact_status": "ready-for-comparison",
@@ -30,7 +34,9 @@ def abaqus(rig, **changes):
     }
     for name in ("model.inp", "umat.f", "e.csv", *TAILS.values()):
         rig.pair(name, "text", None)
-    return rig.pair("s.csv", STRESSES, STRESSES).contract({key: value for key, value in (metadata | changes).items() if value})
+    return rig.pair("s.csv", STRESSES, STRESSES).contract(
+        {key: value for key, value in (metadata | changes).items() if value}
+    )
 
 
 def test_an_abaqus_bundle(rig):
@@ -60,18 +66,25 @@ def test_abaqus_metadata_that_falls_short(rig):
 
 def diagnostic(out, data, user, code, bias):
     command = f"run -p {code}/packages/climate-ref-x/p.py --in {data}"
-    return json.dumps({"PROVENANCE": {"userId": user, "commandLine": command}, f"{out}/a.png": {"bias": bias, "rmse": float("nan")}})
+    return json.dumps(
+        {"PROVENANCE": {"userId": user, "commandLine": command}, f"{out}/a.png": {"bias": bias, "rmse": float("nan")}}
+    )
 
 
 @pytest.fixture
 def climate(rig):
-    files = {"diagnostic.json": diagnostic("<OUTPUT_DIR>", "<TEST_DATA_DIR>", "<USER>", "<SOURCE_DIR>", 2.0), "series.json": "[]"}
+    files = {
+        "diagnostic.json": diagnostic("<OUTPUT_DIR>", "<TEST_DATA_DIR>", "<USER>", "<SOURCE_DIR>", 2.0),
+        "series.json": "[]",
+    }
     for name, content in files.items():
         rig.pair(f"regression/{name}", content, None)
     committed = {name: sha256(content) for name, content in files.items()}
     manifest = {"committed": committed, "native": {"series.json": {"sha256": "0"}}, "schema": 2, "test_case_version": 4}
     rig.metadata = write(rig.ref / "manifest.json", json.dumps(manifest, indent=2))
-    return rig.pair("series.json", None, "[]").pair("diagnostic.json", None, diagnostic(rig.out, "/data", "runner", "/opt/src", 2.00001))
+    return rig.pair("series.json", None, "[]").pair(
+        "diagnostic.json", None, diagnostic(rig.out, "/data", "runner", "/opt/src", 2.00001)
+    )
 
 
 def test_a_climate_bundle(climate):
@@ -87,18 +100,33 @@ def test_accepting_a_climate_bundle(climate):
     climate.accept().expect(2, "placeholder")
     climate.accept("--replace", "/data=<TEST_DATA_DIR>").expect(0)
     stored = (climate.ref / "regression/diagnostic.json").read_text()
-    assert json.dumps(json.loads(stored)) == diagnostic("<OUTPUT_DIR>", "<TEST_DATA_DIR>", "<USER>", "<SOURCE_DIR>", 2.00001)
+    assert json.dumps(json.loads(stored)) == diagnostic(
+        "<OUTPUT_DIR>", "<TEST_DATA_DIR>", "<USER>", "<SOURCE_DIR>", 2.00001
+    )
     manifest = json.loads(climate.metadata.read_text())
-    assert (manifest["test_case_version"], manifest["committed"]["diagnostic.json"], len(manifest)) == (5, sha256(stored), 4)
+    assert (manifest["test_case_version"], manifest["committed"]["diagnostic.json"], len(manifest)) == (
+        5,
+        sha256(stored),
+        4,
+    )
 
 
 METRICS = {"parser_disagreement_rate": 0.25, "repair_resolution_rate": 0.75}
-PARSED = {"markdown": "Net sales rose", "pages": [1, 2], "elements": [1, 2], "tables": [1], "figures": [], "chunks": [1, 2, 3]}
+PARSED = {
+    "markdown": "Net sales rose",
+    "pages": [1, 2],
+    "elements": [1, 2],
+    "tables": [1],
+    "figures": [],
+    "chunks": [1, 2, 3],
+}
 PARSED["quality_report"] = {"score": 0.5, "has_blocking_failures": False, "metrics": METRICS}
 
 
 def fixture(rig, **keys):
-    rig.pair("a memo.input.pdf", json.dumps(PARSED), None).pair("a memo.expected.json", json.dumps({"name": "memo", **keys}), None)
+    rig.pair("a memo.input.pdf", json.dumps(PARSED), None).pair(
+        "a memo.expected.json", json.dumps({"name": "memo", **keys}), None
+    )
     rig.metadata = rig.ref
     return rig
 
@@ -126,14 +154,20 @@ def fixture(rig, **keys):
 )
 def test_each_key_of_a_fixture_holds_and_breaks(rig, key, good, bad):
     rig.pair("a memo.json", None, json.dumps(PARSED))
-    assert [verdicts(fixture(rig, tolerances={key: value}).verify())["a memo"] for value in (good, bad)] == ["pass", "assertion-failure"]
+    assert [verdicts(fixture(rig, tolerances={key: value}).verify())["a memo"] for value in (good, bad)] == [
+        "pass",
+        "assertion-failure",
+    ]
 
 
 def test_a_producer_and_its_floors(rig, monkeypatch):
-    script = "import shutil, sys\nassert sys.argv[3:] == ['{\"ocr\": true}', 'a,b']\nopen('runs', 'a').write('.')\nshutil.copy(*sys.argv[1:3])\n"
+    script = "import shutil, sys\nassert sys.argv[3:] == ['{\"ocr\": true}', 'a,b']\n"
+    script += "open('runs', 'a').write('.')\nshutil.copy(*sys.argv[1:3])\n"
     write(rig.root / "parse.py", script)
     producer = f"{shlex.quote(sys.executable)} parse.py {{input}} {{output}} {{config}} {{parsers}}"
-    fixture(rig, config={"ocr": True}, selected_parsers=["a", "b"], performance={"min_pages_per_second": 1e9, "repeats": 3})
+    fixture(
+        rig, config={"ocr": True}, selected_parsers=["a", "b"], performance={"min_pages_per_second": 1e9, "repeats": 3}
+    )
     rig.run("verify", "--producer", producer).expect(2, "only with --run", "missing-generated-output")
     rig.run("verify", "--producer", producer, "--run").expect(0, "NOT VALIDATED a memo:run:performance")
     monkeypatch.setenv("ZSGDP_REGRESSION_PERF", "1")

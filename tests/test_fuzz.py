@@ -19,9 +19,50 @@ from gaugeblock.render.html import render_html
 
 fuzz = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", "200")))
 PIECES = [
-    *("\n", "\n", "\n", "\r\n", " ", " ", "  ", "\t", ",", ",", ";", "|", '"', '""', "#", "%", "@", "(", ")", "[", "]", "---", "=", "&"),
+    *(
+        "\n",
+        "\n",
+        "\n",
+        "\r\n",
+        " ",
+        " ",
+        "  ",
+        "\t",
+        ",",
+        ",",
+        ";",
+        "|",
+        '"',
+        '""',
+        "#",
+        "%",
+        "@",
+        "(",
+        ")",
+        "[",
+        "]",
+        "---",
+        "=",
+        "&",
+    ),
     *("1", "0", "-2", "+3", "2.5", "2.5", "1e3", "1D-2", "1.0-100", ".", "-", "e", "1,234", "9" * 25, "1e999", "0x1F"),
-    *("nan", "inf", "-Infinity", "NA", "***", "1.#IND", "a", "b", "v", "s", "(m)", "é", "\x1f", "\x0c", '@ s0 legend "x"'),
+    *(
+        "nan",
+        "inf",
+        "-Infinity",
+        "NA",
+        "***",
+        "1.#IND",
+        "a",
+        "b",
+        "v",
+        "s",
+        "(m)",
+        "é",
+        "\x1f",
+        "\x0c",
+        '@ s0 legend "x"',
+    ),
 ]
 texts = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
 starts = st.sampled_from(["", "", "a,v\n", "a v\n", "a;v\n1;2\n", "# a v\n1 2.5\n", "1\nframe\nAr 1.5\n"])
@@ -72,13 +113,41 @@ def test_the_lexer_loses_nothing_and_reads_what_python_would(text):
             assert lexed.values[start:end].tolist() == [float(number)]
 
 
-YAML = ["comparisons:", "defaults:", "provenance:", "\n", "\n  ", "\n    ", " q:", " kind:", " reference:", " tolerance:", " overrides:"]
-YAML += [" read:", " checks:", " schema_version:", " entries:", " format:", " actual:", " a.csv", " assert", " tree", " 1e-8", " ~", " -"]
+YAML = [
+    "comparisons:",
+    "defaults:",
+    "provenance:",
+    "\n",
+    "\n  ",
+    "\n    ",
+    " q:",
+    " kind:",
+    " reference:",
+    " tolerance:",
+    " overrides:",
+]
+YAML += [
+    " read:",
+    " checks:",
+    " schema_version:",
+    " entries:",
+    " format:",
+    " actual:",
+    " a.csv",
+    " assert",
+    " tree",
+    " 1e-8",
+    " ~",
+    " -",
+]
 YAML += [" {", "}", " [", "]", ",", " &a", " *a", " <<:", " ?", " !x", "'", '"', "---", " 1", "#", "\t", "\x07"]
 
 
 @fuzz
-@given(st.lists(st.sampled_from(YAML), max_size=20).map("".join), st.sampled_from(["", "comparisons:\n  q:\n    reference: a.csv\n   "]))
+@given(
+    st.lists(st.sampled_from(YAML), max_size=20).map("".join),
+    st.sampled_from(["", "comparisons:\n  q:\n    reference: a.csv\n   "]),
+)
 def test_any_contract_loads_or_is_refused_with_a_line(text, start):
     with fresh_rig() as rig:
         try:

@@ -59,7 +59,12 @@ def audit(rig, **keys):
 
 def test_audit(rig):
     rig.pair("a.csv", "load,leak,zero,cpu\n400.0,2e-9,0.0,1.5\n-100.0,1e-9,0.0,2.5\n", None)
-    told = ("leak: would pass if zeroed or sign-flipped", "load: catches a scaling by more than 1e-06", "all zero", "unchecked: columns cpu")
+    told = (
+        "leak: would pass if zeroed or sign-flipped",
+        "load: catches a scaling by more than 1e-06",
+        "all zero",
+        "unchecked: columns cpu",
+    )
     audit(rig, tolerance={"absolute": 1e-8, "relative": 1e-6}, ignore_columns=["cpu"]).expect(1, "WEAK q", *told)
     audit(rig, tolerance=CLOSE).expect(0, "4 terms audited, 0 weak")
     audit(rig, tolerances={"load": {"relative": 1.5}}).expect(1, "load: would pass if zeroed;")
@@ -79,18 +84,30 @@ def test_calibrated_tolerances_pass_their_runs_and_little_more(rig):
     def files(noise):
         u = [value * (1 + noise * chance.uniform(-1, 1)) for value in VALUES[0].tolist()]
         v = np.where(np.arange(30) % 2, VALUES[1], noise * 1e-6 * chance.random())
-        return {"a.csv": table(u, v), "a.json": f'[{{"e": {u[0]!r}}}, {{"e": {u[1]!r}}}]', "a.log": f"e {u[0]!r} in {5 + bool(noise)} steps\n"}
+        return {
+            "a.csv": table(u, v),
+            "a.json": f'[{{"e": {u[0]!r}}}, {{"e": {u[1]!r}}}]',
+            "a.log": f"e {u[0]!r} in {5 + bool(noise)} steps\n",
+        }
 
-    comparisons = {kind: {"kind": kind, "reference": name} for kind, name in zip(("table", "tree", "text"), files(0), strict=True)}
+    comparisons = {
+        kind: {"kind": kind, "reference": name} for kind, name in zip(("table", "tree", "text"), files(0), strict=True)
+    }
     rig.contract({"comparisons": comparisons})
     for folder, noise in (("ref", 0), ("one", 1e-8), ("two", 1e-8), ("worse", 1e-6)):
         for name, content in files(noise).items():
             write(rig.root / folder / name, content)
-    text = rig.cli("calibrate", "--metadata", rig.metadata, "one", "two", "--margin", "2").expect(0, "margin of 2", "reason").text
+    text = (
+        rig.cli("calibrate", "--metadata", rig.metadata, "one", "two", "--margin", "2")
+        .expect(0, "margin of 2", "reason")
+        .text
+    )
     proposed = yaml.safe_load(text)["comparisons"]
     assert proposed["table"]["tolerances"]["u"]["relative"] == pytest.approx(2e-8, rel=0.1)
     assert "relative" not in proposed["table"]["tolerances"]["v"]
     rig.contract({"comparisons": {name: keys | proposed[name] for name, keys in comparisons.items()}})
-    assert [rig.cli("verify", "--metadata", rig.metadata, "--actual-root", run).code for run in ("one", "two", "worse")] == [0, 0, 1]
+    assert [
+        rig.cli("verify", "--metadata", rig.metadata, "--actual-root", run).code for run in ("one", "two", "worse")
+    ] == [0, 0, 1]
     write(rig.root / "two/a.csv", "u,v\nnan,1\n")
     rig.cli("calibrate", "--metadata", rig.metadata, "one", "two").expect(2, "two passes under no tolerance")

@@ -23,13 +23,21 @@ def run_pytest(*words):
 
 def test_contracts_are_collected_as_tests(rig):
     rig.pair("beam/u.csv", TABLE, TABLE).pair("beam/s.csv", TABLE, "x\n0.6\n")
-    contract = "comparisons: {u: {reference: u.csv}, stress: {reference: s.csv}, later: {reference: u.csv, skip: {reason: not yet}}}"
+    contract = "comparisons: {u: {reference: u.csv}, stress: {reference: s.csv},"
+    contract += " later: {reference: u.csv, skip: {reason: not yet}}}"
     rig.metadata = write(rig.ref / "beam/metadata.yaml", contract)
     rig.seal().expect(0)
     root = "--gaugeblock-actual-root=out"
     run_pytest("ref").expect(5)
-    run_pytest("ref", root, "-n", 2, "--junitxml=r.xml").expect(1, "1 failed, 2 passed, 1 skipped", "reference 0.5, actual 0.6")
-    assert sorted(case.get("name") for case in ElementTree.parse("r.xml").iter("testcase")) == ["later", "provenance", "stress", "u"]
+    run_pytest("ref", root, "-n", 2, "--junitxml=r.xml").expect(
+        1, "1 failed, 2 passed, 1 skipped", "reference 0.5, actual 0.6"
+    )
+    assert sorted(case.get("name") for case in ElementTree.parse("r.xml").iter("testcase")) == [
+        "later",
+        "provenance",
+        "stress",
+        "u",
+    ]
     run_pytest("ref", root, "-k", "not stress").expect(0, "2 passed, 1 skipped, 1 deselected")
     run_pytest("ref", root, "-k", "later", "--gaugeblock-strict").expect(1, "not yet")
     run_pytest("ref/beam/metadata.yaml::u", "--gaugeblock-actual-root=out/beam").expect(0, "1 passed")
@@ -41,9 +49,15 @@ def test_contracts_are_collected_as_tests(rig):
     ("code", "unwanted"),
     [
         ("import gaugeblock.pytest_plugin", {"pydantic", "numpy", "pyarrow"}),
-        ("from gaugeblock.cli import main\ntry: main(['--help'])\nexcept SystemExit: pass", {"pydantic", "numpy", "pyarrow"}),
+        (
+            "from gaugeblock.cli import main\ntry: main(['--help'])\nexcept SystemExit: pass",
+            {"pydantic", "numpy", "pyarrow"},
+        ),
         ("from gaugeblock.cli import main; assert main(['validate', 'ref']) == 0", {"numpy", "pyarrow"}),
-        ("import gaugeblock; assert gaugeblock.verify('ref', 'out')", {"pandas", "pyarrow.compute", "jinja2", "rich", "yaml"}),
+        (
+            "import gaugeblock; assert gaugeblock.verify('ref', 'out')",
+            {"pandas", "pyarrow.compute", "jinja2", "rich", "yaml"},
+        ),
     ],
 )
 def test_nothing_heavy_is_imported_before_it_is_needed(rig, code, unwanted):
@@ -55,7 +69,10 @@ def test_nothing_heavy_is_imported_before_it_is_needed(rig, code, unwanted):
 def test_the_pre_commit_hook_catches_an_edited_reference(rig):
     rig.pair("a.csv", TABLE, None).contract(reference="a.csv").seal().expect(0)
     commit = program("git", "-C", PROJECT, "rev-parse", "HEAD").text.strip()
-    write(rig.root / ".pre-commit-config.yaml", f"repos: [{{repo: '{PROJECT}', rev: '{commit}', hooks: [{{id: validate}}]}}]")
+    write(
+        rig.root / ".pre-commit-config.yaml",
+        f"repos: [{{repo: '{PROJECT}', rev: '{commit}', hooks: [{{id: validate}}]}}]",
+    )
     program("git", "init", "-q").expect(0)
     program("git", "add", "-A").expect(0)
     hook = [sys.executable, "-m", "pre_commit", "run"]

@@ -126,8 +126,11 @@ def test_agreement_value_by_value():
 
 
 def test_classifications_in_order_with_their_exit_codes():
-    faults = "missing-reference-artifact missing-generated-output upstream-contract environment digest-mismatch source-hash-mismatch"
-    differences = "run-failure schema-mismatch id-mismatch nonfinite-result unit-or-coordinate-mismatch content-mismatch"
+    faults = "missing-reference-artifact missing-generated-output upstream-contract environment"
+    faults += " digest-mismatch source-hash-mismatch"
+    differences = (
+        "run-failure schema-mismatch id-mismatch nonfinite-result unit-or-coordinate-mismatch content-mismatch"
+    )
     differences += " tolerance-failure assertion-failure performance-regression nothing-compared"
     ordered = [*((name, 2) for name in faults.split()), *((name, 1) for name in differences.split()), ("N/A", 0)]
     assert list(EXIT_CODES.items()) == ordered
@@ -152,6 +155,9 @@ def test_the_foremost_finding_speaks_for_a_result():
     ],
 )
 def test_a_report_is_true_only_when_it_passed(outcomes, strict, overall, code):
-    results = [Result.failure("q", None, Finding(each, "")) if each in EXIT_CODES else Result("q", None, each) for each in outcomes]
+    results = [
+        Result.failure("q", None, Finding(each, "")) if each in EXIT_CODES else Result("q", None, each)
+        for each in outcomes
+    ]
     report = Report("m", "a", results, strict)
     assert (report.overall_result, report.exit_code, bool(report)) == (overall, code, (overall, code) == ("pass", 0))

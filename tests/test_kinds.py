@@ -39,11 +39,16 @@ FLOATS = [n + 0.5 for n in range(40)]
     ],
 )
 def test_trees(rig, reference, actual, keys, expected):
-    assert verdict(rig.check(json.dumps(reference), json.dumps(actual), "a.json", kind="tree", tolerance=CLOSE, **keys)) == expected
+    assert (
+        verdict(rig.check(json.dumps(reference), json.dumps(actual), "a.json", kind="tree", tolerance=CLOSE, **keys))
+        == expected
+    )
 
 
 def test_a_place_in_a_tree_is_a_json_path(rig):
-    result = rig.check(json.dumps({"a b": [{"u": FLOATS}]}), json.dumps({"a b": [{"u": [*FLOATS[:-1], 0.0]}]}), "a.json", kind="tree")
+    result = rig.check(
+        json.dumps({"a b": [{"u": FLOATS}]}), json.dumps({"a b": [{"u": [*FLOATS[:-1], 0.0]}]}), "a.json", kind="tree"
+    )
     assert (result.worst_key, result.worst_component) == ("$['a b'][0].u[39]", "$['a b'][0].u")
 
 
@@ -58,7 +63,12 @@ def test_yaml_toml_and_json_are_one_kind(rig):
 
 @pytest.mark.parametrize(
     ("actual", "expected"),
-    [("E= -1.5D+00\nE= 2\n", "pass"), ("E= -1.5\n", "schema-mismatch"), ("E= -1.5\nE= NaN\n", "nonfinite-result"), ("crashed\n", "nothing-compared")],
+    [
+        ("E= -1.5D+00\nE= 2\n", "pass"),
+        ("E= -1.5\n", "schema-mismatch"),
+        ("E= -1.5\nE= NaN\n", "nonfinite-result"),
+        ("crashed\n", "nothing-compared"),
+    ],
 )
 def test_values_extracted_from_a_log(rig, actual, expected):
     read = {"extract": {"energy": r"E= ([-+0-9.D]*)"}}
@@ -70,7 +80,9 @@ def test_a_secret_is_never_printed(rig, monkeypatch):
     rig.pair("a.json", json.dumps({"a": 'hunter"2'}), '{"hunter\\"2": 1, "hunter\\"2": 2}')
     rig.contract(kind="tree", reference="a.json", replace={"${TOKEN}": "<T>"})
     assert "hunter" not in rig.run("verify").expect(1, "<T>").text
-    rig.pair("a.json", None, '{"a": "other"}').run("verify", "--report-json", "r.json", "--replace", "other=<O>").expect(1)
+    rig.pair("a.json", None, '{"a": "other"}').run(
+        "verify", "--report-json", "r.json", "--replace", "other=<O>"
+    ).expect(1)
     assert not any(word in (rig.root / "r.json").read_text() for word in ("hunter", "other"))
 
 
@@ -119,7 +131,9 @@ def zipped(*members):
 
 @pytest.mark.parametrize(("name", "pack"), [("gold.tar.gz", tarball), ("gold.zip", zipped)])
 def test_references_in_an_archive_are_verified_sealed_and_accepted(rig, name, pack):
-    rig.pair(name, pack(("./results/1/a.csv", b"x\n0.5\n"), ("results/2/a.csv", b"x\n0.5\n"), ("notes.txt", b"keep")), None)
+    rig.pair(
+        name, pack(("./results/1/a.csv", b"x\n0.5\n"), ("results/2/a.csv", b"x\n0.5\n"), ("notes.txt", b"keep")), None
+    )
     rig.pair("1/a.csv", None, "x\n0.5\n").pair("2/a.csv", None, "x\n0.6\n")
     rig.contract({"reference_root": f"{name}/results"}, reference="*/a.csv").seal().expect(0)
     assert verdicts(rig.verify()) == {"q:1/a.csv": "pass", "q:2/a.csv": "tolerance-failure"}
@@ -141,7 +155,15 @@ def test_unsafe_members_are_refused(rig, member):
     rig.contract({"reference_root": "gold.tgz"}, reference="a.csv").run("verify").expect(2, "environment", member[0])
 
 
-DOCUMENT = {"p": 0.5, "n": 2**53 + 1, "ok": True, "t": [1, 2, 4], "runs": [{"s": 2}, {"s": 2}], "log": "it converged", "none": None}
+DOCUMENT = {
+    "p": 0.5,
+    "n": 2**53 + 1,
+    "ok": True,
+    "t": [1, 2, 4],
+    "runs": [{"s": 2}, {"s": 2}],
+    "log": "it converged",
+    "none": None,
+}
 
 
 @pytest.mark.parametrize(
@@ -163,7 +185,9 @@ DOCUMENT = {"p": 0.5, "n": 2**53 + 1, "ok": True, "t": [1, 2, 4], "runs": [{"s":
 )
 def test_each_rule_holds_and_breaks(rig, select, good, bad):
     rig.pair("a.json", None, json.dumps(DOCUMENT))
-    found = [verdict(rig.result(kind="assert", actual="a.json", checks=[{"select": select, **rule}])) for rule in (good, bad)]
+    found = [
+        verdict(rig.result(kind="assert", actual="a.json", checks=[{"select": select, **rule}])) for rule in (good, bad)
+    ]
     assert found == ["pass", "assertion-failure"]
 
 
@@ -202,4 +226,6 @@ def test_json_schemas(rig, schema, expected):
 
 
 def test_a_check_must_be_able_to_fail(rig):
-    rig.contract(kind="assert", actual="a.json", checks=[{"select": "$.p", "contains": []}]).run("verify").expect(2, "no rule")
+    rig.contract(kind="assert", actual="a.json", checks=[{"select": "$.p", "contains": []}]).run("verify").expect(
+        2, "no rule"
+    )

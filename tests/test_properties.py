@@ -37,12 +37,18 @@ def nearly(value):
 
 
 def a_float(chance):
-    return chance.choice([0.0, chance.uniform(-1, 1), chance.gauss(0, 100), chance.uniform(1, 9) * 10.0 ** chance.randint(-9, 9)])
+    return chance.choice(
+        [0.0, chance.uniform(-1, 1), chance.gauss(0, 100), chance.uniform(1, 9) * 10.0 ** chance.randint(-9, 9)]
+    )
 
 
 def moved(value, chance):
     if isinstance(value, float):
-        nudged = [math.nextafter(value, math.inf) if value else 1e-20, value * (1 + 10.0 ** chance.randint(-9, -1)), value + 1e-4]
+        nudged = [
+            math.nextafter(value, math.inf) if value else 1e-20,
+            value * (1 + 10.0 ** chance.randint(-9, -1)),
+            value + 1e-4,
+        ]
         return chance.choice(nudged)
     return value + 1 if isinstance(value, int) else value and value.upper()
 
@@ -59,7 +65,9 @@ def random_tables(chance):
     keys = [(f"part {n // 7}" * (1 + n % 3), str(n % 7)) for n in range(chance.randint(1, 40))]
     reference = [(key, {name: makers[name]() for name in columns}) for key in keys]
     rate = chance.choice([0, 0.02, 0.5])
-    actual = [(key, {n: moved(v, chance) if chance.random() < rate else v for n, v in row.items()}) for key, row in reference]
+    actual = [
+        (key, {n: moved(v, chance) if chance.random() < rate else v for n, v in row.items()}) for key, row in reference
+    ]
     fault = chance.choice(["lost", "extra", "repeated", "nan", *[None] * 8])
     if fault == "lost":
         del actual[chance.randrange(len(actual))]
@@ -100,7 +108,9 @@ def test_tables_agree_with_the_oracle_for_any_block_size_and_row_order(seed, tol
     if verdict(in_order) in ("pass", "tolerance-failure"):
         assert (shuffled.worst_key, shuffled.worst_component) == (in_order.worst_key, in_order.worst_component)
         assert shuffled.first_failing_key == in_order.first_failing_key
-        assert [(f.place, f.component) for f in shuffled.findings] == [(f.place, f.component) for f in in_order.findings]
+        assert [(f.place, f.component) for f in shuffled.findings] == [
+            (f.place, f.component) for f in in_order.findings
+        ]
 
 
 @pytest.mark.parametrize("jobs", [2, 3])
@@ -126,7 +136,11 @@ def in_a_random_layout(names, rows, chance):
     def number(value):
         text = repr(value) if style in ("repr", "comma") else f"{value:.16e}"
         mantissa, _, power = text.partition("e")
-        spelled = {"D": text.replace("e", "D"), "comma": text.replace(".", ","), "bare": f"{mantissa}{int(power or 0):+04}"}
+        spelled = {
+            "D": text.replace("e", "D"),
+            "comma": text.replace(".", ","),
+            "bare": f"{mantissa}{int(power or 0):+04}",
+        }
         return spelled.get(style, text)
 
     def line(cells):
@@ -136,7 +150,10 @@ def in_a_random_layout(names, rows, chance):
     text = [*chance.choice([[], ["Results of the third run", ""], ["# made by a solver", "#"]])]
     text.append("# " + header if chance.random() < 0.3 else header)
     for row in rows:
-        cells = [number(cell) if isinstance(cell, float) else f"{quote}{cell}{quote}" if isinstance(cell, str) else str(cell) for cell in row]
+        cells = [
+            number(cell) if isinstance(cell, float) else f"{quote}{cell}{quote}" if isinstance(cell, str) else str(cell)
+            for cell in row
+        ]
         text += [line(cells), *chance.choice([[]] * 12 + [[""], [text[-1]] if text[-1].endswith(header) else []])]
     newline = chance.choice(["\n", "\n", "\r\n", "\r"])
     return chance.choice(["", "", "\ufeff"]) + newline.join(text) + chance.choice(["", newline, newline * 2])
@@ -146,13 +163,19 @@ def in_a_random_layout(names, rows, chance):
 @given(seeds, st.booleans(), st.sampled_from([60, 1 << 20]))
 def test_any_layout_gives_one_verdict_and_any_changed_cell_fails(seed, is_keyed, block):
     chance = random.Random(seed)
-    makers = [lambda: a_float(chance) + 0.0625, lambda: chance.randint(-99, 999), lambda: chance.choice(["inlet", "wall_2"])]
+    makers = [
+        lambda: a_float(chance) + 0.0625,
+        lambda: chance.randint(-99, 999),
+        lambda: chance.choice(["inlet", "wall_2"]),
+    ]
     columns = [makers[0], *chance.choices(makers, k=chance.randint(0, 3))]
     names = ["node", *(f"field_{n}" for n in range(len(columns)))]
     rows = [[n + 1, *(make() for make in columns)] for n in range(chance.randint(1, 12))]
     keys = {"tolerance": CLOSE, **({"key_columns": ["node"]} if is_keyed else {})}
     with fresh_rig() as rig, mock.patch.object(lines, "BLOCK_BYTES", block):
-        same = rig.check(in_a_random_layout(names, rows, chance), in_a_random_layout(names, rows, chance), "a.txt", **keys)
+        same = rig.check(
+            in_a_random_layout(names, rows, chance), in_a_random_layout(names, rows, chance), "a.txt", **keys
+        )
         assert (verdict(same), same.compared_values) == ("pass", len(rows) * (len(names) - is_keyed)), same.message
         row, place = chance.choice(rows), chance.randrange(1, len(names))
         row[place] = "outlet" if isinstance(row[place], str) else row[place] * 2 + 1001
@@ -179,7 +202,9 @@ def test_the_same_numbers_get_the_same_verdict_in_every_format(seed, tolerance, 
     chance = random.Random(seed)
     reference = [1.5] + [a_float(chance) if chance.random() < 0.99 else math.nan for _ in range(chance.randint(0, 60))]
     actual = [moved(value, chance) if chance.random() < 0.1 else value for value in reference]
-    expected = oracle.judge(*([(n, {"v": v}) for n, v in enumerate(side)] for side in (reference, actual)), tolerance, nonfinite == "match")
+    expected = oracle.judge(
+        *([(n, {"v": v}) for n, v in enumerate(side)] for side in (reference, actual)), tolerance, nonfinite == "match"
+    )
     with fresh_rig() as rig:
         for form, kind in {"csv": "table", "npy": "array", "nc": "array", "json": "tree", "log": "text"}.items():
             keys = {"kind": kind, "tolerance": tolerance, "nonfinite": nonfinite}

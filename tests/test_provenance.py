@@ -39,7 +39,11 @@ def test_seal_leaves_every_other_byte(rig, name, before, after):
     rig.pair("a.csv", OLD, OLD).metadata = write(rig.ref / name, before + after)
     rig.seal().expect(0)
     text = rig.metadata.read_bytes().decode()
-    assert (text.startswith(before.partition("{}")[0].rstrip()), text.endswith(after), sha256(OLD) in text) == (True, True, True)
+    assert (text.startswith(before.partition("{}")[0].rstrip()), text.endswith(after), sha256(OLD) in text) == (
+        True,
+        True,
+        True,
+    )
     rig.seal().expect(0, "already sealed")
     assert rig.verify()
 
@@ -65,9 +69,17 @@ def test_line_ends_and_uncovered_references_are_named(sealed):
 
 def test_artifact_sets(rig):
     rig.pair("d/b.csv", OLD, NEW).pair("d/é", "", None)
-    rig.contract({"provenance": {"artifact_sets": {"all": {"paths": ["d"], "about": "kept"}}}}, reference="d/b.csv").seal().expect(0)
+    rig.contract(
+        {"provenance": {"artifact_sets": {"all": {"paths": ["d"], "about": "kept"}}}}, reference="d/b.csv"
+    ).seal().expect(0)
     tree = sha256(f"{sha256(OLD)}  {len(OLD)}  d/b.csv\n{sha256('')}  0  d/é\n")
-    assert block(rig)["artifact_sets"]["all"] == {"paths": ["d"], "about": "kept", "tree_sha256": tree, "file_count": 2, "byte_count": len(OLD)}
+    assert block(rig)["artifact_sets"]["all"] == {
+        "paths": ["d"],
+        "about": "kept",
+        "tree_sha256": tree,
+        "file_count": 2,
+        "byte_count": len(OLD),
+    }
     rig.accept().expect(0)
     assert rig.verify()
     rig.pair("d/c", "", None).run("verify").expect(2, "artifact set 'all'")
@@ -89,7 +101,10 @@ def test_a_failure_lists_what_moved_likeliest_first(rig):
     assert ("../umat.f" in told[0], "stamped in" in told[3]) == (True, True)
     assert rig.pair("a.csv", None, OLD).verify()
     rig.pair("a.csv", None, NEW).accept().expect(0, "stamped in")
-    assert (block(rig)["toolchain"]["platform"], block(rig)["sources"]) == ("Cluster 9", {"../umat.f": sha256("E = 200000")})
+    assert (block(rig)["toolchain"]["platform"], block(rig)["sources"]) == (
+        "Cluster 9",
+        {"../umat.f": sha256("E = 200000")},
+    )
 
 
 def test_a_contract_cannot_make_us_run_a_tool(rig, monkeypatch):
@@ -114,7 +129,9 @@ def test_accept_replaces_only_what_failed_and_was_selected(sealed):
 def test_accept_asks(sealed, answer, code):
     ours, theirs = os.openpty()
     os.write(ours, f"{answer}\n".encode())
-    said = sealed.process(*sealed.arguments("accept", "--reason", "why"), **({} if answer is None else {"stdin": theirs}))
+    said = sealed.process(
+        *sealed.arguments("accept", "--reason", "why"), **({} if answer is None else {"stdin": theirs})
+    )
     said.expect(code, "FAIL q", "--yes" if answer is None else "[y/N]")
     assert bool(sealed.verify()) == (code == 0)
 
@@ -166,7 +183,9 @@ def test_accept_blesses_nothing_unseen(sealed):
 
 
 def test_accept_adds_files_and_deletes_none(rig):
-    rig.pair("d/a", "precious", "").pair("d/new/b", None, "2").contract(kind="files", reference="d", mode="names").accept().expect(0)
+    rig.pair("d/a", "precious", "").pair("d/new/b", None, "2").contract(
+        kind="files", reference="d", mode="names"
+    ).accept().expect(0)
     assert (rig.stored()["d/a"], rig.stored()["d/new/b"]) == (b"precious", b"2")
     (rig.out / "d/a").unlink()
     rig.accept("--allow-loss").expect(2, "deletes nothing")
@@ -174,5 +193,7 @@ def test_accept_adds_files_and_deletes_none(rig):
 
 def test_accept_stores_placeholders_in_the_form_of_the_reference(rig):
     rig.pair("a.log.gz", gzip.compress(b"old\n"), None).pair("a.log", None, f"wrote {rig.out}/x\r\n")
-    rig.contract(kind="text", reference="a.log.gz", actual="a.log", replace={"${ACTUAL_ROOT}": "<OUT>"}).accept().expect(0)
+    rig.contract(
+        kind="text", reference="a.log.gz", actual="a.log", replace={"${ACTUAL_ROOT}": "<OUT>"}
+    ).accept().expect(0)
     assert gzip.decompress(rig.stored()["a.log.gz"]) == b"wrote <OUT>/x\r\n"

@@ -20,9 +20,15 @@ def make_run(root):
         side = "R" if ensemble == "000" else "L"
         rows, orders, energies = [], [], []
         for cycle, (move, values) in enumerate(cycles):
-            rows.append(f"{cycle} 1 0 {side} M {side} {len(values)} ACC {move} {min(values)} {max(values)} 0 1 0.0 0 0 1.0\n")
+            rows.append(
+                f"{cycle} 1 0 {side} M {side} {len(values)} ACC {move} {min(values)} {max(values)} 0 1 0.0 0 0 1.0\n"
+            )
             head = f"# Cycle: {cycle}, status: ACC, move: ('{move}', 0, 0, 0)\n"
-            orders += [head, "#     Time       Orderp\n", *(f"{n:10} {value:12.6f}\n" for n, value in enumerate(values))]
+            orders += [
+                head,
+                "#     Time       Orderp\n",
+                *(f"{n:10} {value:12.6f}\n" for n, value in enumerate(values)),
+            ]
             energies += [head, "#     Time  Potential  Kinetic\n", f"0 {-1.5 if cycle else 'nan'} nan\n"]
         for name, lines in (("pathensemble", rows), ("order", orders), ("energy", energies)):
             write(root / ensemble / f"{name}.txt", "".join(lines))
@@ -34,7 +40,11 @@ def edit(path, old, new):
 
 
 def outcomes(rig, *checks, **keys):
-    return verdicts(rig.contract(**{"kind": "pyretis", "interfaces": INTERFACES, "task": "retis", "checks": checks, **keys}).verify())
+    return verdicts(
+        rig.contract(
+            **{"kind": "pyretis", "interfaces": INTERFACES, "task": "retis", "checks": checks, **keys}
+        ).verify()
+    )
 
 
 @pytest.mark.parametrize(
@@ -74,7 +84,10 @@ def test_a_loaded_path_is_excused_only_when_relaxed(rig):
 def test_a_run_that_did_nothing_or_lacks_an_ensemble(rig):
     make_run(rig.out)
     shutil.rmtree(rig.out / "000")
-    assert [outcomes(rig, "structural", task=task)["q:structural"] for task in ("explore", "retis")] == ["pass", "assertion-failure"]
+    assert [outcomes(rig, "structural", task=task)["q:structural"] for task in ("explore", "retis")] == [
+        "pass",
+        "assertion-failure",
+    ]
     for name in ("001", "002"):
         path = rig.out / name / "pathensemble.txt"
         path.write_text(path.read_text().replace("s+", "ld").replace("s-", "ld").replace(" 00 ", " ld "))
@@ -91,7 +104,14 @@ def test_zero_left_and_partial_paths_may_start_on_either_side(rig):
     assert outcomes(rig, "paths", interfaces=None, task="repptis") == {"q:paths": "pass"}
 
 
-@pytest.mark.parametrize(("ensemble", "old", "new"), [("002", "ACC", "0-L"), ("000", "ACC", "FTX"), ("001", "0 1 0 L", "0 1 0 L M L 3 ACC sh -1 0 0 1 0 0 0 1\n" * 7 + "0 1 0 L")])
+@pytest.mark.parametrize(
+    ("ensemble", "old", "new"),
+    [
+        ("002", "ACC", "0-L"),
+        ("000", "ACC", "FTX"),
+        ("001", "0 1 0 L", "0 1 0 L M L 3 ACC sh -1 0 0 1 0 0 0 1\n" * 7 + "0 1 0 L"),
+    ],
+)
 def test_runs_with_and_without_zero_left(rig, ensemble, old, new):
     make_run(rig.out / "with")
     make_run(rig.out / "without")
@@ -156,7 +176,10 @@ def test_ignored_terms_and_frames_across_engines(suite):
 
 def test_stores_on_one_side_and_files_that_nothing_covers(suite):
     suite.pair("002/archive/traj-1/order.txt", None, "0 1\n").pair("results/002/notes.dat", "1", None)
-    assert failures(suite, validate_artifacts=False) == {"pyretis:002/archive": "id-mismatch", "pyretis:coverage": "nothing-compared"}
+    assert failures(suite, validate_artifacts=False) == {
+        "pyretis:002/archive": "id-mismatch",
+        "pyretis:coverage": "nothing-compared",
+    }
 
 
 def test_an_archive_check_that_finds_nothing_fails(rig):

@@ -149,7 +149,10 @@ def test_a_file_cut_off_before_its_end_line_fails(rig):
 
 def workbook(rows, **more_sheets):
     book = openpyxl.Workbook()
-    for sheet, content in [(book.active, rows), *((book.create_sheet(name), each) for name, each in more_sheets.items())]:
+    for sheet, content in [
+        (book.active, rows),
+        *((book.create_sheet(name), each) for name, each in more_sheets.items()),
+    ]:
         for row in content:
             sheet.append(row)
     book.save(buffer := io.BytesIO())
@@ -187,7 +190,12 @@ def test_other_formats_on_either_side(rig, name):
     [
         ("a.parquet", as_parquet(id=["001"]), as_parquet(id=["1"]), "content-mismatch"),
         ("a.parquet", as_parquet(x=[1.5, None]), as_parquet(x=[1.5, None]), "nonfinite-result"),
-        ("a.parquet", as_parquet(t=pa.array([5], pa.duration("s"))), as_parquet(t=pa.array([5], pa.duration("ms"))), "content-mismatch"),
+        (
+            "a.parquet",
+            as_parquet(t=pa.array([5], pa.duration("s"))),
+            as_parquet(t=pa.array([5], pa.duration("ms"))),
+            "content-mismatch",
+        ),
         ("a.jsonl", '{"x": 1.5}\n', '{"x": "1.5"}\n', "schema-mismatch"),
         ("a.jsonl", '{"x": 1.5}\n', '{"x": 9, "x": 1.5}\n', "schema-mismatch"),
         ("a.xlsx", workbook(ROWS), workbook([*ROWS, ["#DIV/0!", "#NUM!"]]), "nonfinite-result"),

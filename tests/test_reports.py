@@ -27,7 +27,9 @@ def schema(name):
 @pytest.fixture
 def mixed(rig):
     """A pass, a difference with hostile text, a set-up fault and a skip."""
-    rig.pair("good.csv", "x\n0.5\n", "x\n0.5\n").pair("bad.csv", f"k,x\n{HOSTILE},1e308\nb,1\n", f"k,x\n{HOSTILE},-1e308\nb,2\n")
+    rig.pair("good.csv", "x\n0.5\n", "x\n0.5\n").pair(
+        "bad.csv", f"k,x\n{HOSTILE},1e308\nb,1\n", f"k,x\n{HOSTILE},-1e308\nb,2\n"
+    )
     comparisons = {
         "good": {"reference": "good.csv"},
         HOSTILE: {"reference": "bad.csv", "key_columns": ["k"]},
@@ -38,7 +40,9 @@ def mixed(rig):
 
 
 def test_the_schemas_are_current():
-    assert {name: (PROJECT / "schemas" / name).read_text() for name in schema_files()} == schema_files(), "run 'make schemas'"
+    assert {name: (PROJECT / "schemas" / name).read_text() for name in schema_files()} == schema_files(), (
+        "run 'make schemas'"
+    )
 
 
 @pytest.mark.parametrize("path", sorted(PROJECT.glob("manifests/**/metadata.yaml")), ids=lambda path: path.parent.name)
@@ -53,7 +57,15 @@ def test_the_examples_are_sealed_and_their_reports_conform(rig):
     rig.cli("validate", rig.metadata).expect(0)
     rig.cli("audit", "--metadata", rig.metadata).expect(0)
     report = rig.verify(run=True)
-    assert {result.kind for result in report.quantities if result.result == "pass"} == {"table", "text", "tree", "array", "files", "assert", "calls"}
+    assert {result.kind for result in report.quantities if result.result == "pass"} == {
+        "table",
+        "text",
+        "tree",
+        "array",
+        "files",
+        "assert",
+        "calls",
+    }
     assert report
     rig.out = PROJECT / "manifests/outputs-changed"
     for each in (report, rig.verify(shard=(1, 2))):
@@ -86,7 +98,9 @@ def test_the_rerun_command_runs_that_one_quantity(rig):
     rig.pair("it's.csv", "x\n0.5\n", "x\n0.6\n").pair("b.csv", "x\n0.5\n", "x\n0.6\n").contract(reference="*.csv")
     command = re.findall("rerun: (.*)", rig.run("verify").text)[1]
     path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
-    done = subprocess.run(command, shell=True, capture_output=True, text=True, env={**os.environ, "PATH": path}, check=False)
+    done = subprocess.run(
+        command, shell=True, capture_output=True, text=True, env={**os.environ, "PATH": path}, check=False
+    )
     assert re.findall(r"^FAIL (\S+)", done.stdout, re.MULTILINE) == ["q:it's.csv"]
 
 
@@ -94,7 +108,11 @@ def test_the_rerun_command_runs_that_one_quantity(rig):
 @pytest.mark.parametrize(("no_colour", "is_coloured"), [("", True), ("1", False)])
 def test_colour_on_a_terminal_only(mixed, no_colour, is_coloured):
     ours, theirs = os.openpty()
-    mixed.process(*mixed.arguments("verify", "--quantity", "good"), stdout=theirs, env={**os.environ, "TERM": "xterm", "NO_COLOR": no_colour})
+    mixed.process(
+        *mixed.arguments("verify", "--quantity", "good"),
+        stdout=theirs,
+        env={**os.environ, "TERM": "xterm", "NO_COLOR": no_colour},
+    )
     assert (b"\x1b[32mPASS" in os.read(ours, 1000)) == is_coloured
 
 
@@ -103,14 +121,19 @@ def test_shards_merge_into_the_whole_report(mixed):
     for n in range(1, 6):
         mixed.run("verify", "--shard", f"{n}/5", "--report-json", f"{n}.json")
     parts = [f"{n}.json" for n in (5, 3, 1, 2, 4)]
-    mixed.cli("report", *parts, "--report-json", "merged.json", "--report-html", "r.html").expect(2, "1 passed, 2 failed, 1 not")
+    mixed.cli("report", *parts, "--report-json", "merged.json", "--report-html", "r.html").expect(
+        2, "1 passed, 2 failed, 1 not"
+    )
     assert (mixed.root / "merged.json").read_text() == (mixed.root / "whole.json").read_text()
     mixed.cli("report", *parts[1:]).expect(2, "5/5 is missing")
     mixed.cli("report", *parts, "1.json").expect(2, "repeated")
     mixed.cli("report", "whole.json", "--report-json", "whole.json").expect(2, "over an input")
     mixed.contract(reference="good.csv").run("verify", "--shard", "1/5", "--report-json", "1.json")
     mixed.cli("report", *parts).expect(2, "same plan")
-    write(mixed.root / "whole.json", (mixed.root / "whole.json").read_text().replace('"result": "fail"', '"result": "pass"'))
+    write(
+        mixed.root / "whole.json",
+        (mixed.root / "whole.json").read_text().replace('"result": "fail"', '"result": "pass"'),
+    )
     mixed.cli("report", "whole.json").expect(2, "contradicts itself")
 
 
@@ -138,15 +161,26 @@ def test_the_page_filters_in_a_browser_and_runs_nothing_of_the_users(mixed):
     mixed.run("verify", "--report-html", "r.html")
     typing = """<script>
         const box = document.querySelector("[type=search]");
-        const visible = () => document.querySelectorAll("#summary tbody tr:not([hidden]), section:not([hidden])").length;
+        const visible = () => document.querySelectorAll(":is(#summary tbody tr, section):not([hidden])").length;
         const seen = [visible()];
-        for (box.value of ["TOLERANCE-f", ""]) { box.dispatchEvent(new Event("input", {bubbles: true})); seen.push(visible()); }
+        for (box.value of ["TOLERANCE-f", ""]) {
+            box.dispatchEvent(new Event("input", {bubbles: true}));
+            seen.push(visible());
+        }
         document.querySelector("[value=fail]").click();
         document.title += ` saw ${seen},${visible()} and ${document.querySelectorAll("svg").length} plots`;
     </script>"""
     page = write(mixed.root / "typed.html", (mixed.root / "r.html").read_text() + typing)
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+    flags = "--headless --disable-gpu --disable-quic --no-first-run"
+    flags += " --disable-background-networking --disable-component-update --disable-sync"
     as_root = ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    command = ["chromium", *flags.split(), *as_root, f"--user-data-dir={mixed.root / 'profile'}", "--dump-dom", page.as_uri()]
+    command = [
+        "chromium",
+        *flags.split(),
+        *as_root,
+        f"--user-data-dir={mixed.root / 'profile'}",
+        "--dump-dom",
+        page.as_uri(),
+    ]
     shown = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
     assert re.fullmatch("FAIL: .* saw 6,2,6,2 and 2 plots", html.unescape(re.search("<title>(.*)</title>", shown)[1]))

@@ -14,7 +14,9 @@ WRITE = f"open('a.csv', 'w').write({TABLE!r})"
 
 
 def with_command(rig, code, *words, **keys):
-    return rig.pair("a.csv", TABLE, None).contract({"run": {"command": [sys.executable, "-c", code, *words], **keys}}, reference="a.csv")
+    return rig.pair("a.csv", TABLE, None).contract(
+        {"run": {"command": [sys.executable, "-c", code, *words], **keys}}, reference="a.csv"
+    )
 
 
 def test_nothing_is_executed_without_run(rig):
@@ -53,7 +55,8 @@ def test_floors_hold_the_median(rig, monkeypatch):
 @pytest.mark.skipif(os.name == "nt", reason="asks after a process by signal")
 def test_a_timeout_ends_the_whole_group(rig):
     child = "import time; time.sleep(1.5); open('survived', 'w')"
-    code = f"import subprocess, sys, time; subprocess.Popen([sys.executable, '-c', {child!r}]); print('solving', flush=True); time.sleep(60)"
+    code = f"import subprocess, sys, time; subprocess.Popen([sys.executable, '-c', {child!r}]);"
+    code += "print('solving', flush=True); time.sleep(60)"
     with_command(rig, code, timeout=0.5).run("verify", "--run").expect(2, "run-failure", "timeout of 0.5 s", "solving")
     time.sleep(1.7)
     assert not (rig.out / "survived").exists()

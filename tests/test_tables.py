@@ -17,7 +17,12 @@ def long_table(*rows):
 def test_the_figures_of_a_pass(rig):
     reference, actual = long_table("7,U1,mm,200", "7,U2,mm,-10"), long_table("7,U2,mm,-10.000003", "7,U1,mm,200.000004")
     result = rig.check(reference, actual, tolerance=CLOSE, **LONG)
-    assert (verdict(result), result.compared_rows, result.worst_key, result.worst_component) == ("pass", 2, "7|U2", "U2")
+    assert (verdict(result), result.compared_rows, result.worst_key, result.worst_component) == (
+        "pass",
+        2,
+        "7|U2",
+        "U2",
+    )
     figures = [result.max_abs_error, result.max_rel_error, result.rms_error, result.tolerance_used]
     assert figures == pytest.approx([4e-6, 3e-7, 5e-6 / 2**0.5, 0.3])
 
@@ -77,10 +82,25 @@ def test_classifications_and_their_precedence(rig, actual, expected):
         ("n\n18446744073709551615\n", "n\n18446744073709551614\n", {}, "tolerance-failure"),
         (f"n\n{10**30}\n-1\n", f"n\n{10**30 + 1}\n-1\n", {}, "tolerance-failure"),
         ("x*,xy\n1.0,1.0\n", "x*,xy\n1.5,1.5\n", {"tolerances": {"x*": {"absolute": 1}}}, "tolerance-failure"),
-        ("ab,ac\n1.0,1.0\n", "ab,ac\n1.5,1.0\n", {"tolerances": {"a?": {}, "ab": {"absolute": 1}}}, "tolerance-failure"),
+        (
+            "ab,ac\n1.0,1.0\n",
+            "ab,ac\n1.5,1.0\n",
+            {"tolerances": {"a?": {}, "ab": {"absolute": 1}}},
+            "tolerance-failure",
+        ),
         ("k,x\n,0.5\na,1.5\n", "k,x\na,1.5\n ,0.5\n", {"key_columns": ["k"]}, "pass"),
-        ("k,x\na,0.5\na,1.5\n", "k,x\na,1.5\na,0.5\n", {"key_columns": ["k"], "duplicate_keys": "in-order"}, "tolerance-failure"),
-        ("k,x\na,0.5\nb,1.5\n", "k,x\nb,1.5\na,0.5\na,0.5\n", {"key_columns": ["k"], "duplicate_keys": "in-order"}, "id-mismatch"),
+        (
+            "k,x\na,0.5\na,1.5\n",
+            "k,x\na,1.5\na,0.5\n",
+            {"key_columns": ["k"], "duplicate_keys": "in-order"},
+            "tolerance-failure",
+        ),
+        (
+            "k,x\na,0.5\nb,1.5\n",
+            "k,x\nb,1.5\na,0.5\na,0.5\n",
+            {"key_columns": ["k"], "duplicate_keys": "in-order"},
+            "id-mismatch",
+        ),
     ],
 )
 def test_rules_of_columns_and_keys(rig, reference, actual, keys, expected):
@@ -125,16 +145,27 @@ def test_unjudged_columns_are_listed(rig):
 
 
 def test_a_cap_on_findings_leaves_the_counts_whole(rig):
-    reference, actual = ("k,x,y\n" + "".join(f"{n},{n}.5,{word}\n" for n in ids) for ids, word in ((range(500), "a"), (range(100, 550), "b")))
+    reference, actual = (
+        "k,x,y\n" + "".join(f"{n},{n}.5,{word}\n" for n in ids)
+        for ids, word in ((range(500), "a"), (range(100, 550), "b"))
+    )
     result = rig.check(reference, actual, key_columns=["k"])
     assert (result.compared_rows, result.missing_rows, result.extra_rows, result.failed_values) == (400, 100, 50, 400)
     assert len(result.findings) <= 40
-    assert {(f.place, f.message) for f in result.findings} >= {("0", "missing from the actual"), ("500", "only in the actual")}
+    assert {(f.place, f.message) for f in result.findings} >= {
+        ("0", "missing from the actual"),
+        ("500", "only in the actual"),
+    }
 
 
 @pytest.mark.parametrize(
     ("last", "changed", "expected"),
-    [("0.5", "0.5", "pass"), ("7", "7", "tolerance-failure"), ("failed", "failed", "content-mismatch"), ("7", "failed", "schema-mismatch")],
+    [
+        ("0.5", "0.5", "pass"),
+        ("7", "7", "tolerance-failure"),
+        ("failed", "failed", "content-mismatch"),
+        ("7", "failed", "schema-mismatch"),
+    ],
 )
 def test_the_last_row_decides_a_whole_column(rig, last, changed, expected):
     middle = "".join(f"{n}\n" for n in range(200_000))
@@ -149,7 +180,11 @@ def test_keys_that_share_a_fingerprint_are_told_apart(rig):
         return real(strings, salt) if salt else np.zeros(1, np.uint64)
 
     with mock.patch.object(fingerprints, "of_strings", colliding):
-        for actual, expected in (("a,0.5\nb,1.5\n", "pass"), ("b,1.5\na,0.5\n", "pass"), ("b,0.5\na,1.5\n", "tolerance-failure")):
+        for actual, expected in (
+            ("a,0.5\nb,1.5\n", "pass"),
+            ("b,1.5\na,0.5\n", "pass"),
+            ("b,0.5\na,1.5\n", "tolerance-failure"),
+        ):
             assert verdict(rig.check("k,x\na,0.5\nb,1.5\n", "k,x\n" + actual, key_columns=["k"])) == expected
 
 
@@ -159,7 +194,9 @@ def test_repeated_and_long_keys_in_any_order(rig, budget):
     reference = [f"{key},{turn}.{n}\n" for turn in range(3) for n, key in enumerate(keys)]
     actual = sorted(reference, key=lambda row: row.partition(",")[0][::-1])
     with mock.patch.object(lines, "BLOCK_BYTES", 3000), mock.patch.dict(os.environ, GAUGEBLOCK_JOIN_MB=budget):
-        result = rig.check("k,x\n" + "".join(reference), "k,x\n" + "".join(actual), key_columns=["k"], duplicate_keys="in-order")
+        result = rig.check(
+            "k,x\n" + "".join(reference), "k,x\n" + "".join(actual), key_columns=["k"], duplicate_keys="in-order"
+        )
     assert (verdict(result), result.compared_rows) == ("pass", 606)
 
 
@@ -180,7 +217,9 @@ def test_repeated_and_long_keys_in_any_order(rig, budget):
     ],
 )
 def test_interpolation(rig, reference, actual, keys, expected):
-    assert verdict(rig.check("t,x\n" + reference, "t,x\n" + actual, interpolate="t", tolerance=CLOSE, **keys)) == expected
+    assert (
+        verdict(rig.check("t,x\n" + reference, "t,x\n" + actual, interpolate="t", tolerance=CLOSE, **keys)) == expected
+    )
 
 
 def test_interpolation_within_groups_checks_both_neighbours_units(rig):
@@ -215,12 +254,25 @@ def test_restarts(rig, kind, second, overlap, passes):
 def test_each_part_of_a_restart_has_its_own_head(rig):
     head = "# Probe 0 (0 0 0)\n# t p\n"
     rig.pair("1.dat", None, head + "0 1.5\n").pair("2.dat", None, head + "# Cycle: 1\n# t p\n1 2.5\n")
-    assert verdict(rig.check(head + "0 1.5\n# Cycle: 1\n# t p\n1 2.5\n", None, "a.dat", actual=["1.dat", "2.dat"])) == "pass"
-    assert verdict(rig.check(head + "0 1.5\n# Cycle: 2\n1 2.5\n", None, "a.dat", actual=["1.dat", "2.dat"])) == "content-mismatch"
+    assert (
+        verdict(rig.check(head + "0 1.5\n# Cycle: 1\n# t p\n1 2.5\n", None, "a.dat", actual=["1.dat", "2.dat"]))
+        == "pass"
+    )
+    assert (
+        verdict(rig.check(head + "0 1.5\n# Cycle: 2\n1 2.5\n", None, "a.dat", actual=["1.dat", "2.dat"]))
+        == "content-mismatch"
+    )
 
 
 def test_a_restart_of_xyz_frames(rig):
     frames = [f"2\n# step {n}\nAr {n}.5 0 0\nAr 0 {n}.25 0\n" for n in range(3)]
     rig.pair("1.xyz", None, frames[0] + frames[1]).pair("2.xyz", None, frames[1] + frames[2])
     for overlap, expected in ((1, "pass"), ("auto", "pass"), (0, "id-mismatch")):
-        assert verdict(rig.check("".join(frames), None, "a.xyz", actual=["1.xyz", "2.xyz"], overlap=overlap)) == expected
+        assert (
+            verdict(rig.check("".join(frames), None, "a.xyz", actual=["1.xyz", "2.xyz"], overlap=overlap)) == expected
+        )
+
+
+def test_keys_that_differ_only_in_spelling_get_a_hint(rig):
+    assert "only in how they are written" in rig.check("k,x\n7,0.5\n", "k,x\n7.0,0.5\n", key_columns=["k"]).hints[0]
+    assert rig.check(None, "k,x\n8,0.5\n", key_columns=["k"]).hints == []

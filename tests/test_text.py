@@ -50,7 +50,9 @@ def test_text(rig, reference, actual, keys, expected):
 
 @pytest.mark.parametrize("inserted", ["WARNING: a small pivot\n", "step 123456 residual 0.125\n"])
 def test_one_inserted_line_is_one_finding(rig, inserted):
-    reference, actual = ([f"step {n} residual {factor / (n + 1)!r}\n" for n in range(30_000)] for factor in (1, 1 + 1e-9))
+    reference, actual = (
+        [f"step {n} residual {factor / (n + 1)!r}\n" for n in range(30_000)] for factor in (1, 1 + 1e-9)
+    )
     actual.insert(9000, inserted)
     result = rig.check("".join(reference), "".join(actual), "a.log", kind="text", tolerance=CLOSE)
     assert [(each.place, each.actual) for each in result.findings] == [("actual line 9001", inserted.strip())]
@@ -59,4 +61,6 @@ def test_one_inserted_line_is_one_finding(rig, inserted):
 
 def test_a_failure_reads_as_a_diff(rig):
     rig.check("start\nconverged\nu 1.5 2.5\n", "start\nstalled\nu 1.5 2.75\n", "a.log", kind="text", tolerance=CLOSE)
-    rig.run("verify").expect(1, "at line 2\n      - converged\n      + stalled", "at line 3, number 2", "reference 2.5, actual 2.75")
+    rig.run("verify").expect(
+        1, "at line 2\n      - converged\n      + stalled", "at line 3, number 2", "reference 2.5, actual 2.75"
+    )

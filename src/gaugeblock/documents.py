@@ -1,9 +1,11 @@
 """JSON and YAML as plain data, with the position of every fault. Contracts and trees are both read here."""
 
+import io
 import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 import jiter
@@ -41,7 +43,10 @@ def parse_json(data: bytes) -> Any:
         decode(data)  # a wrong encoding is the better explanation
         position = re.search(r"at line (\d+)", str(error))
         problem = str(error).replace("Detected duplicate", "repeated").replace("recursion limit", "nesting limit")
-        raise DocumentError(int(position[1]) if position else 1, problem, problem.startswith("repeated")) from error
+        is_repeated = problem.startswith("repeated")
+        raise DocumentError(
+            int(position[1]) if position else 1, problem if is_repeated else f"malformed JSON: {problem}", is_repeated
+        ) from error
 
 
 class Member(NamedTuple):
@@ -51,6 +56,12 @@ class Member(NamedTuple):
     start: int
     value_start: int
     end: int
+
+
+def _quoting(text: str, line: int) -> str:
+    """The line at fault, spelled so that a tab or an odd blank in it shows."""
+    written = next(islice(io.StringIO(text), line - 1, None), "").rstrip("\r\n")
+    return f", in {written[:80]!r}" if written else ""
 
 
 def skip_blanks(text: str, position: int) -> int:
@@ -134,7 +145,8 @@ class YamlReader:
                 self._take(type(event).__name__, event, event.start_mark.line + 1 if event.start_mark else 1)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise DocumentError(line, f"malformed YAML: {error.problem} {error.context or ''}".strip()) from error
+            problem = f"{error.problem} {error.context or ''}".strip()
+            raise DocumentError(line, f"malformed YAML: {problem}{_quoting(text, line)}") from error
         except (yaml.YAMLError, ValueError) as error:
             line = text.count("\n", 0, getattr(error, "position", 0)) + 1
             raise DocumentError(line, f"malformed YAML: {str(error).splitlines()[0]}") from error

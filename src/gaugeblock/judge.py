@@ -142,13 +142,17 @@ def _allowance(reference: Array, actual: Array, magnitude: Array, tolerance: Tol
     return allowed
 
 
-@np.errstate(all="ignore")
 def measure(reference: Array, actual: Array, tolerance: Tolerance, peak: float = 0.0) -> Measurement | None:
     """Judge two vectors of equal, non-zero length. None if either holds a NaN or an infinity: no formula sees those.
 
     `peak` is the largest magnitude of the whole term, for `scale: peak`. Under `mse` the verdict belongs to the whole
     term: merge its deviations and ask `mse_share`.
     """
+    with np.errstate(all="ignore"):
+        return _measure(reference, actual, tolerance, peak)
+
+
+def _measure(reference: Array, actual: Array, tolerance: Tolerance, peak: float) -> Measurement | None:
     error = errors(reference, actual)
     largest = error.max()
     overflowed = not math.isfinite(largest)

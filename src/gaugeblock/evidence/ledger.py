@@ -38,6 +38,7 @@ class Ledger:
         self.tally = Tally()
         self.peaks_moved = False
         self.lost: list[str] = []
+        self.hints: list[str] = []
         self.terms_need_numbers = False
         self.has_content = False  # the files hold something, if only what the contract leaves out
         self._findings: list[Finding] = []
@@ -233,7 +234,7 @@ class Ledger:
         result.failed_values = self.tally.deviation.failed + self._failed_others
         if finished:
             self._check_completeness(result.compared_values)
-        result.unchecked, result.lost = list(self._unchecked), self.lost
+        result.unchecked, result.lost, result.hints = list(self._unchecked), self.lost, self.hints
         result.add(*self._findings)
         self.tally.write(result)
         lead = result.findings[0] if result.findings else None

@@ -12,7 +12,8 @@ from gaugeblock.execute.one import Verdict, lost, run_batch
 from gaugeblock.plan import AnyJob
 from gaugeblock.version import __version__
 
-_CONNECT_SECONDS = 5
+_CONNECT_SECONDS = 3
+_POLL_SECONDS = 0.1
 _WORKERLESS_SECONDS = float(os.environ.get("GAUGEBLOCK_WORKER_WAIT", "60"))
 # The working folder belongs to the whole process, and HDF5 is not safe across threads.
 _ONE_BATCH_AT_A_TIME = threading.Lock()
@@ -31,12 +32,7 @@ def run_on_cluster(batches: list[list[AnyJob]], address: str) -> Iterator[tuple[
         running = dict(zip(futures, batches, strict=True))
         had_workers_at, why = time.monotonic(), None
         while running and why is None:
-            try:
-                distributed.wait(list(running), timeout=0.5)
-            except TimeoutError:
-                pass
-            except Exception as error:
-                why = describe(error)
+            time.sleep(_POLL_SECONDS)
             for future in [future for future in running if future.done()]:
                 yield from _collected(future, running.pop(future))
             if client.status != "running":

@@ -1,5 +1,6 @@
 """The report as one page that needs nothing else."""
 
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -23,12 +24,17 @@ def _as_text(value: Any) -> Any:
     return wording.printable(value if len(value) <= _LONGEST_TEXT else value[:_LONGEST_TEXT] + "...")
 
 
-def render_html(report: Report) -> str:
+@cache
+def _macros() -> Any:
     environment = Environment(
         autoescape=True, finalize=_as_text, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.globals.update(wording=wording, charts=charts, most_notes=_MOST_NOTES)
-    parts: Any = environment.from_string(files(__package__).joinpath("report.html.j2").read_text("utf-8")).module
+    return environment.from_string(files(__package__).joinpath("report.html.j2").read_text("utf-8")).module
+
+
+def render_html(report: Report) -> str:
+    parts = _macros()
     results = sorted(report.quantities, key=lambda result: _ORDER[result.result])
     details: list[Markup] = []
     rows: list[Markup] = []

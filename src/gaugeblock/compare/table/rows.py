@@ -21,6 +21,7 @@ class RowJudge:
         self.columns, self.ledger = columns, ledger
         self.fractional = set(fractional)
         self._differing_integers: set[str] = set()
+        self._unpaired: dict[tuple[object, ...], str] = {}
         self._declared = set(columns.declared)
         self._terms = {name: Term(name) for name in columns.numbers}
         patterns = columns.spec.replace_patterns
@@ -88,13 +89,21 @@ class RowJudge:
         else:
             self.ledger.extra_rows += len(batch)
         problem = why or ("missing from the actual" if is_missing else "only in the actual")
-        for row in range(
-            min(len(batch), self.ledger.has_room("id-mismatch") // 2 or self.ledger.has_room("id-mismatch"))
-        ):
-            self.ledger.fail("id-mismatch", problem, self.place(batch, row))
+        room = self.ledger.has_room("id-mismatch")
+        for row in range(min(len(batch), room // 2 or room)):  # half is kept for the other side's rows
+            self.ledger.fail("id-mismatch", problem, place := self.place(batch, row))
+            self._note_spelling(place)
         if self.columns.component and self.ledger.rules.differ_by_term:
             for component in arrow.encode(batch.columns[self.columns.component])[1]:
                 self.ledger.rules.of(Term(component))
+
+    def _note_spelling(self, key: str) -> None:
+        meaning = tuple(
+            part.casefold() if (number := numerals.to_number(part)) is None else number for part in key.split("|")
+        )
+        if (other := self._unpaired.setdefault(meaning, key)) != key and not self.ledger.hints:
+            remedy = "keys are text; 'key_tolerances' makes one numeric"
+            self.ledger.hints.append(f"the keys {other} and {key} differ only in how they are written ({remedy})")
 
     def _texts(
         self, name: str, reference: Batch, actual: Batch, place: Callable[[int], str], fault: Classification, why: str

@@ -155,9 +155,7 @@ def _readings(
         is_named = bool(names) and (len(names) > 1 or body.width == 1)
         has_expected = all(find_name(name, names) or name.startswith("column_") for name in expected)
         yield (
-            reading := _Reading(
-                (has_expected, is_named and not is_padding, share == 1, share), splitter, header, body
-            )
+            reading := _Reading((has_expected, is_named and not is_padding, share == 1, share), splitter, header, body)
         )
         if all(reading.score) and body.width > 1:
             return

@@ -41,7 +41,7 @@ def _saved_as_csv(source: Source, sheet: str | int | None) -> bytes:
         if sum(entry.file_size for entry in package.infolist()) > limits.expansion_limit(source.size()):
             raise unreadable(source, "expands past the limit for archives; save the table as CSV or Parquet")
         workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content.getvalue()))
-        sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
+        sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names}
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         raise unreadable(source, f"is not a whole workbook ({describe(error)})") from error
     used = [name for name, each in sheets.items() if each.height] or list(sheets)

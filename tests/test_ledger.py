@@ -1,0 +1,67 @@
+"""What a comparator can rely on."""
+
+import math
+
+import pytest
+from rig import verdict
+
+from gaugeblock import Comparison, Finding, Ledger
+
+
+def ledger(**keys):
+    return Ledger(Comparison(reference="a", **keys))
+
+
+@pytest.mark.parametrize(("counted", "expected"), [(0, "nothing-compared"), (1, "pass")])
+def test_only_a_counted_value_earns_a_pass(counted, expected):
+    book = ledger()
+    book.count(counted)
+    for _ in range(2):
+        with book.uncounted():
+            book.numbers("u", [1.5], [1.5])
+            book.count(2)
+    assert (verdict(result := book.result("q")), result.compared_values, result.quantity) == (expected, counted, "q")
+
+
+def test_numbers_of_unlike_length():
+    (book := ledger()).numbers("u", [1.5], [1.5, 2.5])
+    assert verdict(book.result("q")) == "schema-mismatch"
+
+
+def test_findings_say_where_and_what():
+    book = ledger(tolerance={"absolute": 0.25})
+    book.numbers("u", [1.0, 2.0, 3.0], [1.0, math.inf, 3.5], place=lambda n: f"node {n}")
+    book.numbers("n", [7], [8])
+    book.fail("content-mismatch", "a label differs", "line 3", "name", "a", "b", values=1)
+    result = book.result("q")
+    assert [(f.classification, f.place, f.component, f.reference, f.actual, f.allowed) for f in result.findings] == [
+        ("nonfinite-result", "node 1", "u", 2.0, "inf", None),
+        ("content-mismatch", "line 3", "name", "a", "b", None),
+        ("tolerance-failure", "n[0]", "n", 7, 8, 0),
+        ("tolerance-failure", "node 2", "u", 3.0, 3.5, 0.25),
+    ]
+    assert ["integers are compared exactly" in each.message for each in result.findings] == [False, False, True, False]
+    assert (result.failed_values, result.worst_key, result.lost) == (4, "n[0]", ["finite numbers"])
+
+
+@pytest.mark.parametrize("count", [1, 20, 45])
+def test_many_findings_are_counted_and_few_are_listed(count):
+    book = ledger()
+    for n in range(count):
+        book.fail("assertion-failure", "too low", str(n), "u", values=1)
+    result = book.result("q")
+    assert (result.failed_values, len(result.findings), result.worst_key, result.worst_component) == (
+        count,
+        min(count, 20),
+        "0",
+        "u",
+    )
+    assert result.findings[0] == Finding("assertion-failure", "too low", "0", "u")
+
+
+@pytest.mark.parametrize(
+    ("actual", "expected"), [(complex(math.nan, 1), "pass"), (complex(math.nan, 2), "nonfinite-result")]
+)
+def test_both_parts_of_a_complex_nan_must_match(actual, expected):
+    (book := ledger(nonfinite="match")).numbers("u", [1j, complex(math.nan, 1)], [1j, actual])
+    assert verdict(book.result("q")) == expected
