@@ -189,3 +189,24 @@ def test_a_missing_extra_gives_its_install_command(rig):
     netcdf(rig.out / "a.nc")
     with mock.patch.dict(sys.modules, netCDF4=None):
         assert "pip install 'gaugeblock[arrays]'" in compared(rig).message
+
+
+def test_a_restart_that_began_again_fails(rig):
+    for path in (rig.ref / "a.npy", rig.out / "1.npy", rig.out / "2.npy"):
+        np.save(path, np.arange(5.0))
+    assert verdict(compared(rig, "a.npy", actual=["1.npy", "2.npy"])) == "id-mismatch"
+
+
+def test_the_time_of_a_legacy_mesh_is_compared(rig):
+    mesh = "# vtk DataFile Version 4.2\nt\nASCII\nDATASET UNSTRUCTURED_GRID\nFIELD FieldData 1\nTIME 1 1 double\n{}\n"
+    mesh += "POINTS 1 double\n0 0 0\nCELLS 1 2\n1 0\nCELL_TYPES 1\n1\n"
+    found = [verdict(rig.check(mesh.format(1.0), mesh.format(time), "a.vtk", kind="array")) for time in (1.0, 9.0)]
+    assert found == ["pass", "content-mismatch"]
+
+
+def test_a_netcdf_enumeration_goes_by_its_meanings(rig):
+    for folder, meanings in ((rig.ref, {"converged": 0, "failed": 1}), (rig.out, {"failed": 0, "converged": 1})):
+        with netCDF4.Dataset(folder / "a.nc", "w") as file:
+            file.createDimension("n", 1)
+            file.createVariable("state", file.createEnumType("u1", "states", meanings), ("n",))[:] = [0]
+    assert verdict(compared(rig)) == "content-mismatch"

@@ -75,6 +75,10 @@ def test_names_are_found(rig, text, names):
         ("id v\n%err 1.5\nb 2.5\nc 2.5\n", "1.5", "9.5", {}),
         ("id,v\n#1,1.5\n#2,2.5\n", "1.5", "9.5", {}),
         ("a,failed\nb,2.0\nc,3.0\n", "failed", "ok", {"read": {"names": ["k", "v"]}}),
+        ("% error,0.01\nmax stress,2.5\nmin stress,1.5\n", "0.01", "99.0", {}),
+        ("t,v\n# [s],[MPa]\n0,1.0\n", "MPa", "Pa", {}),
+        ("t,v\n0,1.0\n", "t,v", "v,t", {"read": {"names": ["t", "v"]}}),
+        ("t v\n0 1.0\n9 1.0\n", "9 ", "9\x01", {}),
         ("# 1.5 2.5 3.5\nt v\n1 2.5\n", "3.5", "9.5", {}),
         ("s,C,% obs/m\nTime,T,S\n0.0,1.5,1.0\n", ",C,", ",K,", {}),
         ("yr,Sv\nt,dose\n0.0,1.5\n", "Sv", "rem", {}),
@@ -212,3 +216,37 @@ def test_a_sheet_by_name_or_number(rig):
     rig.pair("a.xlsx", workbook([["x"], [1]], loads=ROWS), workbook([["x"], [2]], loads=ROWS))
     found = [verdict(rig.result(reference="a.xlsx", read={"sheet": sheet})) for sheet in ("loads", 2, 1, "other")]
     assert found == ["pass", "pass", "tolerance-failure", "schema-mismatch"]
+
+
+@pytest.mark.parametrize(
+    ("occurrence", "rows", "expected"),
+    [
+        (None, 1, "pass"),
+        (1, 1, "pass"),
+        (2, 2, "tolerance-failure"),
+        ("all", 4, "tolerance-failure"),
+        (4, 0, "schema-mismatch"),
+    ],
+)
+def test_several_parts_between_start_and_end(rig, occurrence, rows, expected):
+    log = "run\nt u\n0 0.5\ndone 9\nrun\nt u\n1 1.5\n2 {}\ndone 7\nrun\nt u\n3 3.5\n"
+    read = {"start": "^run", "end": "^done", "occurrence": occurrence}
+    result = rig.check(log.format(2.5), log.format(9.5), "a.log", read=read)
+    assert (verdict(result), result.compared_rows) == (expected, rows)
+    assert ("only the first part" in rig.run("verify").text) == (occurrence is None)
+
+
+@pytest.mark.parametrize(
+    "title", ["Probes [" + "1001, " * 40 + "and so on]", "a " * 100_000, "(1 " * 20_000], ids=range(3)
+)
+def test_a_long_title_of_numbers_is_no_trap(rig, title):
+    assert rig.check(f"{title}\n\n{CLEAN}", f"{title}\n\n{CLEAN.replace('0.75', '0.85')}").result == "fail"
+
+
+def test_a_ruler_is_never_a_row(rig):
+    text = "name state\n" + "a ok\n" * 12 + "--- ---\nb ok\n"
+    assert (verdict(result := rig.check(text, text + "\n", "a.txt")), result.compared_rows) == ("pass", 13)
+
+
+def test_a_stray_quote_is_a_classified_fault(rig):
+    assert verdict(rig.check('"""\t1', '"""\t1')) == "schema-mismatch"

@@ -60,6 +60,10 @@ def test_classifications_and_their_precedence(rig, actual, expected):
         ("x,y\n0.5,2.5\n", "x,z\n0.5,2.5\n", {"rename": {"z": "y"}}, "pass"),
         ("x,x\n0.5,2.5\n", "x,x\n0.5,2.5\n", {}, "schema-mismatch"),
         ("p_MPa\n0.5\n", "p_mPa\n0.5\n", {}, "schema-mismatch"),
+        ("g [mS]\n0.5\n", "g [ms]\n0.5\n", {}, "schema-mismatch"),
+        ("g [S]\n0.5\n", "g [s]\n0.5\n", {}, "schema-mismatch"),
+        ("TIME (S),T\n0.5,1\n", "time (s),t\n0.5,1\n", {}, "pass"),
+        ("x,y\n0.5,-\n", "x,y\n0.5,****\n", {"unavailable_terms": ["y"]}, "nonfinite-result"),
         ("MPa\n0.5\n", "mPa\n0.5\n", {}, "schema-mismatch"),
         ("Mass\n0.5\n", "mass\n0.5\n", {"tolerances": {"MASS": {}}}, "pass"),
         ("x\n0.5\n", "", {}, "schema-mismatch"),
@@ -276,3 +280,24 @@ def test_a_restart_of_xyz_frames(rig):
 def test_keys_that_differ_only_in_spelling_get_a_hint(rig):
     assert "only in how they are written" in rig.check("k,x\n7,0.5\n", "k,x\n7.0,0.5\n", key_columns=["k"]).hints[0]
     assert rig.check(None, "k,x\n8,0.5\n", key_columns=["k"]).hints == []
+
+
+def test_a_joint_neither_dilutes_a_mean_squared_error_nor_hides_in_it(rig):
+    keys = {"actual": ["1.csv", "2.csv"], "overlap": 1, "tolerance": {"mse": 0.01}}
+    rig.pair("1.csv", None, "v\n1.19\n2.0\n").pair("2.csv", None, "v\n2.0\n3.0\n")
+    assert rig.check("v\n1.0\n2.0\n3.0\n", None, **keys).tolerance_used == pytest.approx(0.19**2 / 3 / 0.01)
+    rig.pair("1.csv", None, "v\n" + "1.0\n" * 999).pair("2.csv", None, "v\n2.0\n1.0\n")
+    assert verdict(rig.check("v\n" + "1.0\n" * 1000, None, **keys)) == "tolerance-failure"
+
+
+def test_whole_numbers_in_early_blocks_count_towards_the_peak(rig):
+    table = "v\n1000\n" + "0\n" * 50 + "{}\n"
+    with mock.patch.object(lines, "BLOCK_BYTES", 20):
+        result = rig.check(table.format(0.5), table.format(0.5001), tolerance={"relative": 1e-6, "scale": "peak"})
+    assert result.tolerance_used == pytest.approx(0.1)
+
+
+def test_a_second_row_at_one_point_is_judged_when_groups_interleave(rig):
+    table = "id,t,v\na,0,1.0\nb,0,1.0\na,1,2.0\nb,1,2.0\n"
+    for more, expected in (("a,1,2.0\n", "pass"), ("a,1,2.0\na,1,9.0\n", "tolerance-failure")):
+        assert verdict(rig.check(table, table + more, key_columns=["id"], interpolate="t")) == expected

@@ -35,6 +35,7 @@ def test_numbers_are_found_wherever_they_stand(line, skeleton, numbers):
         ("*** 1.0 NaN ***\n", "*** 1.0 nan ***\n", {"nonfinite": "match"}, "pass"),
         ("cells 50000000\n", "cells 50000001\n", {}, "tolerance-failure"),
         ("it has 50000000.\n", "it has 50000001.\n", {}, "tolerance-failure"),
+        ("TOTAL 50000000.\n", "TOTAL 50000001.\n", {}, "pass"),
         ("cells 50000000\n", "cells 50000001\n", {"integers": "tolerant"}, "pass"),
         ("id 18446744073709551615\n", "id 18446744073709551614\n", {}, "tolerance-failure"),
         ("u = 1,5\n", "u = 1,05\n", {"read": {"decimal": ","}}, "tolerance-failure"),
@@ -62,5 +63,22 @@ def test_one_inserted_line_is_one_finding(rig, inserted):
 def test_a_failure_reads_as_a_diff(rig):
     rig.check("start\nconverged\nu 1.5 2.5\n", "start\nstalled\nu 1.5 2.75\n", "a.log", kind="text", tolerance=CLOSE)
     rig.run("verify").expect(
-        1, "at line 2\n      - converged\n      + stalled", "at line 3, number 2", "reference 2.5, actual 2.75"
+        1,
+        "at line 2\n      - converged\n      + stalled",
+        "in 'u 1.5 2.5'",
+        "at line 3, number 2",
+        "reference 2.5, actual 2.75",
     )
+
+
+def test_a_clock_gets_a_hint_and_a_warning_from_calibrate(rig):
+    result = rig.check("u 1.5\nTIME 14:34:38\n", "u 1.5\nTIME 14:34:41\n", "a.log", kind="text", tolerance=CLOSE)
+    assert "ignore_lines" in result.hints[0]
+    rig.cli("calibrate", "--metadata", rig.metadata, rig.out).expect(
+        0, "# CHECK q: the runs differ at line 2, number 3"
+    )
+
+
+def test_exact_integers_hide_no_loose_tolerance_from_audit(rig):
+    rig.pair("a.log", "node 7 u 0.25\n", None).contract(kind="text", reference="a.log", tolerance={"absolute": 1})
+    rig.cli("audit", "--metadata", rig.metadata).expect(1, "text: would pass if zeroed")

@@ -14,7 +14,7 @@ from gaugeblock.options import Options
 from gaugeblock.plan import AnyJob
 from gaugeblock.provenance.candidates import copy, stage_reference, why_not_a_copy
 from gaugeblock.provenance.check import digest_findings
-from gaugeblock.provenance.digests import Inventory, beside
+from gaugeblock.provenance.digests import Inventory, beside, name_from
 from gaugeblock.provenance.seal import sealing, stage_contract
 from gaugeblock.provenance.toolchain import toolchain_of
 from gaugeblock.provenance.update import Update, updating
@@ -119,6 +119,8 @@ def _prepare(update: Update, part: Part, drift: Drift, reason: str) -> Iterator[
     stage_contract(update, bundle, block | {"toolchain": versions, "reason": reason}, changed=True)
     yield f"{bundle.document.path}: {counted(len(staged), 'reference')} to replace ({listing(sorted(staged))})"
     yield f"{bundle.document.path}: recording {whose}"
+    if dropped := [tool for tool in bundle.provenance.toolchain if tool not in versions]:
+        yield f"{bundle.document.path}: that does not tell {listing(dropped)}; 'stamp --tool' would keep it on record"
 
 
 def _would_not_pass(part: Part, drift: Drift, candidates: Root, staged: dict[str, Source]) -> Iterator[str]:
@@ -147,7 +149,7 @@ def _would_not_pass(part: Part, drift: Drift, candidates: Root, staged: dict[str
 
 def _stage_references(update: Update, bundle: Bundle, staged: dict[str, Source]) -> None:
     root = bundle.reference_root
-    place = Path(os.path.relpath(root.path, bundle.folder)).as_posix()
+    place = name_from(bundle.folder, root.path)
     if root.inside is None:
         for name, source in staged.items():
             os.replace(source.path, update.stage(join(place, name)))

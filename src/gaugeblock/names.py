@@ -4,6 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
+UNIT_SYMBOL = (
+    r"(?:[pnuµμmcdhkMGP]?(?:m|s|g|N|Pa|J|W|Hz|K|mol|V|A|eV|bar|rad|L|Wh|Nm|[Oo]hm|[STFHC])|fs|°?[CF]|deg[CF]?|°|sec|min|hr?"
+    r"|rpm|psi|ksi|lbf?|ft|atm|ppm|dB|kcal|%|1(?=/))(?:\^?-?[0-9²³])?"
+)
 _PATH_WILDCARD = re.compile(r"(\*\*/|\*\*|\*|\?|\[!?[^\]/!]+\])")
 _PATH_PATTERNS = {"**/": "(?:[^/]+/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
@@ -20,11 +24,13 @@ def term_matches(pattern: str, name: str) -> bool:
     return pattern == name
 
 
-def _differs_in_a_unit_prefix(first: str, second: str) -> bool:
-    """Whether letter case alone tells milli from mega or pico from peta, as in `stress_MPa` and `stress_mPa`."""
-    prefixed = re.compile(r"(?<![A-Za-z])[mMpP](?=(?:Pa|Hz|eV|Wh|Nm|[oO]hm|bar|[NWJVASTFHCgmsΩ])(?![A-Za-z]))")
-    places = {match.start() for name in (first, second) for match in prefixed.finditer(name)}
-    return any(first[place : place + 1] != second[place : place + 1] for place in places)
+def _are_other_units(first: str, second: str) -> bool:
+    """Whether letter case alone tells two units apart, as in `stress_MPa` and `stress_mPa`."""
+    words = list(zip(*(re.findall(r"[^\W\d_]+", name) for name in (first, second)), strict=False))
+    differing = [pair for pair in words if pair[0] != pair[1]]
+    units = [pair for pair in differing if all(re.fullmatch(UNIT_SYMBOL, word) for word in pair)]
+    # A lone letter is more often a name, or a unit in a header that is all capitals.
+    return any(len(unit) > 1 or len(words) > len(differing) == 1 for unit, _ in units)
 
 
 def find_name(wanted: str, names: Collection[str]) -> str | None:
@@ -33,7 +39,7 @@ def find_name(wanted: str, names: Collection[str]) -> str | None:
         return wanted
     wanted = wanted.strip()
     alike = [name for name in names if name.strip().casefold() == wanted.casefold()]
-    return alike[0] if len(alike) == 1 and not _differs_in_a_unit_prefix(wanted, alike[0].strip()) else None
+    return alike[0] if len(alike) == 1 and not _are_other_units(wanted, alike[0].strip()) else None
 
 
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.5) -> str | None:

@@ -3,7 +3,7 @@
 import re
 import struct
 
-DIGITS = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
+DIGITS = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
 # Fortran drops the exponent's letter when it needs three digits: 1.0-100.
 BARE_EXPONENT = r"([-+]?(?:[0-9]+\.[0-9]*|\.[0-9]+))([-+][0-9]{3})"
 FINITE = rf"[-+]?{DIGITS}(?:[eEdD][-+]?[0-9]+)?|{BARE_EXPONENT}"

@@ -75,11 +75,11 @@ def _expand(bundle: Bundle, whole: AnyJob) -> Iterator[AnyJob]:
     glob = leading.name
     below = glob[len(fixed_folder(glob)) :].lstrip("/")
     actuals = [path if is_glob(path) else join(path, below) for path in actuals]
-    own_file = os.path.abspath(bundle.document.path)
     captures = dict(matches(leading.root, glob))
-    if leading.root.inside is None:
-        own_file = os.path.relpath(own_file, leading.root.path).replace(os.sep, "/") if captures else own_file
-        captures.pop(own_file, None)
+    own_file = bundle.document.path
+    is_own = (name for name in captures if name.endswith(own_file.name) and own_file.exists())
+    for name in [name for name in is_own if own_file.samefile((leading.root / name).path)]:
+        del captures[name]
     if not captures:
         problem = f"{glob} matches no file under {leading.root}"
         raise JobError(
@@ -89,8 +89,8 @@ def _expand(bundle: Bundle, whole: AnyJob) -> Iterator[AnyJob]:
     # An actual without a reference gets a job as well, and that job finds its reference missing.
     if spec.reference is not None and whole.options.actual_root:
         for actual in actuals:
-            captures = {fill(glob, groups): groups for _, groups in matches(whole.actual_root, actual)} | captures
-        captures.pop(own_file, None)
+            made = (groups for name, groups in matches(whole.actual_root, actual) if name != own_file.name)
+            captures = {fill(glob, groups): groups for groups in made} | captures
     for name in sorted(captures):
         yield Job(
             whole.prefix,

@@ -226,7 +226,7 @@ class Session:
         drifted = {
             id(part): part.bundle
             for (part, entry), result in failures
-            if part and isinstance(entry, Job) and result.classification in _DRIFT
+            if part and isinstance(entry, Job) and result.classification in _DRIFT and not result.lost
             if entry.spec.kind == "calls" or not entry.spec.not_a_copy()
         }
         advice = (how_to_accept(bundle, self.metadata, self.options) for bundle in drifted.values())

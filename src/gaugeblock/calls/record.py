@@ -15,7 +15,7 @@ from gaugeblock.errors import GaugeblockError
 from gaugeblock.evidence.ledger import Ledger
 from gaugeblock.names import counted, listing
 from gaugeblock.options import Options
-from gaugeblock.provenance.digests import digest
+from gaugeblock.provenance.digests import digest, name_from
 from gaugeblock.provenance.toolchain import toolchain_of
 from gaugeblock.provenance.update import updating
 from gaugeblock.storage.atomic import durable
@@ -131,7 +131,7 @@ def _provenance(path: Path, options: Options, old: Golden, named: Sequence[str],
     """Sources are named from the actual root where they lie under it, and else from the golden file's folder."""
     before = old.provenance or {}
     roots = Root(options.actual_root), Root(str(path.parent))
-    names = [*old.sources, *(Path(os.path.relpath(name, path.parent)).as_posix() for name in named)]
+    names = [*old.sources, *(name_from(path.parent, name) for name in named)]
     sources = {}
     for name in sorted({*names, *_source_files(roots)}):
         if source := next((root / name for root in roots if (root / name).exists()), None):

@@ -7,7 +7,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gaugeblock.cli.console import complain, confirm, progress, say, wants_colour, write
+from gaugeblock.cli.console import announce, complain, confirm, progress, say, wants_colour, write
 from gaugeblock.options import Options
 
 if TYPE_CHECKING:
@@ -25,6 +25,9 @@ def _verify(session: Session, arguments: Namespace) -> int:
     from gaugeblock.cli.reports import deliver, targets
 
     paths = targets(arguments, session.reads)
+    for part in session.parts if session.options.run else ():
+        for name, run, _ in part.runs(part.selected):
+            announce(f"{part.named(name)}: executing {run.command[0]}")
     with progress() as advance:
         report = session.verify(advance)
     if session.options.run:

@@ -40,6 +40,11 @@ def say(lines: Iterable[str]) -> None:
         write(printable(line) + "\n")
 
 
+def announce(message: str) -> None:
+    if _is_terminal(sys.stderr):
+        print(printable(message), file=sys.stderr)
+
+
 def complain(message: str) -> None:
     with suppress(OSError, ValueError, AttributeError):
         sys.stderr.write("".join(f"error: {printable(line)}\n" for line in message.split("\n")))

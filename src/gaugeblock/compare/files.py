@@ -46,6 +46,8 @@ def _compare_bytes(reference: Source, actual: Source, name: str, is_prefix: bool
             offset += len(ours)
     shared = min(len(ours), len(theirs))
     ledger.count(bool(offset or ours or theirs))
+    if is_prefix and not (offset or ours or theirs or ledger.spec.allow_empty):
+        ledger.fail("content-mismatch", "both files are empty, so they share no prefix", name)
     if ours == theirs:
         return
     if ours[:shared] != theirs[:shared]:

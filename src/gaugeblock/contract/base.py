@@ -141,13 +141,16 @@ class Read(Model):
     widths: Annotated[list[Annotated[Count, Field(ge=1, le=10_000)]], Field(min_length=1)] | None = None
     start: Regex | None = None
     end: Regex | None = None
+    occurrence: Annotated[Count, Field(ge=1)] | Literal["all"] | None = None
     sheet: str | Count | None = None
     extract: Annotated[dict[str, Regex], Field(min_length=1)] | None = None
 
     @model_validator(mode="after")
-    def _fixed_needs_widths(self) -> Self:
+    def _keys_go_together(self) -> Self:
         if self.format == "fixed" and not self.widths:
             raise ValueError("'format: fixed' needs 'widths'")
+        if self.occurrence and not (self.start and self.end):
+            raise ValueError("'occurrence' counts the parts between 'start' and 'end', so it needs both")
         return self
 
 

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from gaugeblock.contract.dialects import is_surely_contract
 from gaugeblock.contract.document import Document
 from gaugeblock.contract.load import load_document
 from gaugeblock.draft import Sketch, Wishes
@@ -26,6 +27,7 @@ def diff_session(reference: Path, actual: Path, wishes: Wishes, jobs: int) -> Se
         raise GaugeblockError(f"of {reference} and {actual}, one is a folder and the other is not")
     if any(are_folders):
         names = sorted({name for side in sides for name in side.files() if not path_matches(".git", name)})
+        names = [name for name in names if not is_surely_contract(name) or (sides[1] / name).exists()]
         ignored = {wish: [name for name in names if path_matches(wish, name)] for wish in wishes.ignore}
         left_out = {name for found in ignored.values() for name in found}
         pairs = {name: name for name in names if name not in left_out}
@@ -43,11 +45,16 @@ def diff_session(reference: Path, actual: Path, wishes: Wishes, jobs: int) -> Se
     is_readable = all((sides[0] / name).exists() for name in pairs)
     if is_readable and (typos := [name for name in (*wishes.key_columns, *wishes.ignore) if name not in found]):
         raise GaugeblockError(f"--key or --ignore {listing(typos)}: nothing in {reference} is named so")
-    comparisons = {name: _comparison(name, pairs[name], each, wishes) for name, each in sketches.items()}
+    comparisons = {
+        name: _comparison(name, pairs[name], each, wishes, is_alone=len(pairs) == 1) for name, each in sketches.items()
+    }
 
     options = Options(str(sides[1]), reference_root=str(sides[0]), jobs=jobs)
     try:
-        bundle = load_document(Document(reference / _NAME, json.dumps({"comparisons": comparisons}).encode()), options)
+        bundle = load_document(
+            Document(reference / _NAME, json.dumps({"defaults": wishes.keys, "comparisons": comparisons}).encode()),
+            options,
+        )
     except ContractError as error:
         raise GaugeblockError(
             re.sub(f"{re.escape(os.fspath(reference / _NAME))}:1: comparisons.", "", str(error))
@@ -58,7 +65,7 @@ def diff_session(reference: Path, actual: Path, wishes: Wishes, jobs: int) -> Se
     return session
 
 
-def _comparison(reference: str, actual: str, made: Sketch, wishes: Wishes) -> dict[str, Any]:
+def _comparison(reference: str, actual: str, made: Sketch, wishes: Wishes, is_alone: bool) -> dict[str, Any]:
     keys = {"reference": reference, "actual": actual, **made.keys, **made.allowances}
     keys |= {"tolerance": wishes.tolerance} if wishes.tolerance else {}
-    return keys | dict(wishes.keys) | ({"read": wishes.read} if wishes.read else {})
+    return keys | (dict(wishes.keys) if is_alone else {}) | ({"read": wishes.read} if wishes.read else {})

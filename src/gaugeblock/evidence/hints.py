@@ -1,5 +1,6 @@
 """Likely causes of a tolerance failure. A hint is given only where every sampled value of the term bears it out."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -121,3 +122,7 @@ def diverges(series: Series | None, first_position: int) -> bool:
     with np.errstate(all="ignore"):
         failing = np.abs(series.actual - series.reference)[later] > series.allowed[later]
     return bool(np.count_nonzero(~later) >= 2 and len(failing) >= _LEAST_VALUES and failing.mean() >= 0.9)
+
+
+def reads_a_clock(line: str) -> bool:
+    return re.search(r"\d:\d\d:\d\d|\b(?:cpu|elapsed|wall|seconds|secs)\b", line, re.IGNORECASE) is not None

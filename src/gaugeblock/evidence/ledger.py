@@ -95,7 +95,9 @@ class Ledger:
         """What is compared in this block can fail the job, but cannot earn it a pass."""
         values, rows = self.values, self.compared_rows
         needed, self.terms_need_numbers = self.terms_need_numbers, False
+        stretch, self.tally.stretch = self.tally.stretch, values + 1
         yield
+        self.tally.stretch = stretch
         self._uncounted += self.values - values
         self.compared_rows, self.terms_need_numbers = rows, needed
 

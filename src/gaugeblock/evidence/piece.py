@@ -40,6 +40,7 @@ class Piece:
     missing_is_marked: bool = False  # by the file itself, so it need only be missing on both sides
     tolerant: bool = False  # these integers are measurements, not counts
     shape: tuple[int, ...] | None = None  # of the array whose flat indices the positions are
+    quote: Callable[[int], str] | None = None  # the text that a row stands in
 
     @property
     def rows(self) -> int:
@@ -47,9 +48,6 @@ class Piece:
 
     def positions_of(self, rows: Array) -> Array:
         return rows + self.positions.start if isinstance(self.positions, range) else self.positions[rows]
-
-    def term_indices(self, flat: Array) -> Array:
-        return flat // self.rows if self.labels is None else self.labels[flat]
 
     def term_at(self, flat: int) -> Term:
         return self.terms[flat // self.rows if self.labels is None else int(self.labels[flat])]
@@ -67,10 +65,12 @@ class Piece:
             self.missing_is_marked,
             self.tolerant,
             self.shape,
+            self.quote,
         )
 
     def _moved(self, piece: "Piece", rows: Array, labels: Array | None) -> "Piece":
-        place = self.place
+        place, quote = self.place, self.quote
+        piece.quote = quote and (lambda row: quote(int(rows[row])))
         piece.positions, piece.labels, piece.place = self.positions_of(rows), labels, lambda row: place(int(rows[row]))
         return piece
 

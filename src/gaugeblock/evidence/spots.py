@@ -23,6 +23,7 @@ class Spot(NamedTuple):
     actual: Any
     allowed: float
     note: str = ""
+    quote: str = ""
 
     @property
     def rank(self) -> tuple[float, float, int, str]:
@@ -65,7 +66,7 @@ class Worst:
         self._add_chosen(piece, measurement, earliest(piece, chosen, most), note)
 
     def _add_chosen(self, piece: Piece, measurement: Measurement, chosen: Array, note: str) -> None:
-        _, error, allowed, share = measurement
+        deviation, error, allowed, share = measurement
         spots = []
         for flat in chosen.tolist():
             row = flat % piece.rows
@@ -80,6 +81,7 @@ class Worst:
                     piece.actual.item(flat),
                     float(allowed[flat] if isinstance(allowed, np.ndarray) else allowed),
                     note,
+                    piece.quote(row) if piece.quote and deviation.failed else "",
                 )
             )
         self.add(spots)

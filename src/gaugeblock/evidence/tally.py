@@ -32,14 +32,17 @@ class Tally:
         self.failed_by_term: Counter[Term] = Counter()
         self._first: _First | None = None
         self._trace = Trace()
-        self._by_mean: dict[Term, tuple[float, Deviation, Worst]] = {}
+        self._by_mean: dict[tuple[Term, int], tuple[float, Deviation, Worst]] = {}
+        self.stretch = 0  # a joint of a restart has a mean of its own, and never dilutes the run's
 
     def add(self, piece: Piece, measurement: Measurement, tolerance: Tolerance, peak: float, note: str) -> None:
         self.count += measurement.deviation.count
         failing = measurement.share > 1 if measurement.deviation.failed else None
         self._trace.keep(piece, tolerance, peak, failing)
         if tolerance.mse is not None:
-            _, deviation, worst = self._by_mean.setdefault(piece.term_at(0), (tolerance.mse, Deviation(), Worst()))
+            _, deviation, worst = self._by_mean.setdefault(
+                (piece.term_at(0), self.stretch), (tolerance.mse, Deviation(), Worst())
+            )
         else:
             deviation, worst = self.deviation, self.worst
             if failing is not None:
@@ -64,7 +67,7 @@ class Tally:
 
     def close(self) -> None:
         """Give each term under `mse` its verdict, now that all its values are in."""
-        for term, (allowed, deviation, worst) in self._by_mean.items():
+        for (term, _), (allowed, deviation, worst) in self._by_mean.items():
             deviation.max_share = share = deviation.mse_share(allowed)
             deviation.failed = max(deviation.failed, 1) if share > 1 else 0
             if deviation.failed:
@@ -92,10 +95,14 @@ class Tally:
     def _findings(self) -> Iterator[Finding]:
         terms = [f"{term.name} ({count})" for term, count in sorted(self.failed_by_term.items(), key=_most_first)]
         summary = f"{self.deviation.failed} of {self.deviation.count} values are out of tolerance, in {listing(terms)}"
+        notes_told = set()
         for spot in self.worst.spots[:MOST_FINDINGS]:
+            note = "" if spot.note in notes_told else spot.note
+            notes_told.add(note)
+            words = [summary * (spot is self.worst.spots[0]), note, spot.quote and f"in {spot.quote!r}"]
             yield Finding(
                 "tolerance-failure",
-                "; ".join(filter(None, [summary if spot is self.worst.spots[0] else "out of tolerance", spot.note])),
+                "; ".join(filter(None, words)) or "out of tolerance",
                 spot.place,
                 spot.term.name,
                 shown(spot.reference),
@@ -104,7 +111,7 @@ class Tally:
             )
 
     def _explain(self, result: Result) -> None:
-        from gaugeblock.evidence.hints import cause_of, diverges
+        from gaugeblock.evidence.hints import cause_of, diverges, reads_a_clock
         from gaugeblock.evidence.plots import plot
 
         self._trace.close()
@@ -120,6 +127,8 @@ class Tally:
             if series and spots and (cause := cause_of(term, series, self._trace, spots)):
                 terms_of.setdefault(cause, []).append(term.name)
         result.hints += [f"{', '.join(terms)}: {cause}" for cause, terms in terms_of.items()]
+        if timed := next((spot for spot in self.worst.spots if reads_a_clock(spot.quote)), None):
+            result.hints.append(f"{timed.place} looks like a clock or a timing; 'ignore_lines' or 'mask' leaves it out")
         if self._first and diverges(self._trace.sample(self._first.term), self._first.position):
             result.hints.append(f"{self._first.term.name} agrees at first and diverges from {self._first.place} on")
 

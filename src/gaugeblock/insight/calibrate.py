@@ -19,6 +19,7 @@ from gaugeblock.plan import AnyJob
 from gaugeblock.session import Session
 
 _ZERO = -1100  # the bin of zero: below the binary exponent of every other number
+_WIDE = 1e-3
 _BINS = 2 * -_ZERO
 
 
@@ -49,6 +50,14 @@ class Scatter:
         self.has_differing_integers |= other.has_differing_integers
         for exponent, figures in other._bins.items():
             self._note(exponent, *figures)
+
+    @property
+    def is_wide(self) -> bool:
+        absolute, relative = self.tightest()
+        return (
+            self.has_differing_integers
+            or max(relative, absolute / math.ldexp(1, min(1023, max(-1000, *self._bins)))) > _WIDE
+        )
 
     def tightest(self) -> tuple[float, float]:
         """An absolute part for the values below some size, and a relative part for the rest.
@@ -81,7 +90,7 @@ def _rounded_up(value: float) -> float:
 
 def calibrate(metadata: str, options: Options, runs: Sequence[str], margin: float) -> Iterator[str]:
     found: dict[tuple[str, str], dict[str | None, Scatter]] = {}  # by contract and comparison, then by name
-    left_out: dict[str, None] = {}
+    remarks: dict[str, None] = {}
     for run in runs:
         session = Session(metadata, options._replace(actual_root=run))
         for result in filter(None, (check.make() for check in session.problems)):
@@ -92,16 +101,20 @@ def calibrate(metadata: str, options: Options, runs: Sequence[str], margin: floa
                 or job.spec.reference is None
                 or (job.settled and job.settled.result != "fail")
             ):
-                left_out[f"# {job.quantity} is left out: it is skipped, or has no tolerance to calibrate"] = None
+                remarks[f"# {job.quantity} is left out: it is skipped, or has no tolerance to calibrate"] = None
                 continue
             scatters = found.setdefault((str(part.bundle.document.path), job.comparison), {})
-            for term, scatter in _study(job, run).items():
+            studies, worst = _study(job, run)
+            if any(scatter.is_wide for scatter in studies.values()):
+                cause = "more than round-off. If it is a clock or a real change, leave it out or mend it first"
+                remarks[f"# CHECK {job.quantity}: the runs differ at {worst} by {cause}."] = None
+            for term, scatter in studies.items():
                 scatters.setdefault(_name(term, job), Scatter()).merge(scatter)
     if not any(found.values()):
         raise GaugeblockError("there are no numbers to calibrate in these comparisons")
     yield f"# The tightest tolerances that pass {counted(len(runs), 'run')} with a margin of {margin:g}."
     yield "# Put each in place of its comparison's own, then check the result with 'gaugeblock audit'."
-    yield from left_out
+    yield from remarks
     for n, contract in enumerate(dict.fromkeys(contract for contract, _ in found)):
         comparisons = {
             name: _keys(scatters, len(runs), margin)
@@ -111,7 +124,7 @@ def calibrate(metadata: str, options: Options, runs: Sequence[str], margin: floa
         yield from [*["---"] * (n > 0), f"# {contract}", *to_yaml({"comparisons": comparisons}).split("\n")[:-1]]
 
 
-def _study(job: AnyJob, run: str) -> dict[Term, Scatter]:
+def _study(job: AnyJob, run: str) -> tuple[dict[Term, Scatter], str | None]:
     spec = job.spec.model_copy(update={"tolerance": job.spec.tolerance or EXACT})  # so that a text's numbers are read
     result = run_job(replace(job, spec=spec), ledger := StudyLedger(spec, Scatter)).result
     for finding in result.findings:
@@ -119,7 +132,7 @@ def _study(job: AnyJob, run: str) -> dict[Term, Scatter]:
             raise GaugeblockError(
                 f"{run} passes under no tolerance: {job.quantity}: {finding.classification}: {finding.message}"
             )
-    return ledger.studies
+    return ledger.studies, result.worst_key
 
 
 def _name(term: Term, job: AnyJob) -> str | None:

@@ -7,7 +7,7 @@ from gaugeblock.contract.base import Tolerance
 from gaugeblock.contract.comparison import Comparison
 from gaugeblock.evidence.ledger import Ledger
 from gaugeblock.evidence.piece import Piece, Term
-from gaugeblock.judge import Array
+from gaugeblock.judge import EXACT, Array, are_integers
 from gaugeblock.read.trees import without_indices
 
 
@@ -30,6 +30,9 @@ class StudyLedger(Ledger, Generic[AnyStudy]):
     def _observe(self, piece: Piece, tolerance: Tolerance, peak: float) -> None:
         # In a tree, the same key in every item of a list is studied as one term.
         terms = [term if term.is_nameable else term._replace(name=without_indices(term.name)) for term in piece.terms]
+        # Exact integers would catch any change, and so hide a loose tolerance on the numbers beside them.
+        if are_integers(piece.reference, piece.actual) and tolerance is EXACT and self.spec.kind != "array":
+            terms = [term._replace(within="integers") for term in terms]
         groups = {term: group for group, term in enumerate(dict.fromkeys(terms))}
         distinct = list(groups)
         for group, part in piece.split([groups[term] for term in terms]):

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from gaugeblock.contract.comparison import Comparison
 from gaugeblock.contract.load import Bundle
 from gaugeblock.contract.model import ArtifactSet
+from gaugeblock.errors import GaugeblockError
 from gaugeblock.execute.batches import cores
 from gaugeblock.limits import MIB
 from gaugeblock.names import is_glob
@@ -115,3 +117,10 @@ class Inventory:
 def beside(bundle: Bundle, path: str) -> Source:
     """A file named from the contract's folder, which may lie outside it."""
     return Root(os.fspath(bundle.folder)) / path
+
+
+def name_from(folder: Path, path: str) -> str:
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError as error:
+        raise GaugeblockError(f"{path} is on another drive than {folder}, so no relative path names it") from error

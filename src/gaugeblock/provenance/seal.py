@@ -1,6 +1,5 @@
 """`seal`: writing the provenance block."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ from gaugeblock.contract.load import Bundle, load
 from gaugeblock.contract.rewrite import with_keys
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.names import counted, listing
-from gaugeblock.provenance.digests import Inventory, beside, digest, digests, set_figures
+from gaugeblock.provenance.digests import Inventory, beside, digest, digests, name_from, set_figures
 from gaugeblock.provenance.update import Update, updating
 from gaugeblock.storage.atomic import durable
 from gaugeblock.storage.source import STAMP, Source
@@ -53,13 +52,14 @@ def sealing(
         changed += [name] * any(getattr(each, key) not in (None, value) for key, value in figures.items())
 
     sources = dict(_sources(bundle, new_sources, refresh))
+    added += [path for path in sources if old.sources.get(path) is None]
     rest = {"artifact_sets": sets, "sources": sources, "toolchain": old.toolchain, "reason": old.reason}
     return Sealing({"artifacts": artifacts} | {key: value for key, value in rest.items() if value}, added, changed)
 
 
 def _sources(bundle: Bundle, new: Sequence[str], refresh: bool) -> Iterator[tuple[str, str | None]]:
     """A source that has changed keeps its old digest, which is what will explain a failure."""
-    named = dict.fromkeys(Path(os.path.relpath(path, bundle.folder)).as_posix() for path in new)
+    named = dict.fromkeys(name_from(bundle.folder, path) for path in new)
     for path, recorded in (named | bundle.provenance.sources).items():
         source = beside(bundle, path)
         yield path, digest(source).sha256 if recorded is None or (refresh and source.exists()) else recorded
@@ -91,6 +91,9 @@ def seal(metadata: Path, reason: str | None, sources: Sequence[str], made_here: 
             update.commit()
         news = f"{counted(len(added), 'digest')} added, {len(changed)} changed or dropped"
         yield f"{path}: {news if has_news else 'already sealed'}"
+        for name, recorded in block.get("sources", {}).items():
+            if beside(bundle, name).exists() and digest(beside(bundle, name)).sha256 != recorded:
+                yield f"{path}: {name} has changed since it made the references; 'accept' or --reason renews its digest"
 
 
 def sealed_block(bundle: Bundle, reason: str | None, sources: Sequence[str], made_here: bool) -> Sealing:

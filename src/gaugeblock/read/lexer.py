@@ -150,7 +150,11 @@ def _numerals(text: Array) -> _Tokens:
     is_text[bare + 1] = True
     # The point of "we took 10000." ends a sentence, and makes no count a measurement.
     ends_sentence = (
-        (features == 1) & point[ends - 1] & (text[ends] == 10) & (text[starts - 1] == 32) & letter[starts - 2]
+        (features == 1)
+        & point[ends - 1]
+        & (text[ends] == 10)
+        & (text[starts - 1] == 32)
+        & (text[starts - 2] - np.uint8(ord("a")) < 26)
     )
     ends_sentence[ends_sentence] = [
         text[a : b - 1].tobytes().isdigit() for a, b in zip(starts[ends_sentence], ends[ends_sentence], strict=True)

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -152,28 +153,47 @@ def _checked(data: bytes, first_line: int, label: str) -> Lines:
 
 
 def _window(blocks: Iterator[Lines], label: str, read: Read) -> Iterator[Lines]:
-    to_skip, start = read.skip_rows or 0, read.start
+    wanted, parts_seen, to_skip = read.occurrence or 1, 0, read.skip_rows or 0
+    is_inside = read.start is None
     for block in blocks:
-        if start is not None:
-            if (found := _first_match(start, block)) is None:
-                continue
-            block, start = block.after(found + 1), None
-        skipped = min(to_skip, len(block.numbers))
-        block, to_skip = block.after(skipped), to_skip - skipped
-        if read.end is not None and (found := _first_match(read.end, block)) is not None:
-            if found:
-                yield Lines(block.data[: block.offsets()[found]], block.numbers[:found])
-            return
-        if block.data:
-            yield block
-    for key, pattern in (("start", start), ("end", read.end)):
-        if pattern is not None:
-            raise JobError("schema-mismatch", f"{label}: no line matches read.{key} {pattern!r}; is the file whole?")
+        texts, line = block.texts() if read.start or read.end else [], 0
+        offsets = block.offsets()
+        while line < len(block.numbers):
+            if not is_inside:
+                if (found := _first_match(read.start, texts, line)) is None:
+                    break
+                is_inside, line, to_skip = True, found + 1, read.skip_rows or 0
+            skipped = min(to_skip, len(block.numbers) - line)
+            line, to_skip = line + skipped, to_skip - skipped
+            end = _first_match(read.end, texts, line)
+            stop = len(block.numbers) if end is None else end
+            if stop > line and wanted in ("all", parts_seen + 1):
+                yield Lines(block.data[offsets[line] : offsets[stop]], block.numbers[line:stop])
+            line = stop  # the line that ends one part may start the next
+            if end is not None:
+                is_inside, parts_seen = False, parts_seen + 1
+                if parts_seen == wanted:
+                    return
+    # Of all the parts, the last may end with the file.
+    if not (wanted == "all" and parts_seen) and (pattern := read.end if is_inside else read.start):
+        key, again = "end" if is_inside else "start", " again" if parts_seen else ""
+        raise JobError("schema-mismatch", f"{label}: no line matches read.{key} {pattern!r}{again}; is the file whole?")
 
 
-def _first_match(pattern: str, block: Lines) -> int | None:
+def _first_match(pattern: str | None, texts: list[str], start: int) -> int | None:
+    if pattern is None:
+        return None
     search = re.compile(pattern).search
-    return next((index for index, line in enumerate(block.texts()) if search(line)), None)
+    return next((index for index in range(start, len(texts)) if search(texts[index])), None)
+
+
+def has_further_part(source: Source, read: Read) -> bool:
+    """Whether `start` and `end` mark out more than the one part that is being compared by default."""
+    if not (read.start and read.end) or read.occurrence:
+        return False
+    with suppress(JobError):
+        return next(read_lines(source, read.model_copy(update={"occurrence": 2})), None) is not None
+    return False
 
 
 def outside_window(read: Read) -> str | None:

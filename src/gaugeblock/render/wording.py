@@ -98,4 +98,6 @@ def closing(report: Report) -> list[str]:
         *(f"unchecked: {note}" for note in report.unchecked),
         *(f"provenance: {note}" for note in report.provenance),
     ]
+    passed = (result for result in report.quantities if result.result == "pass")
+    notes += [f"hint: {result.quantity}: {hint}" for result in passed for hint in result.hints]
     return [printable(line) for line in [*notes, *report.remedies]]

@@ -34,6 +34,8 @@ def compare(job: Job[ArraySpec], ledger: Ledger) -> None:
                 compare_units(name, variable, other, ledger)
                 compare_attributes(f"{name}:", variable.attributes, other.attributes, spec.attributes, ledger)
             pairs += _pairs(job, name, reference, others, ledger)
+        if len(parts) > 1 and pairs and all(pair.origin is None for pair in pairs):
+            ledger.fail("id-mismatch", "each part is as long as the whole reference; did the restart begin again?")
         compare_attributes("", reference.attributes, parts[0].attributes, spec.attributes, ledger)
 
         slabs = (slab for pair in pairs for slab in read_slabs(pair))

@@ -73,9 +73,13 @@ class Columns:
         _refuse_repeated([renames.get(name, name) for name in part.names], part)
         paired = {name: own.pop(name) for name in self._reference.names if name in own}
         unpaired = [name for name in self._reference.names if name not in paired]
-        for name in unpaired:
-            if (theirs := find_name(name, own)) and find_name(theirs, unpaired) == name:
-                paired[name] = own.pop(theirs)
+        alike: dict[str, tuple[list[str], list[str]]] = {}
+        for side, names in enumerate((unpaired, own)):
+            for name in names:
+                alike.setdefault(name.strip().casefold(), ([], []))[side].append(name)
+        for ours, theirs in alike.values():
+            if len(ours) == 1 and (spelled := find_name(ours[0], theirs)):
+                paired[ours[0]] = own[spelled]
         self._ledger.lost += [f"column {name}" for name in unpaired if name not in paired]
         return paired
 
@@ -128,10 +132,10 @@ class Columns:
             if unjudged := [name for name in others if name not in self.declared and not self._is_unavailable(name)]:
                 self._ledger.leave_out(f"columns {listing(unjudged, 50)}", "not among the value columns")
             return self.declared
-        if ignored := [name for name in others if self._is_ignored(name)]:
+        if ignored := dict.fromkeys(filter(self._is_ignored, others)):
             self._ledger.leave_out(f"columns {listing(ignored, 50)}", "ignore_columns")
         judged = [name for name in others if name not in ignored]
-        for name in (name for name in judged if name not in self._shared):
+        for name in [name for name in judged if name not in self._shared][: self._ledger.has_room("schema-mismatch")]:
             if name in extra:
                 self._ledger.fail(
                     "schema-mismatch", f"{extra[name].label} has a column {name!r} that the reference lacks"

@@ -21,6 +21,9 @@ def interpolate(reference: Batch, actual: Batch, keys: Keys, judge: RowJudge) ->
     wanted, given = _axis(reference, name, "reference"), _axis(actual, name, "actual")
     left, right = np.full(len(reference), -1), np.full(len(reference), -1)
     actual_groups = _groups(keys.stamped(actual))
+    twin = np.full(len(actual), -1)  # the next row of the group, where it is at the same point
+    for rows in actual_groups.values():
+        twin[rows[:-1]] = np.where(np.diff(given[rows]) == 0, rows[1:], -1)
     for group, rows in _groups(keys.stamped(reference)).items():
         if (theirs := actual_groups.pop(group, None)) is not None:
             direction = _direction(theirs, given, name)
@@ -45,7 +48,7 @@ def interpolate(reference: Batch, actual: Batch, keys: Keys, judge: RowJudge) ->
         raise CollisionError
     judge.paired(reference, estimate)
     judge.labels(reference, actual.take(right))
-    _check_unused(reference, actual, left, right, judge)
+    _check_unused(reference, actual, left, right, twin, judge)
 
 
 def _axis(batch: Batch, name: str, side: str) -> Array:
@@ -94,26 +97,19 @@ def _between(column: Numbers, left: Array, right: Array, weight: Array) -> Numbe
     return Numbers(np.where(np.isfinite(low) & np.isfinite(high), low + weight * (high - low), broken), missing)
 
 
-def _check_unused(reference: Batch, actual: Batch, left: Array, right: Array, judge: RowJudge) -> None:
+def _check_unused(reference: Batch, actual: Batch, left: Array, right: Array, twin: Array, judge: RowJudge) -> None:
     """A second row at one of the reference's points must agree with it, and a NaN between them is still a NaN."""
-    name, ledger = str(judge.columns.interpolated), judge.ledger
+    ledger = judge.ledger
     is_unused = np.ones(len(actual), bool)
     is_unused[left] = is_unused[right] = False
-    axis, groups = (
-        actual.columns[name].values,
-        np.zeros(len(actual)) if actual.fingerprints is None else actual.fingerprints,
-    )
     rows = np.flatnonzero(left == right)
-    twins = left[rows] + 1
-    while len(rows):
-        is_twin = twins < len(actual)
-        rows, twins = rows[is_twin], twins[is_twin]
-        is_twin = is_unused[twins] & (axis[twins] == axis[twins - 1]) & (groups[twins] == groups[twins - 1])
+    twins = twin[left[rows]]
+    while (is_twin := (twins >= 0) & is_unused[twins]).any():
         rows, twins = rows[is_twin], twins[is_twin]
         is_unused[twins] = False
         with ledger.uncounted():
             judge.paired(reference.take(rows), actual.take(twins))
-        twins = twins + 1
+        twins = twin[twins]
     if is_unused.any():
         ledger.leave_out(f"{is_unused.sum()} rows of the actual", "they lie between or beyond the reference's points")
     for column in (each for each in judge.columns.numbers if each not in judge.columns.unavailable):

@@ -1,6 +1,7 @@
 """Judging rows that have been paired up."""
 
 from collections.abc import Callable, Iterator, Mapping
+from itertools import product
 
 import numpy as np
 
@@ -8,11 +9,17 @@ from gaugeblock import numerals
 from gaugeblock.compare.table.columns import Columns
 from gaugeblock.evidence.ledger import Ledger
 from gaugeblock.evidence.piece import Piece, Term
+from gaugeblock.evidence.rules import spans_term
 from gaugeblock.judge import Array, are_integers, as_float
 from gaugeblock.placeholders import Placeholders
 from gaugeblock.read import arrow
 from gaugeblock.read.table.batch import Batch, Numbers
 from gaugeblock.result import Classification
+
+_NOT_UNAVAILABLE: tuple[tuple[str, Classification, str], ...] = (
+    (numerals.FINITE, "schema-mismatch", "declared unavailable, but it holds a number"),
+    (numerals.STARS, "nonfinite-result", "a number overflowed its field"),
+)
 
 
 class RowJudge:
@@ -20,8 +27,10 @@ class RowJudge:
         """`fractional` holds the columns already known not to be integers throughout."""
         self.columns, self.ledger = columns, ledger
         self.fractional = set(fractional)
-        self._differing_integers: set[str] = set()
+        self._judged_as_integers: set[str] = set()
         self._unpaired: dict[tuple[object, ...], str] = {}
+        tolerances = [columns.spec.tolerance, *columns.spec.tolerances.values()]
+        self._spans_terms = any(map(spans_term, filter(None, tolerances)))  # then even equal values count
         self._declared = set(columns.declared)
         self._terms = {name: Term(name) for name in columns.numbers}
         patterns = columns.spec.replace_patterns
@@ -29,7 +38,7 @@ class RowJudge:
 
     def judged_fractions_as_integers(self) -> bool:
         """Whether a column that began as integers, and was held to being equal, turned out to have fractions."""
-        return bool(self._differing_integers & self.fractional)
+        return bool(self._judged_as_integers & self.fractional)
 
     def with_placeholders(self, actual: Batch) -> Batch:
         for name, column in actual.columns.items() if self._placeholders else ():
@@ -58,13 +67,10 @@ class RowJudge:
             ledger.count(len(reference))
             why = f"{name} is text, as the reference holds {example[:40]!r} there, so its cells must be equal"
             self._texts(name, reference, actual, place, "content-mismatch", why)
-        for name in columns.unavailable_text:
-            for batch in (reference, actual):
-                if (is_number := arrow.matches(batch.columns[name], f"^(?:{numerals.FINITE})$")).any():
-                    problem = "declared unavailable, but it holds a number"
-                    ledger.fail(
-                        "schema-mismatch", problem, place(int(is_number.argmax())), name, values=int(is_number.sum())
-                    )
+        for name, batch in product(columns.unavailable_text, (reference, actual)):
+            for pattern, fault, problem in _NOT_UNAVAILABLE:
+                if (found := arrow.matches(batch.columns[name], f"^(?:{pattern})$")).any():
+                    ledger.fail(fault, problem, place(int(found.argmax())), name, values=int(found.sum()))
 
     def labels(self, reference: Batch, actual: Batch, prefix: str = "") -> None:
         for name in self.columns.labels:
@@ -149,12 +155,10 @@ class RowJudge:
             self.fractional.add(name)
         elif name in self.fractional:
             return first._replace(values=as_float(first.values)), second._replace(values=as_float(second.values))
-        elif (
-            name not in self._differing_integers
-            and name not in self._declared
-            and (first.values != second.values).any()
+        elif name not in self._judged_as_integers and (
+            self._spans_terms or (name not in self._declared and (first.values != second.values).any())
         ):
-            self._differing_integers.add(name)
+            self._judged_as_integers.add(name)
         return first, second
 
 

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from gaugeblock.compare.window import note_window
 from gaugeblock.contract.kinds.table import TableSpec
 from gaugeblock.evidence.ledger import Ledger
 from gaugeblock.job import Job
-from gaugeblock.read.lines import Lines, outside_window
+from gaugeblock.read.lines import Lines
 from gaugeblock.read.table.batch import Aside, Table
 
 
@@ -14,12 +15,14 @@ def compare_surroundings(
     job: Job[TableSpec], reference: Table, actual: Table, asides: list[Aside], ledger: Ledger
 ) -> None:
     spec = job.spec
-    if cut := outside_window(spec.reference_reading) or outside_window(spec.read):
-        ledger.leave_out("the rest of the file", cut)
+    note_window(job, ledger)
     if spec.compare_preamble:
         compare_asides(job, reference.preamble, actual.preamble, ledger)
     elif [line.text for line in reference.preamble] != [line.text for line in actual.preamble]:
         ledger.leave_out("the preamble", "it differs between the two sides; 'compare_preamble: true' checks it")
+    if spec.tolerances and reference.trailer_line:
+        why = "it is compared as text, under the default tolerance"
+        ledger.leave_out(f"'tolerances' from line {reference.trailer_line} on", why)
     # Rows that pair by key may come in any order, so only for the others does a comment's place count.
     by_place = not (spec.key_columns or spec.interpolate or ledger.missing_rows or ledger.extra_rows)
     compare_asides(job, reference.asides, _needed(asides, reference.asides), ledger, by_place)

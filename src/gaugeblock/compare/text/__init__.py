@@ -5,13 +5,14 @@ from contextlib import closing
 
 from gaugeblock.compare.joints import repeated
 from gaugeblock.compare.text.lines import LineComparison
+from gaugeblock.compare.window import note_window
 from gaugeblock.contract.base import Read
 from gaugeblock.contract.kinds.text import TextSpec
 from gaugeblock.evidence.ledger import Ledger
 from gaugeblock.job import Job
 from gaugeblock.read.ahead import ahead
 from gaugeblock.read.lexer import Lexed
-from gaugeblock.read.lines import outside_window, read_lines
+from gaugeblock.read.lines import read_lines
 from gaugeblock.storage.source import Source
 
 _BLOCK_BYTES = 1 << 19
@@ -44,8 +45,7 @@ def compare(job: Job[TextSpec], ledger: Ledger) -> None:
         ledger.reset()
         comparison.whole(Lexed.joined(list(reference())), Lexed.joined(list(actual())))
     comparison.finish()
-    if cut := outside_window(job.spec.reference_reading):
-        ledger.leave_out("the rest of the file", cut)
+    note_window(job, ledger)
 
 
 def _in_lockstep(references: Iterator[Lexed], actuals: Iterator[Lexed], comparison: LineComparison) -> bool:

@@ -83,14 +83,22 @@ class LineComparison:
         yield self._piece(reference.integers, actual.integers, np.flatnonzero(both_whole), reference, actual, prefix)
 
     def _piece(self, first: Array, second: Array, chosen: Array, reference: Lexed, actual: Lexed, prefix: str) -> Piece:
+        def line_of(row: int) -> int:
+            return int(np.searchsorted(reference.first, chosen[row], "right")) - 1
+
+        def quote(row: int) -> str:
+            return " ".join(reference.written[line_of(row)].as_py()[:1000].split())[:120]
+
         def place(row: int) -> str:
-            line = int(np.searchsorted(reference.first, chosen[row], "right")) - 1
+            line = line_of(row)
             count, nth = reference.first[line + 1] - reference.first[line], chosen[row] - reference.first[line] + 1
             where = _line_place(int(reference.line_numbers[line]), int(actual.line_numbers[line]))
             return f"{prefix}{where}, number {nth}" if count > 1 else prefix + where
 
         term = Term(_TERM.name, is_nameable=not self._has_terms)
-        return Piece([term], first[chosen][np.newaxis], second[chosen][np.newaxis], chosen + self._judged, place)
+        return Piece(
+            [term], first[chosen][np.newaxis], second[chosen][np.newaxis], chosen + self._judged, place, quote=quote
+        )
 
     def whole(self, reference: Lexed, actual: Lexed, prefix: str = "") -> None:
         """Lines that may not correspond one to one."""

@@ -46,14 +46,17 @@ def _hdf5_attributes(node: Any) -> dict[str, Any]:
     return {name: node.attrs[name] for name in node.attrs if name not in _BOOKKEEPING}
 
 
-def _hdf5_variable(node: Any, h5py: Any) -> Variable:
-    meanings = {number: name for name, number in (h5py.check_enum_dtype(node.dtype) or {}).items()}
+def _by_meaning(values: Any, enumeration: dict[str, int] | None) -> Any:
+    meanings = {number: name for name, number in (enumeration or {}).items()}
+    return np.vectorize(lambda number: meanings.get(number, number), [object])(values) if meanings else values
 
+
+def _hdf5_variable(node: Any, h5py: Any) -> Variable:
     def fetch(slab: Slab) -> Any:
         values = np.asarray(node[slab[: node.ndim]])[(slice(None),) * node.ndim + slab[node.ndim :]]
         if h5py.check_ref_dtype(node.dtype):
             return np.vectorize(lambda link: node.file[link].name if link else "", [object])(values)
-        return np.vectorize(lambda number: meanings.get(number, number), [object])(values) if meanings else values
+        return _by_meaning(values, h5py.check_enum_dtype(node.dtype))
 
     variable = Variable(node.shape + node.dtype.shape, fetch, attributes=_hdf5_attributes(node))
     if not node.dtype.shape:  # an array type adds axes of its own
@@ -121,10 +124,10 @@ def _netcdf_variable(node: Any, dtype: np.dtype[Any], default_fills: dict[str, A
             return characters.view(f"S{width}")[..., 0] if width else np.zeros(characters.shape[:-1], "S1")
 
         return Variable(node.shape[:-1], strings, node.dimensions[:-1], attributes)
-    chunks = node.chunking()
+    chunks, enumeration = node.chunking(), getattr(node.datatype, "enum_dict", None)
     return Variable(
         node.shape,
-        lambda slab: node[slab or ...],
+        lambda slab: _by_meaning(node[slab or ...], enumeration),
         node.dimensions,
         attributes,
         tuple(chunks) if isinstance(chunks, list) else None,

@@ -1,6 +1,7 @@
 """VTK meshes, through meshio, which reads a file whole."""
 
 import io
+import re
 import warnings
 from collections import Counter
 from contextlib import redirect_stderr
@@ -23,9 +24,23 @@ def _read(path: str) -> Any:
     return mesh
 
 
+def _legacy_fields(path: str) -> str | None:
+    """meshio drops the field data of a legacy file's whole data set, such as its time. It is compared as written."""
+    with open(path, "rb") as stream:
+        mesh = (
+            re.split(rb"\n(?:POINT|CELL)_DATA ", stream.read(), maxsplit=1)[0]
+            if stream.peek(5).startswith(b"#")
+            else b""
+        )
+    found = re.search(rb"\nFIELD .*?(?=\n(?:POINTS|CELLS|CELL_TYPES|DIMENSIONS) |\Z)", mesh, re.DOTALL)
+    return found and " ".join(found[0].decode(errors="backslashreplace").split())
+
+
 def open_mesh(path: str) -> Dataset:
     mesh, dataset = _read(path), Dataset(coordinates={"point": ["points"]})
     dataset.add_whole("points", mesh.points)
+    if fields := _legacy_fields(path):
+        dataset.add_whole("FIELD", fields)
     seen: Counter[str] = Counter()
     blocks = []
     for cells in mesh.cells:

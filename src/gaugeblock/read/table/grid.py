@@ -34,6 +34,9 @@ def cell_bounds(data: bytes, splitter: Delimited, rows: int, width: int) -> Arra
     is_newline = text == 10
     bounds = np.zeros(2 * rows * width, np.int32)
     if splitter.is_blank_separated:
+        is_control = text < 32
+        if np.count_nonzero(is_control) > rows and np.count_nonzero(is_control & (text != 9)) > rows:
+            return None
         filled = np.zeros(len(text) + 1, bool)
         np.greater(text, 32, out=filled[1:])
         starts, ends = (_indices(edge, rows * width) for edge in (filled[1:] > filled[:-1], filled[1:] < filled[:-1]))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from gaugeblock import numerals
+from gaugeblock.names import UNIT_SYMBOL
 
 COMMENT_MARKS = ("#", "%", "@", "!", "//")
 RULER = r"[-=_+|: ]*[-=_]{3}[-=_+|: ]*"
@@ -18,11 +19,7 @@ _CELL = re.compile(
 _WORD = re.compile(r'[^\s,;|()\[\]"]+')
 _TOUCHING = re.compile(r"(?=.*\.)[-+]?[0-9.]++(?:[eEdD][-+]?[0-9]++)?(?:[-+][0-9.]++(?:[eEdD][-+]?[0-9]++)?)++")
 _BRACKETED_UNIT = r"\(.*\)|\[.*\]"
-_SYMBOL = (
-    r"(?:[pnuµμmcdhkMG]?(?:m|s|g|N|Pa|J|W|Hz|K|mol|V|A|eV|bar|rad|L|Wh|Nm|Ohm)|fs|°?[CF]|deg[CF]?|°|sec|min|hr?"
-    r"|rpm|psi|ksi|lbf?|ft|atm|ppm|dB|kcal|%|1(?=/))(?:\^?-?[0-9²³])?"
-)
-_UNIT = rf"-|{_SYMBOL}(?:[/*.·-]\(?{_SYMBOL}\)?)*"
+_UNIT = rf"-|{UNIT_SYMBOL}(?:[/*.·-]\(?{UNIT_SYMBOL}\)?)*"
 
 
 def cell_type(cell: str) -> str:

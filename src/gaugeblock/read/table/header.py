@@ -128,6 +128,10 @@ class HeaderSearch:
         below = next((line for line in self._content if line > index), None)
         if below is not None and (cells := self._names_at(below)) and self._are_units_of(names, cells):
             return Header(names, (index, below), below + 1, cells)
+        following = self._lines[index + 1].strip() if index + 1 < self._body.start else ""
+        cells = self._fitting(following.lstrip("".join(self._marks))) if following.startswith(self._marks) else None
+        if cells and head.are_bracketed(cells):
+            return Header(names, (index, index + 1), index + 2, cells)
         above = self._names_at(index - 1) if index - 1 in self._content else None
         # Between real delimiters, a line as wide as the names belongs to them, unless it reads as a title.
         is_terse = not self._splitter.is_blank_separated and not any(" " in cell for cell in above or ())

@@ -86,10 +86,7 @@ class Parser:
         """None unless every line is a row whose cells Arrow reads as they should be read."""
         if self._strikes >= _STRIKES or (head.INTEGER in self._types.values() and _may_be_hexadecimal(data)):
             return None
-        try:
-            arrays = self._parse(data, rows, self._types, spare)
-        except pa.ArrowInvalid:
-            return None
+        arrays = self._parse(data, rows, self._types, spare)
         return arrays and {
             name: array if kind == head.TEXT else Numbers(arrow.to_numpy(array, _NUMPY_TYPES[kind]), arrow.nulls(array))
             for (name, kind), array in zip(self._types.items(), arrays.values(), strict=True)
@@ -119,7 +116,10 @@ class Parser:
         quotes = splitter.has_quotes and b'"' in data
         decimal = self._converter.decimal or "."
         options = _options(width + spare, tuple(chosen or [(0, head.TEXT)]), splitter.delimiter, quotes, decimal)
-        table = csv.read_csv(pa.BufferReader(data), *options)
+        try:
+            table = csv.read_csv(pa.BufferReader(data), *options)
+        except pa.ArrowInvalid:
+            return None
         if table.num_rows != rows:
             return None
         arrays = [arrow.single(column) for column in table.columns]

@@ -1,8 +1,10 @@
 """Tables in text files: the layout is found once in the head, then blocks go to the native parser."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import closing
+from itertools import zip_longest
 
 from gaugeblock import limits
 from gaugeblock.contract.base import Read
@@ -73,7 +75,12 @@ class TextTable(Table):
         """Whether this is the file's own line of names, and `read.names` gives others."""
         header, given = self._layout.header, self._read.names
         return (
-            bool(given) and index == header.lines[0] and not all(find_name(name, header.names) for name in given or ())
+            bool(given)
+            and index == header.lines[0]
+            and not all(
+                find_name(ours, [theirs])
+                for ours, theirs in zip_longest(given or (), header.names[: head.filled(header.names)], fillvalue="")
+            )
         )
 
     def _may_be_data(self, index: int) -> bool:
@@ -81,12 +88,14 @@ class TextTable(Table):
         layout, line = self._layout, self._texts[index].strip()
         header, body = layout.header, layout.body
         if line.startswith(layout.marks):
-            is_marked_row = line[1:2].isalnum() and layout.fits(line) and head.holds_number(line, also_whole=True)
+            may_be_label = line[1:2].isalnum() or not (layout.splitter.is_blank_separated or header.lines)
+            is_marked_row = may_be_label and layout.fits(line) and head.holds_number(line, also_whole=True)
             # xvg's `@` lines only style a plot.
             return is_marked_row or (line[0] != "@" and head.is_mostly_numbers(line.lstrip("#%!/")))
         has_labels = body is not None and not all(body.numeric[layout.indent : layout.width])
         if index in header.lines:
-            return has_labels or len(set(header.names)) < len(header.names)
+            is_reordered = sorted(header.names) == sorted(self._read.names or ())
+            return has_labels or is_reordered or len(set(header.names)) < len(header.names)
         is_below_names = index > max(header.lines, default=-1)
         touches_rows = is_below_names and not any(map(head.is_blank, self._texts[index : self._first_row]))
         return head.is_mostly_numbers(line) or (touches_rows and head.holds_number(line, also_whole=has_labels))
@@ -128,11 +137,14 @@ class TextTable(Table):
                     raise JobError(
                         "schema-mismatch", f"{self.label}: no table starts in the first MiB; set 'read.start'"
                     )
-                yield block.after(max(0, first_line - int(block.numbers[0])))
+                yield block.after(bisect_left(block.numbers, first_line))
 
     def _may_hide_other_lines(self, data: bytes, parser: Parser) -> bool:
         """Whether a comment or a repeat of the names could get through the parser as a row."""
         if 0 not in parser.numbers_at and any(mark.encode() in data for mark in self._layout.marks):
+            return True
+        # A ruler has no delimiter but blanks and bars, and only a numeric column would stumble over it.
+        if not parser.numbers_at and re.search(rb"[-=_]{3}", data):
             return True
         header = self._layout.header
         stands_out = any(
@@ -160,10 +172,13 @@ def _head_lines(block: Lines) -> tuple[list[str], Callable[[int], int]]:
     for delimiter in ",;\t" if b'"' in data else "":
         data = delimited(delimiter).fold(data)
     texts = data.decode().split("\n")[:-1]
-    first = int(block.numbers[0]) if texts else 1
-    if data == block.data:
-        return texts, lambda index: first + index
-    return texts, lambda index: first + index + sum(text.count("\r") for text in texts[:index])
+    numbers, is_folded = block.numbers, data != block.data
+
+    def line_of(index: int) -> int:
+        index += sum(text.count("\r") for text in texts[:index]) if is_folded else 0
+        return int(numbers[index]) if index < len(numbers) else int(numbers[-1]) + 1 if len(numbers) else 1
+
+    return texts, line_of
 
 
 def _may_have_empty_rows(columns: dict[str, Column]) -> bool:
