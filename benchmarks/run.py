@@ -81,9 +81,11 @@ def commands(_, data, __):
 
 
 def tenfold(_, data, __):
-    heading("Workload", "2 M rows", "20 M rows")
+    heading("Workload, under a cap of 1 GB", "2 M rows", "20 M rows")
+    cap = ["prlimit", f"--data={10**9}"]
     for workload in (MAIN["stress"], MAIN["shuffled"]):
-        row(workload.title, *(timed(verify(workload.prepare(data, SIDES[:2], scale)), runs=1) for scale in (1, 10)))
+        folders = [workload.prepare(data, SIDES[:2], scale) for scale in (1, 10)]
+        row(workload.title, *(timed([*cap, *verify(folder)], runs=1) for folder in folders))
 
 
 SUITES = {suite.__name__: suite for suite in (against_peers, growth, commands, tenfold)}

@@ -11,7 +11,7 @@ from gaugeblock.contract.base import Tolerance
 
 Array = np.ndarray[Any, np.dtype[Any]]
 
-EXACT = Tolerance()
+EXACT = Tolerance.model_construct()
 _SAFE_TO_SQUARE = (1e-140, 1e140)
 
 

@@ -40,7 +40,7 @@ class Comparison(Model):
     ] = {}
     allow_empty: bool = False
     skip: Skip | None = None
-    read: Read = Field(default_factory=Read)
+    read: Read = Field(default_factory=Read.model_construct)
     reference_read: Read | None = None
     run: Run | None = None
 

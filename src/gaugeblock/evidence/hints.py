@@ -12,6 +12,7 @@ from gaugeblock.judge import Array
 
 _LEAST_VALUES = 3
 _NOISE = 1e-10  # of the largest value: round-off that has been through a solver
+_ROUNDING = 1e-12
 _SINGLE = float(np.finfo(np.float32).eps)
 
 
@@ -74,8 +75,10 @@ def _offset(series: Series, failing: Array, worst: Spot) -> str | None:
 
 def _alike(reference: Array, actual: Array, allowed: Array) -> bool:
     count = min(len(reference), len(actual))
+    if count < _LEAST_VALUES or abs(actual[0] - reference[0]) > allowed[0] + _ROUNDING * abs(reference[0]):
+        return False
     reference, actual, allowed = reference[:count], actual[:count], allowed[:count]
-    return count >= _LEAST_VALUES and bool((np.abs(actual - reference) <= allowed + 1e-12 * np.abs(reference)).all())
+    return bool((np.abs(actual - reference) <= allowed + _ROUNDING * np.abs(reference)).all())
 
 
 def _shift(window: Series) -> str | None:

@@ -91,6 +91,7 @@ class Tally:
             result.first_failing_key = self._first.place if self._first else None
             result.add(*self._findings())
             self._explain(result)
+        self._trace = Trace()  # its pieces refer back to the comparator, and would wait for the garbage collector
 
     def _findings(self) -> Iterator[Finding]:
         terms = [f"{term.name} ({count})" for term, count in sorted(self.failed_by_term.items(), key=_most_first)]
@@ -126,6 +127,8 @@ class Tally:
                 result.plots.append(plot(series, spots, self._trace.shape(term)))
             if series and spots and (cause := cause_of(term, series, self._trace, spots)):
                 terms_of.setdefault(cause, []).append(term.name)
+            elif len(self.failed_by_term) > _EXPLAINED_TERMS:
+                break  # many terms fail and this one shows no cause; one more of them would tell nothing new
         result.hints += [f"{', '.join(terms)}: {cause}" for cause, terms in terms_of.items()]
         if timed := next((spot for spot in self.worst.spots if reads_a_clock(spot.quote)), None):
             result.hints.append(f"{timed.place} looks like a clock or a timing; 'ignore_lines' or 'mask' leaves it out")

@@ -8,83 +8,20 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
+from gaugeblock.compare.table.held import Held, expanded, gathered
 from gaugeblock.compare.table.keys import CollisionError, Keys
 from gaugeblock.compare.table.lockstep import note_extra
 from gaugeblock.compare.table.rows import RowJudge
 from gaugeblock.judge import Array
 from gaugeblock.limits import MIB
-from gaugeblock.read import arrow, fingerprints
-from gaugeblock.read.table.batch import Batch, Column, Numbers, join_columns, take_column
+from gaugeblock.read.table.batch import Batch
 
-_INDEX_BYTES_A_ROW = 40
 _EXTRA_ROWS_AT_ONCE = 100_000
 _MOST_SPLITS = 3  # rows that still do not fit then share a key, and no split parts them
 
 
 def memory_budget() -> int:
     return int(float(os.environ.get("GAUGEBLOCK_JOIN_MB", "256")) * MIB)
-
-
-class _Repeated:
-    """A text column of one value, which long tables are full of."""
-
-    def __init__(self, value: str, rows: int) -> None:
-        self.value, self.rows = value, rows
-
-    def strings(self, rows: int) -> arrow.Strings:
-        data = self.value.encode()
-        return arrow.from_offsets(np.arange(rows + 1, dtype=np.int32) * len(data), data * rows)
-
-
-class Held:
-    """Rows in memory."""
-
-    def __init__(self) -> None:
-        self._batches: list[Batch] = []
-        self.size = 0
-
-    def add(self, batch: Batch) -> None:
-        columns = {}
-        for name, column in batch.columns.items():
-            if not isinstance(column, Numbers) and fingerprints.constant(column):
-                columns[name] = _Repeated(column[0].as_py(), len(batch))
-            else:
-                columns[name] = column
-                self.size += column.values.nbytes if isinstance(column, Numbers) else column.nbytes
-        self._batches.append(Batch(columns, batch.positions, batch.fingerprints))
-        self.size += _INDEX_BYTES_A_ROW * len(batch)
-
-    def release(self) -> Iterator[Batch]:
-        self._batches.reverse()
-        while self._batches:
-            batch = self._batches.pop()
-            batch.columns = {name: _expanded(column, len(batch)) for name, column in batch.columns.items()}
-            yield batch
-
-    def whole(self) -> Batch:
-        """One batch, built a column at a time so that only one is ever held twice."""
-        columns: dict[str, Column] = {}
-        for name in list(self._batches[0].columns):
-            parts = [batch.columns.pop(name) for batch in self._batches]
-            if all(isinstance(part, _Repeated) and part.value == parts[0].value for part in parts[:1] + parts):
-                columns[name] = parts[0]
-            else:
-                columns[name] = join_columns([_expanded(part, getattr(part, "rows", 0)) for part in parts])
-        rows = Batch.joined(self._batches)
-        self._batches = []
-        return Batch(columns, rows.position_array(), rows.fingerprints)
-
-
-def _expanded(column: Column, rows: int) -> Column:
-    return column.strings(rows) if isinstance(column, _Repeated) else column
-
-
-def _gathered(column: Column, rows: Array) -> Column:
-    if not isinstance(column, Numbers):
-        # numpy has many reads from memory under way at once, and Arrow only one: let numpy fill the cache.
-        offsets, data = arrow.parts(column)
-        data.take(offsets[rows], mode="clip") if len(data) else None
-    return take_column(column, rows)
 
 
 def stable_order(hashes: Array) -> Array:
@@ -147,11 +84,7 @@ class Index:
         return np.where(found, self._order[inside], -1)
 
     def take(self, rows: Array) -> Batch:
-        columns = {
-            name: column.strings(len(rows)) if isinstance(column, _Repeated) else _gathered(column, rows)
-            for name, column in self._rows.columns.items()
-        }
-        return Batch(columns, range(len(rows)))
+        return Batch({name: gathered(column, rows) for name, column in self._rows.columns.items()}, range(len(rows)))
 
     def left_over(self) -> Iterator[Batch]:
         rows = np.sort(self._order[~self._used])
@@ -173,12 +106,12 @@ def join(references: Iterator[Batch], actuals: Iterator[Batch], keys: Keys, judg
                     join(reference_part, actual_part, keys, judge, splits + 1)
             return
     if not held.size:
-        for batch in references:
+        for batch in map(expanded, references):
             judge.unpaired(batch, is_missing=True)
         return
     index = Index(held.whole())
     pa.default_memory_pool().release_unused()
-    for reference in references:
+    for reference in map(expanded, references):
         assert reference.fingerprints is not None
         rows = index.find(reference.fingerprints)
         if (is_missing := rows < 0).any():

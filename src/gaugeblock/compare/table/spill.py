@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Generator, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,14 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import dataset, ipc
 
+from gaugeblock.compare.table.held import Held, Repeated, expanded
 from gaugeblock.errors import JobError, describe
 from gaugeblock.read import arrow
+from gaugeblock.read.ahead import ahead
 from gaugeblock.read.table.batch import Batch, Numbers
 
 _BITS = 5
-_ROWS_IN_A_BATCH = 30_000
+_FIRST_BIT = 16  # the highest bits of a fingerprint are the index's
 
 
 def partitions(
@@ -24,20 +27,22 @@ def partitions(
     with tempfile.TemporaryDirectory(prefix="gaugeblock-") as temporary:
         folders = Path(temporary, "reference"), Path(temporary, "actual")
         try:
-            _write(actuals, folders[1], splits, budget // 8)
-            _write(references, folders[0], splits, budget // 8)
+            for batches, folder in zip((actuals, references), folders[::-1], strict=True):
+                with closing(ahead(_chunks(batches, budget // 4), depth=1)) as chunks:
+                    _write(chunks, folder, splits)
         except OSError as error:
             remedy = "free some space, or point TMPDIR at a larger disk"
             raise JobError("environment", f"cannot spill rows to {temporary} ({describe(error)}); {remedy}") from error
         for part in range(1 << _BITS):
-            yield _read(folders[0] / str(part)), _read(folders[1] / str(part))
+            with closing(ahead(_read(folders[0] / str(part)), depth=64)) as reference_part:
+                yield reference_part, _read(folders[1] / str(part))
 
 
-def _write(batches: Iterator[Batch], folder: Path, splits: int, chunk_bytes: int) -> None:
+def _write(chunks: Iterator[Batch], folder: Path, splits: int) -> None:
     # One call for each chunk, because the writer reads ahead of a stream without a bound.
-    for n, chunk in enumerate(_chunks(batches, chunk_bytes)):
+    for n, chunk in enumerate(chunks):
         assert chunk.fingerprints is not None
-        part = (chunk.fingerprints >> np.uint64(64 - _BITS * (splits + 1))).astype(np.uint8) % np.uint8(1 << _BITS)
+        part = (chunk.fingerprints >> np.uint64(_FIRST_BIT + _BITS * splits)).astype(np.uint8) % np.uint8(1 << _BITS)
         dataset.write_dataset(
             _to_arrow(chunk).append_column("part", arrow.from_numpy(part)),
             folder,
@@ -52,37 +57,30 @@ def _write(batches: Iterator[Batch], folder: Path, splits: int, chunk_bytes: int
 
 
 def _chunks(batches: Iterator[Batch], size: int) -> Iterator[Batch]:
-    held: list[Batch] = []
-    held_bytes = 0
+    held = Held()
     for batch in batches:
-        held.append(batch)
-        held_bytes += sum((c.values if isinstance(c, Numbers) else c).nbytes for c in batch.columns.values())
-        if held_bytes >= size:
-            yield Batch.joined(held)
-            held, held_bytes = [], 0
-    if held:
-        yield Batch.joined(held)
+        held.add(batch)
+        if held.size >= size:
+            yield held.whole()
+    if held.size:
+        yield held.whole()
 
 
 def _read(folder: Path) -> Iterator[Batch]:
-    held: list[Batch] = []
     for path in sorted(folder.glob("*.arrow")):
         with pa.OSFile(str(path)) as file:
             batch = _from_arrow(ipc.open_file(file).read_all())
         path.unlink()
         positions = batch.position_array()  # the writer does not promise to keep the order
-        held.append(batch if (positions[1:] > positions[:-1]).all() else batch.take(np.argsort(positions)))
-        if sum(map(len, held)) >= _ROWS_IN_A_BATCH:
-            yield Batch.joined(held)
-            held = []
-    if held:
-        yield Batch.joined(held)
+        yield batch if (positions[1:] > positions[:-1]).all() else expanded(batch).take(np.argsort(positions))
 
 
 def _to_arrow(batch: Batch) -> Any:
     assert batch.fingerprints is not None
     arrays = {"position": arrow.from_numpy(batch.position_array()), "hash": arrow.from_numpy(batch.fingerprints)}
     for name, column in batch.columns.items():
+        if isinstance(column, Repeated):
+            continue
         if not isinstance(column, Numbers):
             arrays[f"text:{name}"] = column
             continue
@@ -93,12 +91,14 @@ def _to_arrow(batch: Batch) -> Any:
         arrays[f"{values.dtype.name}:{name}"] = stored
         if column.missing is not None:
             arrays[f"missing:{name}"] = arrow.from_numpy(column.missing)
-    return pa.Table.from_arrays(list(arrays.values()), list(arrays))
+    repeated = {name: column.value for name, column in batch.columns.items() if isinstance(column, Repeated)}
+    return pa.Table.from_arrays(list(arrays.values()), list(arrays), metadata=repeated)
 
 
 def _from_arrow(table: Any) -> Batch:
     positions, hashes, *arrays = map(arrow.single, table.columns)
-    batch = Batch({}, arrow.to_numpy(positions, np.int64), arrow.to_numpy(hashes, np.uint64))
+    repeated = {name.decode(): Repeated(value.decode()) for name, value in (table.schema.metadata or {}).items()}
+    batch = Batch(repeated, arrow.to_numpy(positions, np.int64), arrow.to_numpy(hashes, np.uint64))
     for stored_name, array in zip(table.column_names[2:], arrays, strict=True):
         kind, _, name = stored_name.partition(":")
         if kind == "missing":
