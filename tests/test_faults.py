@@ -112,6 +112,7 @@ def busy(rig, *words):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits it ignored
     )
     while len(workers := Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()) < 2:
         assert run.poll() is None

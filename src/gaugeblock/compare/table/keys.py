@@ -126,7 +126,7 @@ class Keys:
         first_rows: dict[tuple[object, ...], int] = {}
         for batch in map(self.stamped, batches):
             assert batch.fingerprints is not None
-            for row in np.flatnonzero(np.isin(batch.fingerprints, repeats[:_SUSPECTS])).tolist():
+            for row in np.flatnonzero(np.isin(batch.fingerprints, repeats[:_SUSPECTS], kind="sort")).tolist():
                 position = int(batch.positions[row])
                 if (first := first_rows.setdefault(self.identity(batch, row), position)) != position:
                     key = "|".join(str(batch.cell(name, row)) for name in self.names)
