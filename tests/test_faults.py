@@ -121,10 +121,11 @@ def busy(rig, *words):
     return run, [*map(int, workers)]
 
 
-def test_a_killed_worker_is_reported_and_the_rest_go_on(rig):
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGTERM"])
+def test_a_killed_worker_is_reported_and_the_rest_go_on(rig, name):
     run, workers = busy(rig, "--report-json", "r.json")
-    os.kill(workers[0], signal.SIGKILL)
-    assert "was lost" in run.communicate()[0]
+    os.kill(workers[0], signal.Signals[name])
+    assert "was lost" in run.communicate(timeout=60)[0]
     outcomes = [result["classification"] for result in json.loads((rig.root / "r.json").read_text())["quantities"]]
     assert (run.returncode, len(outcomes), set(outcomes)) == (2, 30, {"environment", "N/A"})
 

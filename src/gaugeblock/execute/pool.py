@@ -50,7 +50,7 @@ def _run_until_broken(batches: list[Batch], waiting: deque[int], workers: int) -
                     verdicts = [lost(job, "a worker process was killed or crashed") for job in batch]
                 yield from zip(batch, verdicts, strict=True)
     finally:
-        if running:  # interrupted: do not wait for the jobs in hand
+        if running or is_broken:  # nobody will take the results of the jobs in hand
             for process in set(multiprocessing.active_children()) - others:
                 process.kill()
         pool.shutdown(cancel_futures=True)
@@ -67,6 +67,7 @@ def _submit(pool: ProcessPoolExecutor, index: int) -> Future[list[Verdict]]:
 
 def _start_worker(batches: list[Batch]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent alone answers Ctrl-C
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # an inherited handler would let a worker outlive its broken pool
     _batches[:] = batches
     threading.Thread(target=_leave_with_parent, daemon=True).start()
 
