@@ -16,7 +16,7 @@ NUMERIC = "iufc"
 def _one_number(attribute: Any) -> np.float64:
     if (values := np.ravel(attribute)).size != 1 or values.dtype.kind not in "iuf":
         raise JobError("environment", f"scale_factor and add_offset must each be one number, not {attribute!r}")
-    return np.float64(values[0])
+    return np.float64(float(values[0]))
 
 
 @dataclass

@@ -27,7 +27,7 @@ def _add_mapped(dataset: Dataset, name: str, path: str) -> None:
     whole = mapped()
     if os.path.getsize(path) > whole.offset + whole.nbytes:
         raise ValueError("more follows the first array, and would go unchecked")
-    by_columns = (min(whole.shape[0], 1024), *[1] * (whole.ndim - 1)) if np.isfortran(whole) else None
+    by_columns = (min(whole.shape[0], 1024), *[1] * (whole.ndim - 1)) if whole.flags.fnc else None
     dataset.add(name, Variable(whole.shape, fetch, chunks=by_columns), whole.dtype)
 
 
