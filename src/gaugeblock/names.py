@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
+CONTRACT_NAMES = ("metadata.json", "metadata.yaml", "metadata.yml")
 UNIT_SYMBOL = (
     r"(?:[pnuµμmcdhkMGP]?(?:m|s|g|N|Pa|J|W|Hz|K|mol|V|A|eV|bar|rad|L|Wh|Nm|[Oo]hm|[STFHC])|fs|°?[CF]|deg[CF]?|°|sec|min|hr?"
     r"|rpm|psi|ksi|lbf?|ft|atm|ppm|dB|kcal|%|1(?=/))(?:\^?-?[0-9²³])?"

@@ -26,10 +26,10 @@ def plain(value: Any, depth: int = 0) -> Any:
         value = (value.astype(complex if value.dtype.kind == "c" else float) if is_extended else value).tolist()
     if isinstance(value, str):
         return value.encode(errors="backslashreplace").decode()
+    if type(value) is int and value.bit_length() > 64:
+        json.dumps(value)  # raises here, within the call, if it has too many digits to be written
     if value is None or isinstance(value, bool | int | float):
-        return (
-            json.loads(json.dumps(value)) if type(value) is int and value.bit_length() > 64 else value
-        )  # may be too long
+        return value
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     if hasattr(value, "items"):

@@ -46,11 +46,13 @@ class Held:
     def add(self, batch: Batch) -> None:
         columns = dict(batch.columns)
         for name, column in columns.items():
+            if isinstance(column, Repeated):
+                continue
             if isinstance(column, Numbers):
                 self.size += column.values.nbytes
-            elif not isinstance(column, Repeated) and fingerprints.constant(column):
+            elif fingerprints.constant(column):
                 columns[name] = Repeated(column[0].as_py())
-            elif not isinstance(column, Repeated):
+            else:
                 self.size += column.nbytes
         self._batches.append(Batch(columns, batch.positions, batch.fingerprints))
         self.size += _INDEX_BYTES_A_ROW * len(batch)

@@ -140,15 +140,7 @@ class _Walk:
             type(leaf) is int or (type(leaf) is float and math.isfinite(leaf)) for leaf in leaves([reference, actual])
         ):
             self._misfit("declared unavailable, but it holds a number", path)
-        elif (
-            len(
-                {
-                    frozenset(leaf for leaf in leaves(tree) if isinstance(leaf, str) and leaf not in MISSING)
-                    for tree in (reference, actual)
-                }
-            )
-            > 1
-        ):
+        elif _texts(reference) != _texts(actual):
             self._misfit("declared unavailable, but its text differs", path)
 
     def _lose(self, path: Path, what: str = "") -> None:
@@ -178,6 +170,10 @@ def _numbers(reference: list[Any], actual: list[Any]) -> tuple[Any, Any, bool] |
     if first | second <= _NUMBERS and (int not in first & second or float not in first | second):
         return reference, actual, float not in first | second
     return None
+
+
+def _texts(tree: Any) -> set[str]:
+    return {leaf for leaf in leaves(tree) if isinstance(leaf, str) and leaf not in MISSING}
 
 
 def _shown(value: Any) -> Any:

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from gaugeblock.contract.document import Document
+from gaugeblock.names import CONTRACT_NAMES
 from gaugeblock.options import Options
 
 FIXTURE_SUFFIX = ".expected.json"
@@ -61,7 +62,7 @@ def recognise(document: Document) -> Dialect:
 
 
 def is_surely_contract(name: str) -> bool:
-    return name.lower() in ("metadata.json", "metadata.yaml", "metadata.yml") or name.endswith(FIXTURE_SUFFIX)
+    return name.lower() in CONTRACT_NAMES or name.endswith(FIXTURE_SUFFIX)
 
 
 def could_be_contract(name: str) -> bool:

@@ -2,7 +2,7 @@ from typing import Literal
 
 from gaugeblock.contract.base import Names
 from gaugeblock.contract.comparison import Comparison
-from gaugeblock.names import path_matches
+from gaugeblock.names import CONTRACT_NAMES, path_matches
 
 
 class FilesSpec(Comparison):
@@ -12,7 +12,7 @@ class FilesSpec(Comparison):
     ignore: Names = []
 
     def leaves_out(self, name: str) -> bool:
-        is_the_contract = self.reference == "." and name in ("metadata.json", "metadata.yaml", "metadata.yml")
+        is_the_contract = self.reference == "." and name in CONTRACT_NAMES
         return is_the_contract or any(path_matches(glob, name) for glob in self.ignore)
 
     def not_a_copy(self) -> str | None:
