@@ -250,3 +250,13 @@ def test_a_ruler_is_never_a_row(rig):
 
 def test_a_stray_quote_is_a_classified_fault(rig):
     assert verdict(rig.check('"""\t1', '"""\t1')) == "schema-mismatch"
+
+
+@pytest.mark.parametrize("kind", ["table", "text"])
+@pytest.mark.parametrize(("occurrence", "code", "word"), [(None, 1, "appended"), (1, 0, "PASS")])
+def test_an_old_run_does_not_pass_for_one_appended_to_it(rig, kind, occurrence, code, word):
+    old = "run\n1.0 2.0\ndone\n"
+    read = {"start": "^run", "end": "^done", "occurrence": occurrence}
+    rig.pair("a.log", old, old + "run\n9.0 9.0\ndone\n")
+    rig.contract({"comparisons": {"q": {"reference": "a.log", "kind": kind, "read": read}}})
+    rig.run("verify").expect(code, word)
