@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rig import verdict
 
-from gaugeblock.compare.joints import repeated
-from gaugeblock.compare.table.join import Index, stable_order
-from gaugeblock.read import lines
-from gaugeblock.read.table.batch import Batch
+from gaugeblock.formats import lines
+from gaugeblock.formats.batch import Batch
+from gaugeblock.kinds.restart import repeated
+from gaugeblock.kinds.table.join import Index, stable_order
 
 # Few values, alike in their first or last bits, so that buckets and runs are crowded.
 hashes = st.lists(

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from rig import CLOSE, verdict
 
-from gaugeblock.compare.array import slabs
-from gaugeblock.read.arrays import npy
+from gaugeblock.formats import npy
+from gaugeblock.kinds.array import slabs
 
 FIELD = np.arange(24.0).reshape(2, 3, 4) + 1
 AXES = ("time", "y", "x")

@@ -12,7 +12,7 @@ from rig import PROJECT, write
 
 from gaugeblock import limits
 from gaugeblock.contract.load import load
-from gaugeblock.contract.registry import BUILT_IN
+from gaugeblock.kinds import BUILT_IN
 from gaugeblock.schemas import contract_schema
 
 PAGES = [PROJECT / "README.md", PROJECT / "manifests/README.md", *sorted(PROJECT.glob("docs/*.md"))]

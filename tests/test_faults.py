@@ -16,7 +16,7 @@ import pytest
 from rig import COMMAND, verdict, verdicts, write
 
 from gaugeblock import limits
-from gaugeblock.compare.table import rows
+from gaugeblock.kinds.table import rows
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="makes faults by means that only Linux has")
 TABLE = "x\n0.5\n"

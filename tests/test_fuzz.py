@@ -11,10 +11,10 @@ from rig import CLOSE, fresh_rig
 
 from gaugeblock import ContractError
 from gaugeblock.contract.load import load
+from gaugeblock.formats import lines
+from gaugeblock.formats.lexer import lex
 from gaugeblock.names import fill, path_pattern
 from gaugeblock.numerals import to_number
-from gaugeblock.read import lines
-from gaugeblock.read.lexer import lex
 from gaugeblock.render.html import render_html
 
 fuzz = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", "200")))

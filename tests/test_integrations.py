@@ -48,7 +48,7 @@ def test_contracts_are_collected_as_tests(rig):
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
-        ("import gaugeblock.pytest_plugin", {"pydantic", "numpy", "pyarrow"}),
+        ("import gaugeblock.pytest.plugin", {"pydantic", "numpy", "pyarrow"}),
         (
             "from gaugeblock.cli import main\ntry: main(['--help'])\nexcept SystemExit: pass",
             {"pydantic", "numpy", "pyarrow"},

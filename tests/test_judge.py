@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gaugeblock import Finding, Report, Result, Tolerance
-from gaugeblock.judge import Deviation, agree, allowance, errors, measure
+from gaugeblock.judge.measure import Deviation, agree, allowance, errors, measure
 from gaugeblock.result import EXIT_CODES, foremost
 
 

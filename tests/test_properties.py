@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rig import CLOSE, fresh_rig, verdict
 
-from gaugeblock.read import lines
+from gaugeblock.formats import lines
 
 TOLERANCES = [
     {},

@@ -9,7 +9,7 @@ from pyarrow import parquet
 from rig import CLOSE, verdict, write
 
 from gaugeblock.contract.base import Read
-from gaugeblock.read.table import open_table
+from gaugeblock.formats.tables import open_table
 from gaugeblock.storage.source import Root
 
 CLEAN = "probe,load\n1,0.75\n2,-3100.5\n"

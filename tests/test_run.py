@@ -7,7 +7,7 @@ import time
 import pytest
 from rig import verdicts
 
-from gaugeblock.execute import command
+from gaugeblock.run.execute import command
 
 TABLE = "x\n0.5\n"
 WRITE = f"open('a.csv', 'w').write({TABLE!r})"

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from rig import CLOSE, verdict
 
-from gaugeblock.read import fingerprints, lines
+from gaugeblock.formats import fingerprints, lines
 
 LONG = {"key_columns": ["node", "component"], "value_column": "value", "unit_column": "unit"}
 

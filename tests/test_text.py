@@ -1,8 +1,8 @@
 import pytest
 from rig import CLOSE, verdict
 
-from gaugeblock.read.lexer import lex
-from gaugeblock.read.lines import Lines
+from gaugeblock.formats.lexer import lex
+from gaugeblock.formats.lines import Lines
 
 
 @pytest.mark.parametrize(

@@ -12,20 +12,20 @@ if TYPE_CHECKING:
     from gaugeblock.api import assert_matches, verify
     from gaugeblock.contract.base import Tolerance
     from gaugeblock.contract.comparison import Comparison
-    from gaugeblock.contract.registry import Kind
     from gaugeblock.errors import ContractError, GaugeblockError, JobError
-    from gaugeblock.evidence.ledger import Ledger
-    from gaugeblock.job import Job
+    from gaugeblock.judge.ledger import Ledger
+    from gaugeblock.kinds import Kind
     from gaugeblock.result import Finding, Report, Result
+    from gaugeblock.run.job import Job
 
 _HOMES = {
     "api": ("assert_matches", "verify"),
     "contract.base": ("Tolerance",),
     "contract.comparison": ("Comparison",),
-    "contract.registry": ("Kind",),
+    "kinds": ("Kind",),
     "errors": ("ContractError", "GaugeblockError", "JobError"),
-    "evidence.ledger": ("Ledger",),
-    "job": ("Job",),
+    "judge.ledger": ("Ledger",),
+    "run.job": ("Job",),
     "result": ("Finding", "Report", "Result"),
 }
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from gaugeblock.contract.base import Model
-from gaugeblock.contract.registry import find_kind
 from gaugeblock.errors import GaugeblockError
-from gaugeblock.execute.batches import can_fork
-from gaugeblock.options import Options
+from gaugeblock.kinds import find_kind
 from gaugeblock.result import Report
-from gaugeblock.session import Session
+from gaugeblock.run.execute.batches import can_fork
+from gaugeblock.run.options import Options
+from gaugeblock.run.session import Session
 
 StrPath = str | os.PathLike[str]
 
@@ -76,8 +76,8 @@ def assert_matches(
     Any other keyword is a key of a comparison, such as `nonfinite="match"` or `tolerances={...}`.
     """
     __tracebackhide__ = True
-    from gaugeblock.draft import Wishes
-    from gaugeblock.draft.diff import diff_session
+    from gaugeblock.commands.diff import diff_session
+    from gaugeblock.kinds.sketch import Wishes
     from gaugeblock.render.text import render_text
 
     key, ignore = ([each] if isinstance(each, str) else list(each) for each in (key, ignore))

@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
+from gaugeblock.commands.report import SavedReport
 from gaugeblock.contract.comparison import SPELLINGS
 from gaugeblock.contract.model import Contract
-from gaugeblock.contract.registry import BUILT_IN
-from gaugeblock.saved import SavedReport
+from gaugeblock.kinds import BUILT_IN
 
 _DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gaugeblock.cli.console import announce, complain, confirm, progress, say, wants_colour, write
-from gaugeblock.options import Options
+from gaugeblock.run.options import Options
 
 if TYPE_CHECKING:
-    from gaugeblock.session import Session
+    from gaugeblock.run.session import Session
 
 
 def _options(arguments: Namespace) -> Options:
@@ -36,13 +36,13 @@ def _verify(session: Session, arguments: Namespace) -> int:
 
 
 def verify(arguments: Namespace) -> int:
-    from gaugeblock.session import Session
+    from gaugeblock.run.session import Session
 
     return _verify(Session(arguments.metadata, _options(arguments)), arguments)
 
 
 def validate(arguments: Namespace) -> int:
-    from gaugeblock.validate import validate
+    from gaugeblock.commands.validate import validate
 
     notes, problems = validate([Path(path) for path in arguments.paths])
     say(notes)
@@ -52,8 +52,8 @@ def validate(arguments: Namespace) -> int:
 
 
 def plan(arguments: Namespace) -> int:
-    from gaugeblock.insight.listing import describe_plan
-    from gaugeblock.session import Session
+    from gaugeblock.commands.plan import describe_plan
+    from gaugeblock.run.session import Session
 
     lines, problems = describe_plan(Session(arguments.metadata, _options(arguments)))
     say(lines)
@@ -63,8 +63,8 @@ def plan(arguments: Namespace) -> int:
 
 
 def diff(arguments: Namespace) -> int:
-    from gaugeblock.draft import Wishes
-    from gaugeblock.draft.diff import diff_session
+    from gaugeblock.commands.diff import diff_session
+    from gaugeblock.kinds.sketch import Wishes
 
     tolerance = arguments.relative, arguments.absolute
     wishes = Wishes(*tolerance, arguments.encoding, arguments.key, arguments.ignore, arguments.ignore_lines)
@@ -72,8 +72,8 @@ def diff(arguments: Namespace) -> int:
 
 
 def init(arguments: Namespace) -> int:
-    from gaugeblock.draft import Wishes
-    from gaugeblock.draft.init import init
+    from gaugeblock.commands.init import init
+    from gaugeblock.kinds.sketch import Wishes
 
     say(init(Path(arguments.folder), Wishes(arguments.relative, arguments.absolute, arguments.encoding)))
     return 0
@@ -95,7 +95,7 @@ def stamp(arguments: Namespace) -> int:
 
 
 def accept(arguments: Namespace) -> int:
-    from gaugeblock.accept import accept
+    from gaugeblock.commands.accept import accept
     from gaugeblock.render.text import render_text
     from gaugeblock.result import Report
 
@@ -111,15 +111,15 @@ def accept(arguments: Namespace) -> int:
 
 
 def record(arguments: Namespace) -> int:
-    from gaugeblock.calls.record import record
+    from gaugeblock.commands.record import record
 
     say(record(Path(arguments.metadata), _options(arguments), arguments.module, arguments.reason, arguments.source))
     return 0
 
 
 def audit(arguments: Namespace) -> int:
-    from gaugeblock.insight.audit import audit
-    from gaugeblock.session import Session
+    from gaugeblock.commands.audit import audit
+    from gaugeblock.run.session import Session
 
     lines, code = audit(Session(arguments.metadata, _options(arguments)))
     say(lines)
@@ -127,7 +127,7 @@ def audit(arguments: Namespace) -> int:
 
 
 def calibrate(arguments: Namespace) -> int:
-    from gaugeblock.insight.calibrate import calibrate
+    from gaugeblock.commands.calibrate import calibrate
 
     say(calibrate(arguments.metadata, _options(arguments), arguments.runs, arguments.margin))
     return 0
@@ -135,7 +135,7 @@ def calibrate(arguments: Namespace) -> int:
 
 def report(arguments: Namespace) -> int:
     from gaugeblock.cli.reports import deliver, targets
-    from gaugeblock.saved import merge
+    from gaugeblock.commands.report import merge
 
     inputs = {os.path.realpath(path) for path in arguments.reports}
     paths = targets(arguments, lambda path: os.path.realpath(path) in inputs)

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from gaugeblock.contract.dialects import NATIVE, could_be_contract, is_surely_contract, recognise
 from gaugeblock.contract.document import Document
 from gaugeblock.errors import ContractError, GaugeblockError
+from gaugeblock.harnesses import NATIVE, could_be_contract, is_surely_contract, recognise
 
 
 def discover(metadata: Path) -> list[tuple[Path, str]]:

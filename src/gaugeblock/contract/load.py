@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from gaugeblock.contract.comparison import SPELLINGS, Comparison
-from gaugeblock.contract.dialects import Dialect, recognise
 from gaugeblock.contract.document import Document, known_keys, mapping_at, unknown_key
 from gaugeblock.contract.model import CONTRACT_VERSION, Contract, Provenance
-from gaugeblock.contract.registry import BUILT_IN, find_kind
 from gaugeblock.documents import Location
 from gaugeblock.errors import GaugeblockError
-from gaugeblock.options import Options
+from gaugeblock.harnesses import Dialect, recognise
+from gaugeblock.kinds import BUILT_IN, find_kind
+from gaugeblock.run.options import Options
 from gaugeblock.storage.source import Root
 
 _NOT_OVERRIDABLE = ("reference", "actual", "reference_in", "overrides", "run")

@@ -9,14 +9,14 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-from gaugeblock.contract.kinds.files import FilesSpec
-from gaugeblock.contract.kinds.text import Rewriting
-from gaugeblock.contract.kinds.tree import TreeSpec
 from gaugeblock.errors import GaugeblockError
+from gaugeblock.formats import TEXT_TABLES, format_of
+from gaugeblock.kinds.files.spec import FilesSpec
+from gaugeblock.kinds.text.spec import Rewriting
+from gaugeblock.kinds.tree.spec import TreeSpec
 from gaugeblock.names import listing
 from gaugeblock.placeholders import Placeholders
-from gaugeblock.plan import AnyJob
-from gaugeblock.read.formats import TEXT_TABLES, format_of
+from gaugeblock.run.plan import AnyJob
 from gaugeblock.storage.atomic import durable
 from gaugeblock.storage.source import Root, Source, join
 
@@ -104,8 +104,8 @@ def _write(job: AnyJob, target: Source) -> None:
 
 def _rewritten_json(job: AnyJob, spec: TreeSpec, placeholders: Placeholders) -> bytes | None:
     """None if nothing changes. JSON may escape a string, so it is rewritten as data and not as text."""
-    from gaugeblock.compare.tree.storing import as_reference
-    from gaugeblock.read.trees import read_tree
+    from gaugeblock.formats.trees import read_tree
+    from gaugeblock.kinds.tree.storing import as_reference
 
     actual = read_tree(job.actual, spec.read)
     old = read_tree(job.reference, spec.read) if spec.redacted and job.reference.exists() else None

@@ -5,9 +5,9 @@ from typing import Any
 
 from gaugeblock.contract.load import Bundle
 from gaugeblock.errors import JobError, describe
-from gaugeblock.options import Options
 from gaugeblock.provenance.digests import Inventory, beside, differs_in_line_ends, digest, digests, set_figures
 from gaugeblock.result import Finding, Result
+from gaugeblock.run.options import Options
 from gaugeblock.storage.source import Source, join
 
 _RESEAL = "restore it or, if the edit is intended, run 'gaugeblock seal --reason TEXT'"

@@ -9,10 +9,10 @@ from gaugeblock.contract.comparison import Comparison
 from gaugeblock.contract.load import Bundle
 from gaugeblock.contract.model import ArtifactSet
 from gaugeblock.errors import GaugeblockError
-from gaugeblock.execute.batches import cores
 from gaugeblock.limits import MIB
 from gaugeblock.names import is_glob
-from gaugeblock.plan import matches
+from gaugeblock.run.execute.batches import cores
+from gaugeblock.run.plan import matches
 from gaugeblock.storage.source import Root, Source
 
 _WORTH_A_THREAD = MIB

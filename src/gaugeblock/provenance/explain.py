@@ -8,9 +8,9 @@ from functools import cache
 from gaugeblock.contract.load import Bundle
 from gaugeblock.errors import GaugeblockError, describe
 from gaugeblock.names import listing
-from gaugeblock.options import Options
-from gaugeblock.plan import roots
 from gaugeblock.provenance.digests import beside, differs_in_line_ends, digest
+from gaugeblock.run.options import Options
+from gaugeblock.run.plan import roots
 from gaugeblock.storage.source import Root, Source
 
 # Compilers and the tools that a user named come before all of these.

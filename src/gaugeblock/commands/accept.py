@@ -1,0 +1,158 @@
+"""`accept`: making the actual output the reference, once it is certain that it would then pass."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from gaugeblock.contract.load import Bundle
+from gaugeblock.errors import GaugeblockError
+from gaugeblock.names import counted, listing
+from gaugeblock.provenance.candidates import copy, stage_reference, why_not_a_copy
+from gaugeblock.provenance.check import digest_findings
+from gaugeblock.provenance.digests import Inventory, beside, name_from
+from gaugeblock.provenance.seal import sealing, stage_contract
+from gaugeblock.provenance.toolchain import toolchain_of
+from gaugeblock.provenance.update import Update, updating
+from gaugeblock.result import Report, Result
+from gaugeblock.run.execute.one import run_job
+from gaugeblock.run.options import Options
+from gaugeblock.run.plan import AnyJob
+from gaugeblock.run.session import Part, Session
+from gaugeblock.storage.atomic import durable
+from gaugeblock.storage.source import Root, Source, join
+
+Drift = list[tuple[AnyJob, Result]]
+_UNMENDABLE = ("missing-generated-output", "upstream-contract")
+
+
+def accept(
+    metadata: str,
+    options: Options,
+    reason: str,
+    allow_loss: bool,
+    show: Callable[[Report], None],
+    agree: Callable[[str], bool],
+) -> list[str]:
+    """Show the drift, prepare everything, ask, and only then change anything. Returns what was done."""
+    session = Session(metadata, options._replace(validate_artifacts=False))
+    _refuse(problem.message for check in session.problems if (problem := check.make()))
+    states = {source: source.state() for part in session.parts for job in part.selected for source in job.inputs}
+    drifts = [(part, drift) for part in session.parts if (drift := _drift(session, part))]
+    failures = [result for _, drift in drifts for _, result in drift]
+    if not drifts:
+        for part in session.parts:
+            _refuse_edited(part.bundle, set())
+        return [*session.notes, "nothing to accept: no selected quantity fails"]
+    show(Report(metadata, options.actual_root, failures, provenance=session.notes))
+    _refuse(_refusal(part, job, result) for part, drift in drifts for job, result in drift)
+
+    with ExitStack() as stack:
+        updates = {folder: stack.enter_context(updating(folder)) for folder in {p.bundle.folder for p, _ in drifts}}
+        told = [line for part, drift in drifts for line in _prepare(updates[part.bundle.folder], part, drift, reason)]
+        _refuse(_loss(job, result) for _, drift in drifts for job, result in drift if not allow_loss)
+        if not agree("\n".join(told)):
+            raise GaugeblockError("not accepted; nothing was changed")
+        stale = [source for source, state in states.items() if source.state() != state and not source.is_folder()]
+        stale += filter(None, (_contract_if_changed(part.bundle) for part, _ in drifts))
+        _refuse(f"{source} changed while accept was running; run it again" for source in stale)
+        for update in updates.values():
+            update.commit()
+    return [f"accepted {listing([result.quantity for result in failures])}"]
+
+
+def _contract_if_changed(bundle: Bundle) -> Source | None:
+    source = beside(bundle, bundle.document.path.name)
+    return source if source.read_bytes() != bundle.document.content else None
+
+
+def _refuse(refusals: Iterable[str | None]) -> None:
+    if given := list(filter(None, refusals)):
+        raise GaugeblockError("\n".join([*given, "nothing was changed"]))
+
+
+def _drift(session: Session, part: Part) -> Drift:
+    results = session.results([(part, job) for job in part.selected])
+    return [
+        (job, result) for job, result in zip(part.selected, results, strict=True) if result and result.result == "fail"
+    ]
+
+
+def _refusal(part: Part, job: AnyJob, result: Result) -> str | None:
+    why = part.bundle.dialect.cannot_be_sealed or (result.message if job.settled else why_not_a_copy(job))
+    why = why or (result.message if result.classification in _UNMENDABLE else None)
+    return why and f"cannot accept {job.quantity}: {why} (--quantity picks the others)"
+
+
+def _loss(job: AnyJob, result: Result) -> str | None:
+    lost = [counted(result.missing_rows, "row")] * bool(result.missing_rows) + result.lost
+    is_partly_compared = result.unchecked and job.reference.exists() and not job.reference.is_folder()
+    if is_partly_compared and 2 * job.actual.size() < job.reference.size():
+        lost.append("over half of a file that is only partly compared")
+    if not lost:
+        return None
+    return f"cannot accept {job.quantity}: it would lose {listing(lost)}; if that is intended, add --allow-loss"
+
+
+def _refuse_edited(bundle: Bundle, replaced: set[str]) -> None:
+    """Renewing the digests must not bless an edit that nobody has looked at."""
+    unsealed = {name for name, each in bundle.provenance.artifact_sets.items() if each.tree_sha256 is None}
+    _refuse(
+        each.message for each in digest_findings(bundle, Inventory(bundle)) if each.place not in replaced | unsealed
+    )
+
+
+def _prepare(update: Update, part: Part, drift: Drift, reason: str) -> Iterator[str]:
+    bundle = part.bundle
+    candidates = Root(os.fspath(update.scratch(bundle.document.path.name)))
+    staged: dict[str, Source] = {}
+    for job, _ in drift:
+        staged |= stage_reference(job, candidates)
+    _refuse(_would_not_pass(part, drift, candidates, staged))
+    _refuse_edited(bundle, set(staged))
+
+    block = sealing(bundle, staged, refresh=True).block
+    versions, whose = toolchain_of(part.options.actual_root, bundle.prefix)
+    block.pop("reason", None)
+    _stage_references(update, bundle, staged)
+    stage_contract(update, bundle, block | {"toolchain": versions, "reason": reason}, changed=True)
+    yield f"{bundle.document.path}: {counted(len(staged), 'reference')} to replace ({listing(sorted(staged))})"
+    yield f"{bundle.document.path}: recording {whose}"
+    if dropped := [tool for tool in bundle.provenance.toolchain if tool not in versions]:
+        yield f"{bundle.document.path}: that does not tell {listing(dropped)}; 'stamp --tool' would keep it on record"
+
+
+def _would_not_pass(part: Part, drift: Drift, candidates: Root, staged: dict[str, Source]) -> Iterator[str]:
+    """Also try the other comparisons that share a reference with one that is being replaced."""
+    drifted = {id(job) for job, _ in drift}
+    for job in part.everything:
+        if job.settled or job.reference_name is None or job.spec.reference_in == "actual":
+            continue
+        if id(job) not in drifted:
+            folder = join(job.reference_name, "x")[:-1]
+            is_touched = job.reference_name in staged or (
+                job.reference.is_folder() and any(n.startswith(folder) for n in staged)
+            )
+            if not is_touched:
+                continue
+            if run_job(job).result.result != "pass":
+                yield f"cannot accept: {job.quantity} shares a reference and fails too; select it as well"
+                continue
+            for source in job.reference.files():
+                if not (candidates / source.name).exists():
+                    copy(source, candidates / source.name)
+        if (result := run_job(replace(job, reference_root=candidates)).result).result != "pass":
+            message = str(result.message).replace(f"{candidates}/", "the new reference ")
+            yield f"cannot accept {job.quantity}: it would not pass afterwards ({result.classification}: {message})"
+
+
+def _stage_references(update: Update, bundle: Bundle, staged: dict[str, Source]) -> None:
+    root = bundle.reference_root
+    place = name_from(bundle.folder, root.path)
+    if root.inside is None:
+        for name, source in staged.items():
+            os.replace(source.path, update.stage(join(place, name)))
+        return
+    with durable(update.stage(place)) as stream:
+        root.archive().write_copy(stream, {(root / name).member: Path(source.path) for name, source in staged.items()})

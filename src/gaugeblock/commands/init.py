@@ -1,0 +1,136 @@
+"""`init`: a short, commented, sealed contract for a folder of references."""
+
+import json
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from gaugeblock.commands.sketching import sketch
+from gaugeblock.contract.document import Document
+from gaugeblock.contract.load import load_document
+from gaugeblock.contract.rewrite import to_yaml, with_keys
+from gaugeblock.errors import GaugeblockError
+from gaugeblock.harnesses import is_surely_contract
+from gaugeblock.kinds import find_kind, kind_names
+from gaugeblock.kinds.sketch import Draft, Sketch, Wishes
+from gaugeblock.names import counted, is_glob, listing, path_pattern
+from gaugeblock.provenance.seal import sealed_block
+from gaugeblock.provenance.update import updating
+from gaugeblock.render.wording import printable
+from gaugeblock.run.options import Options
+from gaugeblock.storage.atomic import durable
+from gaugeblock.storage.source import Root
+
+_CONTRACT = "metadata.yaml"
+_NO_TOLERANCE = [
+    "Every number must be equal. To allow for round-off, state a tolerance ('gaugeblock calibrate' proposes one):",
+    "defaults: {tolerance: {relative: R, absolute: A, reason: why that is enough}}",
+]
+
+
+def init(folder: Path, wishes: Wishes) -> list[str]:
+    if not folder.is_dir():
+        raise GaugeblockError(f"{folder} is not a folder; give the one that holds the references")
+    with updating(folder) as update:
+        if existing := [path for path in folder.iterdir() if is_surely_contract(path.name)]:
+            raise GaugeblockError(
+                f"{existing[0]} is a contract already, and init overwrites none; edit it, then 'seal'"
+            )
+        recognised = (kind.function("draft")(folder, wishes) for kind in map(find_kind, kind_names()) if kind.draft)
+        draft = next(filter(None, recognised), None) or _draft(Root(str(folder)), wishes)
+        document = Document(folder / _CONTRACT, _text(draft).encode())
+        block = sealed_block(load_document(document, Options()), None, (), made_here=False).block
+        with durable(update.stage(_CONTRACT)) as stream:
+            stream.write(with_keys(document, {"provenance": block}))
+        update.commit()
+    comparisons, references = len(draft.data["comparisons"]), len(block["artifacts"])
+    counts = f"{counted(comparisons, 'comparison')}, {counted(references, 'reference')} sealed"
+    return [*draft.remarks, f"wrote {document.path}: {counts}"]
+
+
+def _draft(root: Root, wishes: Wishes) -> Draft:
+    names = [name for name in root.files() if "/." not in f"/{name}"]
+    if not names:
+        raise GaugeblockError(f"{root} holds no reference files")
+    if inner := [name for name in names if is_surely_contract(posixpath.basename(name))]:
+        raise GaugeblockError(
+            f"{root / inner[0]} is a contract already; 'verify --metadata {root}' runs all that are below"
+        )
+    sketches = {name: sketch(root / name, wishes, len(names) == 1, propose_keys=True) for name in names}
+    defaults = {key: value for key, value in (("tolerance", wishes.tolerance), ("read", wishes.read)) if value}
+    draft = Draft({"version": 1, **({"defaults": defaults} if defaults else {}), "comparisons": {}})
+    draft.comments["comparisons"] = [] if wishes.tolerance else _NO_TOLERANCE
+    for path, members in sorted(_groups(sketches)):
+        add_comparison(draft, _name(path, draft.data["comparisons"]), path, {name: sketches[name] for name in members})
+    return draft
+
+
+def add_comparison(draft: Draft, name: str, path: str, sketches: dict[str, Sketch]) -> None:
+    """One comparison for files with like keys. Each gets the allowances that it needs, and no others."""
+    first = next(iter(sketches.values()))
+    keys = {"reference": path, **{key: value for key, value in first.keys.items() if (key, value) != ("kind", "table")}}
+    if all(each.allowances == first.allowances for each in sketches.values()):
+        keys |= first.allowances
+    else:
+        keys["overrides"] = {
+            n if "/" in n else f"/{n}": each.allowances for n, each in sketches.items() if each.allowances
+        }
+    draft.data["comparisons"][name] = keys
+    files_of: dict[str, list[str]] = {}
+    for file, each in sketches.items():
+        for remark in each.remarks:
+            files_of.setdefault(remark, []).append(file)
+            draft.remarks.append(f"{file}: {remark}")
+    comments = [f"{listing(files, 3)}: {remark}" for remark, files in files_of.items()]
+    comments += ["These key columns are a proposal: they tell the rows apart, in any order."] * ("key_columns" in keys)
+    draft.comments[f"comparisons.{name}"] = comments
+
+
+def _groups(sketches: dict[str, Sketch]) -> Iterator[tuple[str, list[str]]]:
+    """The widest globs whose files all get the same keys, and then the files that are left."""
+    left = dict.fromkeys(sketches)
+    ending = {name: "".join(re.findall(r"\.[^./]+(?:\.gz|\.bz2|\.zst)?$", name)) for name in sketches}
+    forms = (
+        lambda name: "*/" * name.count("/") + f"*{ending[name]}",
+        lambda name: "*/" * name.count("/") + posixpath.basename(name),
+        lambda name: posixpath.join(posixpath.dirname(name), f"*{ending[name]}"),
+    )
+    for form in forms:
+        for glob, count in Counter(form(name) for name in left if ending[name]).items():
+            if count > 1 and not is_glob(glob.replace("*", "")) and not path_pattern(glob).fullmatch(_CONTRACT):
+                members = list(filter(path_pattern(glob).fullmatch, sketches))
+                if all(name in left for name in members) and len({json.dumps(sketches[n].keys) for n in members}) == 1:
+                    yield glob, members
+                    for name in members:
+                        del left[name]
+    yield from ((name, [name]) for name in left)
+
+
+def _name(path: str, taken: dict[str, Any]) -> str:
+    stem, _, ending = path.rpartition(".")
+    words = (re.sub(r"[^\w.-]+", "-", text).strip("-.") for text in (stem or path, f"{stem} {ending}"))
+    names = [*filter(None, words), "files"]
+    free = (name for name in [*names, *(f"{names[-2]}-{n}" for n in range(2, len(taken) + 3))] if name not in taken)
+    return next(name for name in free if name not in ("run", "provenance"))
+
+
+def _text(draft: Draft) -> str:
+    def commented(key: str, indent: str) -> list[str]:
+        return [f"{indent}# {printable(comment)}\n" for comment in draft.comments.get(key, [])]
+
+    def entry(key: str, value: Any, indent: str) -> list[str]:
+        return [f"{indent}{line}\n" for line in to_yaml({key: value}).split("\n")[:-1]]
+
+    lines = ["# Drafted by 'gaugeblock init'. Review it, and commit it beside the references.\n"]
+    for key, value in draft.data.items():
+        lines += commented(key, "")
+        if key != "comparisons":
+            lines += entry(key, value, "")
+            continue
+        lines.append("comparisons:\n")
+        for name, keys in value.items():
+            lines += [*commented(f"comparisons.{name}", "  "), *entry(name, keys, "  ")]
+    return "".join(lines)

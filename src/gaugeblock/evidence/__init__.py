@@ -1,1 +1,0 @@
-"""Gathering one job's evidence into a result: figures, findings, hints and plots."""

@@ -1,0 +1,118 @@
+"""The few bridges between Arrow and numpy. They copy nothing where they can, and never make pyarrow import pandas."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+# pyarrow.compute re-exports this module, after spending a fifth of our start-up time on docstrings.
+from pyarrow import _compute as kernels
+
+from gaugeblock.vectors import Array
+
+Strings = Any  # a pyarrow string array without nulls
+
+__all__ = ["Strings", "kernels"]
+
+
+def call(function: str, *arguments: Any, options: Any = None) -> Any:
+    return kernels.call_function(function, list(arguments), options)
+
+
+def cast(array: Any, to: Any) -> Any:
+    return call("cast", array, options=kernels.CastOptions.safe(to))
+
+
+def to_numpy(array: Any, dtype: Any) -> Array:
+    """The values of a numeric array. Where it has nulls they are arbitrary."""
+    if not len(array):
+        return np.empty(0, dtype)
+    return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * np.dtype(dtype).itemsize)
+
+
+def _bits(array: Any, buffer: int) -> Array:
+    if not len(array):
+        return np.empty(0, bool)
+    bits = np.unpackbits(np.frombuffer(array.buffers()[buffer], np.uint8), bitorder="little")
+    return bits[array.offset : array.offset + len(array)].view(bool)
+
+
+def to_mask(booleans: Any) -> Array:
+    return _bits(booleans, 1)
+
+
+def nulls(array: Any) -> Array | None:
+    return ~_bits(array, 0) if array.null_count else None
+
+
+def from_numpy(values: Array) -> Any:
+    packed = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(packed)])
+
+
+def from_offsets(offsets: Array, data: Any) -> Strings:
+    buffers = [None, pa.py_buffer(offsets.astype(np.int32, copy=False)), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
+
+
+def from_texts(texts: Sequence[str]) -> Strings:
+    encoded = [text.encode(errors="backslashreplace") for text in texts]
+    return from_offsets(np.cumsum([0, *map(len, encoded)]), b"".join(encoded))
+
+
+def scalar(text: str) -> Any:
+    return from_texts([text])[0]
+
+
+def parts(strings: Strings) -> tuple[Array, Array]:
+    """Offsets from 0, and the bytes that they index."""
+    _, offsets, data = strings.buffers()
+    if not len(strings):
+        return np.zeros(1, np.int32), np.empty(0, np.uint8)
+    offsets = np.frombuffer(offsets, np.int32, len(strings) + 1, strings.offset * 4)
+    start, end = offsets[0], offsets[-1]
+    return offsets - start if start else offsets, np.frombuffer(data or b"", np.uint8, end - start, start)
+
+
+def lengths(strings: Strings) -> Array:
+    offsets = parts(strings)[0]
+    return np.asarray(offsets[1:] - offsets[:-1])
+
+
+def take(array: Any, indices: Array) -> Any:
+    return call("take", array, from_numpy(indices))
+
+
+def trim(strings: Strings, characters: str | None = None) -> Strings:
+    if characters is None:
+        return call("ascii_trim_whitespace", strings)
+    return call("ascii_trim", strings, options=kernels.TrimOptions(characters))
+
+
+def is_in(strings: Strings, texts: Sequence[str]) -> Array:
+    return to_mask(call("is_in", strings, options=kernels.SetLookupOptions(from_texts(texts))))
+
+
+def matches(strings: Strings, pattern: str) -> Array:
+    return to_mask(call("match_substring_regex", strings, options=kernels.MatchSubstringOptions(pattern)))
+
+
+def substitute(strings: Strings, pattern: str, replacement: str) -> Strings:
+    return call("replace_substring_regex", strings, options=kernels.ReplaceSubstringOptions(pattern, replacement))
+
+
+def where(mask: Array, if_true: Any, if_false: Any) -> Any:
+    return call("if_else", from_numpy(mask), if_true, if_false)
+
+
+def encode(strings: Strings) -> tuple[Array, list[str]]:
+    """Each string's index among the distinct ones, and those."""
+    encoded = call("dictionary_encode", strings)
+    return to_numpy(encoded.indices, np.int32), encoded.dictionary.to_pylist()
+
+
+def single(chunked: Any) -> Any:
+    if chunked.num_chunks == 1:
+        return chunked.chunk(0)
+    return pa.concat_arrays(chunked.chunks) if chunked.num_chunks else pa.nulls(0, chunked.type)

@@ -1,0 +1,148 @@
+"""What every table reader gives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from gaugeblock.errors import JobError
+from gaugeblock.formats import arrow
+from gaugeblock.vectors import Array, concatenate
+
+Wanted = Mapping[str, bool]  # column name → whether to read it as text
+
+
+class Numbers(NamedTuple):
+    """A numeric column. Its type is an integer one only if every number in it was written as an integer."""
+
+    values: Array
+    missing: Array | None = None
+
+    def select(self, rows: Array | slice) -> "Numbers":
+        return Numbers(self.values[rows], None if self.missing is None else self.missing[rows])
+
+    def missing_mask(self) -> Array:
+        return np.zeros(len(self.values), bool) if self.missing is None else self.missing
+
+
+Column = Any  # Numbers or Strings
+
+
+def join_columns(columns: Sequence[Column]) -> Column:
+    if len(columns) == 1:
+        return columns[0]
+    if not isinstance(columns[0], Numbers):
+        return pa.concat_arrays(columns)
+    has_gaps = any(column.missing is not None for column in columns)
+    missing = np.concatenate([column.missing_mask() for column in columns]) if has_gaps else None
+    return Numbers(concatenate([column.values for column in columns]), missing)
+
+
+def take_column(column: Column, rows: Array) -> Column:
+    return column.select(rows) if isinstance(column, Numbers) else arrow.take(column, rows)
+
+
+@dataclass(slots=True)
+class Batch:
+    columns: dict[str, Column]
+    positions: Array | range  # of its rows in the whole table, from 0
+    fingerprints: Array | None = None  # of its keys, once they are needed
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def position_array(self) -> Array:
+        rows = self.positions
+        return np.arange(rows.start, rows.stop) if isinstance(rows, range) else rows
+
+    def slice(self, start: int, stop: int) -> "Batch":
+        if start == 0 and stop >= len(self):
+            return self
+        rows = slice(start, stop)
+        columns = {
+            name: column.select(rows) if isinstance(column, Numbers) else column.slice(start, stop - start)
+            for name, column in self.columns.items()
+        }
+        return Batch(columns, self.positions[rows], None if self.fingerprints is None else self.fingerprints[rows])
+
+    def take(self, rows: Array) -> "Batch":
+        columns = {name: take_column(column, rows) for name, column in self.columns.items()}
+        fingerprints = None if self.fingerprints is None else self.fingerprints[rows]
+        return Batch(columns, self.position_array()[rows], fingerprints)
+
+    def cell(self, name: str, row: int) -> Any:
+        column = self.columns[name]
+        if not isinstance(column, Numbers):
+            return column[row].as_py()
+        return None if column.missing is not None and column.missing[row] else column.values.item(row)
+
+    @classmethod
+    def joined(cls, batches: Sequence["Batch"], wanted: Wanted | None = None) -> "Batch":
+        """`wanted` gives the columns of the result where there may be no batch at all."""
+        if not batches:
+            empty = {True: arrow.from_texts([]), False: Numbers(np.empty(0, np.int64))}
+            return cls({name: empty[is_text] for name, is_text in (wanted or {}).items()}, range(0))
+        if len(batches) == 1:
+            return batches[0]
+        columns = {name: join_columns([batch.columns[name] for batch in batches]) for name in batches[0].columns}
+        fingerprints = [batch.fingerprints for batch in batches if batch.fingerprints is not None]
+        positions = np.concatenate([batch.position_array() for batch in batches])
+        return cls(columns, positions, np.concatenate(fingerprints) if fingerprints else None)
+
+
+class Aside(NamedTuple):
+    """A line among or after the rows that is not a row."""
+
+    rows_before: int
+    line: int
+    text: str
+    optional: bool = False  # the head of a restart's later part, which the full run may or may not have
+
+
+class TextInNumbersError(JobError):
+    def __init__(self, where: str, column: str, cell: str) -> None:
+        never = "; thousands separators are never read" if "," in cell and cell[-1].isdigit() else ""
+        super().__init__("schema-mismatch", f"{where}: the numeric column {column!r} holds {cell[:80]!r}{never}")
+        self.column, self.cell = column, cell
+
+
+class Table(ABC):
+    """A table whose head has been read. `batches` reads it from the top each time, and refills `asides`."""
+
+    has_names = True
+    is_large = False
+    has_frames = False
+    are_units_labels = False
+    ignorable: Sequence[str] = ()  # patterns of lines that may interrupt the rows
+    trailer_line: int | None = None
+
+    def __init__(self, label: str, decimal: str | None) -> None:
+        self.label, self.decimal = label, decimal
+        self.names: list[str] = []
+        self.units: dict[str, str] | None = None  # None where the format has no place for a units row
+        self.preamble: list[Aside] = []
+        self.leading: list[Aside] = []  # above the first row, and compared all the same
+        self.asides: list[Aside] = []
+        self.known_text: dict[str, str] = {}  # columns with text in the head, each with a cell that shows it
+        self.known_numbers: set[str] = set()  # columns whose stored type is numeric
+
+    @abstractmethod
+    def batches(self, wanted: Wanted) -> Iterator[Batch]: ...
+
+    def whole(self, wanted: Wanted) -> Batch:
+        return Batch.joined(list(self.batches(wanted)), wanted)
+
+    def find_text(self, names: Sequence[str]) -> dict[str, str]:
+        """Those of these columns that hold text anywhere, each with a cell that shows it."""
+        from gaugeblock.formats.cells import first_text
+
+        found = {name: self.known_text[name] for name in names if name in self.known_text}
+        unknown = [name for name in names if name not in found and name not in self.known_numbers]
+        for batch in self.batches(dict.fromkeys(unknown, True)) if unknown else ():
+            for name in unknown:
+                if name not in found and (cell := first_text(batch.columns[name], self.decimal)) is not None:
+                    found[name] = cell
+        return found

@@ -1,0 +1,218 @@
+"""Parting lines of text into their numbers and a skeleton of the rest, a whole block at a time."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gaugeblock import numerals
+from gaugeblock.formats import arrow
+from gaugeblock.formats.arrow import Strings
+from gaugeblock.formats.cells import NotNumbersError, to_floats, to_integers
+from gaugeblock.formats.lines import Lines, line_offsets
+from gaugeblock.vectors import Array, as_float, concatenate
+
+NUMBER_MARK = b"\0"
+_PAD = 4
+_LONGEST_NUMBER = 100
+_WORD = re.compile(
+    rf"(?:(?<![a-z_])|(?<=nan))(?:{numerals.NAN}|{numerals.INFINITY})(?:(?![a-z0-9_])|(?=nan))".encode(), re.IGNORECASE
+)
+
+
+class Lexed(NamedTuple):
+    """Lines, and their numbers in order. Those of line `n` are `first[n]` up to `first[n + 1]`."""
+
+    written: Strings
+    skeletons: Strings
+    line_numbers: Array
+    first: Array
+    values: Array
+    integers: Array  # exact, where `is_integer`
+    is_integer: Array
+
+    @property
+    def lines(self) -> int:
+        return len(self.line_numbers)
+
+    def slice(self, start: int, stop: int) -> "Lexed":
+        first = self.first[start : stop + 1]
+        numbers = (array[first[0] : first[-1]] for array in self[4:])
+        return Lexed(*(array[start:stop] for array in self[:3]), first - first[0], *numbers)  # type: ignore[call-arg]
+
+    def take(self, lines: Array) -> "Lexed":
+        counts = self.first[lines + 1] - self.first[lines]
+        first = np.concatenate([[0], np.cumsum(counts)])
+        chosen = np.arange(first[-1]) + np.repeat(self.first[lines] - first[:-1], counts)
+        texts = arrow.take(self.written, lines), arrow.take(self.skeletons, lines)
+        return Lexed(*texts, self.line_numbers[lines], first, *(array[chosen] for array in self[4:]))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Lexed"]) -> "Lexed":
+        import pyarrow as pa
+
+        if len(parts) <= 1:
+            return parts[0] if parts else lex(Lines(b"", range(0)), with_numbers=False)
+        written, skeletons, line_numbers, firsts, *numbers = zip(*parts, strict=True)
+        first = np.concatenate([[0], np.cumsum(np.concatenate([np.diff(each) for each in firsts]))])
+        texts = pa.concat_arrays(written), pa.concat_arrays(skeletons)
+        return cls(*texts, np.concatenate(line_numbers), first, *map(concatenate, numbers))
+
+
+class _Tokens(NamedTuple):
+    starts: Array
+    ends: Array
+    is_integer: Array
+
+    def keep(self, mask: Array) -> "_Tokens":
+        return self if mask.all() else _Tokens(*(array[mask] for array in self))
+
+    def bounds(self, size: int) -> Array:
+        """Offsets of the gaps and the tokens in turn."""
+        bounds = np.empty(2 * len(self.starts) + 2, np.int32)
+        bounds[0], bounds[1:-1:2], bounds[2:-1:2], bounds[-1] = 0, self.starts, self.ends, size
+        return bounds
+
+    def strings(self, text: Array, chosen: Array) -> Strings:
+        return arrow.take(arrow.from_offsets(self.bounds(len(text)), text), 2 * np.flatnonzero(chosen) + 1)
+
+
+def lex(lines: Lines, with_numbers: bool = True) -> Lexed:
+    """Without numbers, each line is its own skeleton, and only the words for NaN and infinity are picked out."""
+    padded = b"\n" * _PAD + lines.data + b"\n" * _PAD
+    text = np.frombuffer(padded, np.uint8)
+    none = np.empty(0, np.intp)
+    tokens = _numerals(text) if with_numbers else _Tokens(none, none, np.empty(0, bool))
+    tokens, floats = _with_values(text, tokens)
+    values = np.zeros(len(tokens.starts))
+    values[~tokens.is_integer] = floats
+    tokens, values = _with_words(padded, text, tokens, values)
+
+    whole = to_integers(arrow.trim(tokens.strings(text, tokens.is_integer), "."))
+    assert whole is not None
+    integers = np.zeros(len(values), whole.dtype)
+    integers[tokens.is_integer], values[tokens.is_integer] = whole, as_float(whole)
+
+    offsets = lines.offsets()
+    written = arrow.from_offsets(offsets, lines.data)
+    skeletons = _skeletons(text, tokens) if with_numbers else written
+    first = np.searchsorted(tokens.starts, offsets + _PAD)
+    return Lexed(written, skeletons, lines.number_array(), first, values, integers, tokens.is_integer)
+
+
+def _at(mask: Array, shift: int) -> Array:
+    """For each byte of the text proper and one more on either side, the mask that many bytes on."""
+    return mask[_PAD - 1 + shift : len(mask) - _PAD + 1 + shift]
+
+
+def _padded(inner: Array) -> Array:
+    mask = np.zeros(len(inner) + 2 * _PAD - 2, bool)
+    _at(mask, 0)[:] = inner
+    return mask
+
+
+def _is_letter(text: Array) -> Array:
+    return np.asarray(((text | 32) - np.uint8(ord("a")) < 26) | (text == ord("_")))
+
+
+def _numerals(text: Array) -> _Tokens:
+    """The runs of bytes that look like decimal numbers."""
+    digit, point, letter = text - np.uint8(ord("0")) < 10, text == ord("."), _is_letter(text)
+    sign = (text == ord("-")) | (text == ord("+"))
+    marks_power = _padded(_at((text | 33) == ord("e"), 0) & (_at(digit, 1) | (_at(sign, 1) & _at(digit, 2))))
+    # Dots that lead the eye, and the dots in file names, are text.
+    opens = _at(digit, 1) & ~(_at(letter, -1) | _at(point, -1))
+    closes = _at(digit, -1) & ~_at(point, 1) & (_at(marks_power, 1) | ~_at(letter, 1))
+    point = _padded(_at(point, 0) & (opens | closes))
+    mantissa = digit | point
+    power = _padded(_at(marks_power, 0) & _at(mantissa, -1))
+    leading_sign = _padded(_at(sign, 0) & _at(mantissa, 1) & ~_at(power, -1))
+    inside = _padded(_at(mantissa | power | leading_sign, 0) | (_at(sign, 0) & _at(power, -1)))
+    joins_on = _padded(_at(inside, 0) & _at(inside, -1) & ~_at(leading_sign, 0))
+    starts = np.flatnonzero(inside ^ joins_on)
+    ends = np.flatnonzero(inside[:-1] & ~joins_on[1:]) + 1
+    if not len(starts):
+        return _Tokens(starts, ends, np.empty(0, bool))
+    signed_power = _padded(_at(power, 0) & _at(sign, 1))
+    marks = point.view(np.uint8) + (power.view(np.uint8) + signed_power.view(np.uint8) * np.uint8(2)) * np.uint8(2)
+    features = np.bitwise_or.reduceat(marks, starts)  # 1: a point; 2: an exponent; 4: with a sign
+
+    # 1.0-100 is one number.
+    bare = np.flatnonzero(
+        (starts[1:] == ends[:-1]) & (ends[1:] - starts[1:] == 4) & (features[1:] == 0) & (features[:-1] == 1)
+    )
+    ends[bare] = ends[bare + 1]
+    # Digits in a name (S11) or a hash (9e34c) are text.
+    has_point = (features & 1 == 1) & ~point[ends - 1]
+    is_text = ~has_point & ((letter[starts - 1] & ~leading_sign[starts]) | ((features == 2) & letter[ends]))
+    is_text[bare + 1] = True
+    # The point of "we took 10000." ends a sentence, and makes no count a measurement.
+    ends_sentence = (
+        (features == 1)
+        & point[ends - 1]
+        & (text[ends] == 10)
+        & (text[starts - 1] == 32)
+        & (text[starts - 2] - np.uint8(ord("a")) < 26)
+    )
+    ends_sentence[ends_sentence] = [
+        text[a : b - 1].tobytes().isdigit() for a, b in zip(starts[ends_sentence], ends[ends_sentence], strict=True)
+    ]
+    return _Tokens(starts, ends, (features == 0) | ends_sentence).keep(~is_text & (ends - starts <= _LONGEST_NUMBER))
+
+
+def _with_values(text: Array, tokens: _Tokens) -> tuple[_Tokens, Array]:
+    """The values of the tokens that are not integers. Any that is no number after all, such as 1.2.3, is dropped."""
+    try:
+        floats = to_floats(tokens.strings(text, ~tokens.is_integer))
+    except NotNumbersError:
+        everything = np.ones(len(tokens.starts), bool)
+        full_stop = arrow.matches(tokens.strings(text, everything), r"[.eEdD].*\.$")
+        tokens = tokens._replace(ends=tokens.ends - full_stop)
+        tokens = tokens.keep(arrow.matches(tokens.strings(text, everything), f"^(?:{numerals.FINITE})$"))
+        floats = to_floats(tokens.strings(text, ~tokens.is_integer))
+    if (overflowed := np.isinf(floats)).any():
+        is_kept = tokens.is_integer.copy()
+        is_kept[~tokens.is_integer] = ~overflowed
+        return tokens.keep(is_kept), floats[~overflowed]
+    return tokens, floats
+
+
+def _with_words(padded: bytes, text: Array, tokens: _Tokens, values: Array) -> tuple[_Tokens, Array]:
+    """Add NaN and infinity, however they are spelled."""
+    lower = text | 32
+    before, here, after = lower[:-2], lower[1:-1], lower[2:]
+    is_nan = (before == ord("n")) & (here == ord("a")) & (after == ord("n"))
+    is_inf = (before == ord("i")) & (here == ord("n")) & ((after == ord("f")) | (after == ord("d")))
+    found = np.flatnonzero(is_nan | is_inf)
+    following = lower[found + 3]
+    found = found[~_is_letter(following) | np.isin(following, list(b"inqs_"))]
+    words: dict[int, re.Match[bytes]] = {}
+    for place in found.tolist():
+        for start in range(max(place - 5, 0), place + 1):
+            if (word := _WORD.match(padded, start)) and word.end() > place:
+                words.setdefault(word.end(), word)
+                break
+    if not words:
+        return tokens, values
+    starts, ends = np.array([word.span() for word in words.values()]).T
+    numbers = [numerals.to_number(word[0].decode()) for word in words.values()]
+    overlaps = np.searchsorted(starts, tokens.ends) > np.searchsorted(ends, tokens.starts, "right")
+    tokens, values = tokens.keep(~overlaps), values[~overlaps]
+    places = np.searchsorted(tokens.starts, starts)
+    merged = (np.insert(old, places, new) for old, new in zip(tokens, (starts, ends, False), strict=True))
+    return _Tokens(*merged), np.insert(values, places, np.array(numbers, np.float64))
+
+
+def _skeletons(text: Array, tokens: _Tokens) -> Strings:
+    """Each number becomes one mark. A run of blanks becomes one, or none beside a number or a line's end."""
+    marked = text.copy()
+    marked[tokens.starts] = NUMBER_MARK[0]
+    gaps = tokens._replace(starts=tokens.starts + 1).bounds(len(text))
+    rest = arrow.parts(arrow.take(arrow.from_offsets(gaps, marked), np.arange(0, len(gaps) - 1, 2)))[1]
+    rest = np.where(rest == 9, np.uint8(32), rest) if (rest == 9).any() else rest
+    blank = rest == 32
+    rest = rest[:-1].compress(~(blank[:-1] & blank[1:]))
+    is_edge = (rest == NUMBER_MARK[0]) | (rest == 10)
+    rest = rest[1:-1].compress(~((rest[1:-1] == 32) & (is_edge[:-2] | is_edge[2:])))[_PAD - 1 : 2 - _PAD]
+    return arrow.from_offsets(line_offsets(rest), rest)

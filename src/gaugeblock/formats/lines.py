@@ -1,0 +1,201 @@
+"""A text file as blocks of whole lines: UTF-8, each ending in a line feed."""
+
+import io
+import re
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import IO, NamedTuple
+
+import numpy as np
+
+from gaugeblock import limits
+from gaugeblock.contract.base import Read
+from gaugeblock.errors import JobError, unreadable
+from gaugeblock.storage.source import Source
+from gaugeblock.vectors import Array
+
+BLOCK_BYTES = limits.MIB
+_LINES_IN_A_QUOTE = 1000
+_NAME_THE_ENCODING = "name its encoding, such as 'read: {encoding: cp1252}' or --encoding utf-16"
+
+
+class Lines(NamedTuple):
+    data: bytes
+    numbers: Array | range  # of the lines in their file, from 1
+
+    @classmethod
+    def of(cls, texts: Sequence[str], numbers: Iterable[int]) -> "Lines":
+        data = "\n".join([*texts, ""]).encode(errors="backslashreplace")
+        return cls(data, numbers if isinstance(numbers, range) else np.fromiter(numbers, np.int64, len(texts)))
+
+    @classmethod
+    def joined(cls, blocks: Iterable["Lines"]) -> "Lines":
+        blocks = list(blocks)
+        if len(blocks) == 1:
+            return blocks[0]
+        numbers = [np.empty(0, np.int64), *(block.number_array() for block in blocks)]
+        return cls(b"".join(block.data for block in blocks), np.concatenate(numbers))
+
+    def number_array(self) -> Array:
+        return np.arange(self.numbers.start, self.numbers.stop) if isinstance(self.numbers, range) else self.numbers
+
+    def texts(self) -> list[str]:
+        return self.data.decode().split("\n")[:-1]
+
+    def offsets(self) -> Array:
+        return line_offsets(self.data)
+
+    def after(self, count: int) -> "Lines":
+        """Without the first lines."""
+        return Lines(self.data.split(b"\n", count)[-1], self.numbers[count:]) if count else self
+
+
+def line_offsets(data: bytes | Array) -> Array:
+    """Where each line starts, and where the last ends."""
+    return np.concatenate([[0], np.flatnonzero(np.frombuffer(data, np.uint8) == 10) + 1])
+
+
+def read_lines(
+    source: Source, read: Read, size: int | None = None, quoted: bool = False
+) -> Generator[Lines, None, None]:
+    with source.open() as stream:
+        yield from split_lines(stream, str(source), read, size or BLOCK_BYTES, quoted)
+
+
+def split_lines(stream: IO[bytes], label: str, read: Read, size: int, quoted: bool) -> Generator[Lines, None, None]:
+    """The part of the text that `start`, `skip_rows` and `end` leave. With `quoted`, no block ends inside quotes."""
+    blocks = _blocks(stream, label, read.encoding, size, quoted)
+    yield from _window(blocks, label, read) if read.skip_rows or read.start or read.end else blocks
+
+
+def _blocks(stream: IO[bytes], label: str, encoding: str, size: int, quoted: bool) -> Iterator[Lines]:
+    line = 1
+    try:
+        for data in _chunks(stream, encoding, size, quoted):
+            if line == 1:
+                data = data.removeprefix(b"\xef\xbb\xbf")
+            if data:
+                block = _checked(data, line, label)
+                line += len(block.numbers)
+                yield block
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError) and encoding == "utf-8":
+            line += error.object.count(b"\n", 0, error.start)
+        raise unreadable(f"{label}:{line}", f"is not {encoding} text; {_NAME_THE_ENCODING}") from error
+    except _LongLineError:
+        limit = limits.LINE_BYTES // limits.MIB
+        raise unreadable(label, f"a line from line {line} on is longer than the limit of {limit} MiB") from None
+
+
+class _LongLineError(Exception):
+    pass
+
+
+def _chunks(stream: IO[bytes], encoding: str, size: int, quoted: bool) -> Iterator[bytes]:
+    if encoding != "utf-8":
+        stream = io.BufferedReader(_Transcoded(io.TextIOWrapper(stream, encoding, newline="")))
+    rest = b""
+    while data := rest + (fresh := stream.read(size)):
+        rest = b""
+        if len(fresh) == size:
+            # A file whose lines end in a lone carriage return has no line feed to read up to.
+            if b"\n" not in data and (cut := data.rfind(b"\r", 0, -1) + 1):
+                yield data[:cut]
+                rest = data[cut:]
+                continue
+            data += _rest_of_line(stream)
+            if quoted and b'"' in data and data.count(b'"') % 2:
+                data += _rest_of_quote(stream)
+        yield data
+
+
+def _rest_of_line(stream: IO[bytes]) -> bytes:
+    line = stream.readline(limits.LINE_BYTES)
+    if len(line) == limits.LINE_BYTES:
+        raise _LongLineError
+    return line
+
+
+def _rest_of_quote(stream: IO[bytes]) -> bytes:
+    lines = [_rest_of_line(stream)]
+    while lines[-1] and not lines[-1].count(b'"') % 2 and len(lines) < _LINES_IN_A_QUOTE:
+        lines.append(_rest_of_line(stream))
+    return b"".join(lines)
+
+
+class _Transcoded(io.RawIOBase):
+    """Decoded text as UTF-8 bytes."""
+
+    def __init__(self, text: IO[str]) -> None:
+        self._text = text
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        data = self._text.read(len(buffer) // 4).encode()
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _checked(data: bytes, first_line: int, label: str) -> Lines:
+    if b"\r" in data:
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if not data.endswith(b"\n"):
+        data += b"\n"
+    if not data.isascii():
+        data.decode()
+    if b"\0" in data:
+        line = first_line + data.count(b"\n", 0, data.index(b"\0"))
+        raise unreadable(f"{label}:{line}", f"holds a NUL byte; if it is text at all, {_NAME_THE_ENCODING}")
+    count = data.count(b"\n") if len(data) < 4096 else int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
+    return Lines(data, range(first_line, first_line + count))
+
+
+def _window(blocks: Iterator[Lines], label: str, read: Read) -> Iterator[Lines]:
+    wanted, parts_seen, to_skip = read.occurrence or 1, 0, read.skip_rows or 0
+    is_inside = read.start is None
+    for block in blocks:
+        texts, line = block.texts() if read.start or read.end else [], 0
+        offsets = block.offsets()
+        while line < len(block.numbers):
+            if not is_inside:
+                if (found := _first_match(read.start, texts, line)) is None:
+                    break
+                is_inside, line, to_skip = True, found + 1, read.skip_rows or 0
+            skipped = min(to_skip, len(block.numbers) - line)
+            line, to_skip = line + skipped, to_skip - skipped
+            end = _first_match(read.end, texts, line)
+            stop = len(block.numbers) if end is None else end
+            if stop > line and wanted in ("all", parts_seen + 1):
+                yield Lines(block.data[offsets[line] : offsets[stop]], block.numbers[line:stop])
+            line = stop  # the line that ends one part may start the next
+            if end is not None:
+                is_inside, parts_seen = False, parts_seen + 1
+                if parts_seen == wanted:
+                    return
+    # Of all the parts, the last may end with the file.
+    if not (wanted == "all" and parts_seen) and (pattern := read.end if is_inside else read.start):
+        key, again = "end" if is_inside else "start", " again" if parts_seen else ""
+        raise JobError("schema-mismatch", f"{label}: no line matches read.{key} {pattern!r}{again}; is the file whole?")
+
+
+def _first_match(pattern: str | None, texts: list[str], start: int) -> int | None:
+    if pattern is None:
+        return None
+    search = re.compile(pattern).search
+    return next((index for index in range(start, len(texts)) if search(texts[index])), None)
+
+
+def has_further_part(source: Source, read: Read) -> bool:
+    """Whether `start` and `end` mark out more than the one part that is being compared by default."""
+    if not (read.start and read.end) or read.occurrence:
+        return False
+    with suppress(JobError):
+        return next(read_lines(source, read.model_copy(update={"occurrence": 2})), None) is not None
+    return False
+
+
+def outside_window(read: Read) -> str | None:
+    keys = [f"read.{key}" for key in ("start", "skip_rows", "end") if getattr(read, key)]
+    return f"cut off by {' and '.join(keys)}" if keys else None

@@ -1,0 +1,55 @@
+"""numpy's own files. Pickles are never loaded."""
+
+import os
+import tempfile
+import zipfile
+from contextlib import ExitStack
+from shutil import copyfileobj
+from typing import Any
+
+import numpy as np
+
+from gaugeblock import limits
+from gaugeblock.formats.dataset import Dataset, Slab, Variable
+
+_NPZ_IN_MEMORY = 32 * limits.MIB
+_SOLE_NAME = "values"
+
+
+def _add_mapped(dataset: Dataset, name: str, path: str) -> None:
+    def mapped() -> Any:
+        return np.lib.format.open_memmap(path, "r")
+
+    def fetch(slab: Slab) -> Any:
+        # A fresh map for each slab, so that pages already compared leave our memory.
+        return np.array(mapped()[slab])
+
+    whole = mapped()
+    if os.path.getsize(path) > whole.offset + whole.nbytes:
+        raise ValueError("more follows the first array, and would go unchecked")
+    by_columns = (min(whole.shape[0], 1024), *[1] * (whole.ndim - 1)) if whole.flags.fnc else None
+    dataset.add(name, Variable(whole.shape, fetch, chunks=by_columns), whole.dtype)
+
+
+def open_npy(path: str) -> Dataset:
+    _add_mapped(dataset := Dataset(), _SOLE_NAME, path)
+    return dataset
+
+
+def open_npz(path: str, stack: ExitStack) -> Dataset:
+    dataset, archive = Dataset(), stack.enter_context(zipfile.ZipFile(path))
+    limit = limits.expansion_limit(os.path.getsize(path))
+    if sum(entry.file_size for entry in archive.infolist()) > limit:
+        raise ValueError(f"it expands past the limit of {limit // limits.MIB} MiB; save it uncompressed")
+    so_far = 0
+    for entry in archive.infolist():
+        name, so_far = entry.filename.removesuffix(".npy"), so_far + entry.file_size
+        with archive.open(entry) as member:
+            if so_far <= _NPZ_IN_MEMORY:
+                dataset.add_whole(name, np.lib.format.read_array(member, allow_pickle=False))
+                continue
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="gaugeblock-"))
+            with open(copy := os.path.join(folder, "member.npy"), "wb") as stream:
+                copyfileobj(member, stream, limits.MIB)
+        _add_mapped(dataset, name, copy)
+    return dataset

@@ -1,0 +1,82 @@
+"""Spreadsheets."""
+
+import csv
+import io
+import posixpath
+import re
+import zipfile
+from collections.abc import Collection, Generator
+from typing import Any
+from xml.etree import ElementTree
+
+from gaugeblock import limits
+from gaugeblock.contract.base import Read
+from gaugeblock.errors import JobError, describe, import_extra, unreadable
+from gaugeblock.formats.lines import Lines, split_lines
+from gaugeblock.formats.parquet import written
+from gaugeblock.formats.text_table.table import TextTable
+from gaugeblock.names import listing
+from gaugeblock.storage.source import Source
+
+_ERROR_CELL = re.compile(rb'<c r="(\w+)"[^>]* t="e"[^>]*>(?:<f[^>]*/>|<f[^>]*>[^<]*</f>)?<v>(?!#N/A)([^<]*)')
+_NEVER_COMPUTED = re.compile(rb'<c r="(\w+)"(?![^>]* t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+
+
+class Sheet(TextTable):
+    """A worksheet, read as the CSV file that it would be saved as, so that the same rules find its table."""
+
+    def __init__(self, source: Source, read: Read, expected: Collection[str]) -> None:
+        self._saved = _saved_as_csv(source, read.sheet)
+        super().__init__(source, read.model_copy(update={"delimiter": ",", "encoding": "utf-8"}), expected)
+
+    def _blocks(self, size: int) -> Generator[Lines, None, None]:
+        return split_lines(io.BytesIO(self._saved), self.label, self._read, size, quoted=True)
+
+
+def _saved_as_csv(source: Source, sheet: str | int | None) -> bytes:
+    calamine = import_extra("python_calamine", "excel")
+    content = io.BytesIO(source.read_bytes())
+    try:
+        package = zipfile.ZipFile(content)
+        if sum(entry.file_size for entry in package.infolist()) > limits.expansion_limit(source.size()):
+            raise unreadable(source, "expands past the limit for archives; save the table as CSV or Parquet")
+        workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content.getvalue()))
+        sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names}
+    except (calamine.CalamineError, zipfile.BadZipFile) as error:
+        raise unreadable(source, f"is not a whole workbook ({describe(error)})") from error
+    used = [name for name, each in sheets.items() if each.height] or list(sheets)
+    if sheet is None and len(used) > 1:
+        raise unreadable(source, f"has several sheets ({listing(used)}); name one with 'read.sheet'")
+    name = used[0] if sheet is None else str(sheet)
+    if name not in sheets and isinstance(sheet, int) and 1 <= sheet <= len(sheets):
+        name = list(sheets)[sheet - 1]
+    if name not in sheets:
+        raise JobError("schema-mismatch", f"{source} has no sheet {name!r} (it has: {listing(sheets)})")
+    _refuse_broken_cells(source, package, name)
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        map(_shown_cell, row) for row in sheets[name].to_python(skip_empty_area=False)
+    )
+    return text.getvalue().encode()
+
+
+def _shown_cell(value: Any) -> str:
+    # A workbook stores every number as a float; a key such as 7 must not become 7.0.
+    return str(int(value)) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else written(value)
+
+
+def _refuse_broken_cells(source: Source, package: zipfile.ZipFile, sheet: str) -> None:
+    """calamine reads an error such as #DIV/0!, and a formula that was never computed, as an empty cell."""
+    workbook, links = (
+        ElementTree.fromstring(package.read(f"xl/{part}")) for part in ("workbook.xml", "_rels/workbook.xml.rels")
+    )
+    entry = next(each for each in workbook.iterfind(".//{*}sheet") if each.get("name") == sheet)
+    link = next(value for key, value in entry.items() if key.endswith("}id"))
+    target = next(each.get("Target", "") for each in links if each.get("Id") == link)
+    cells = package.read(posixpath.normpath(posixpath.join("/xl", target)).lstrip("/"))
+    if found := _ERROR_CELL.search(cells):
+        raise JobError("nonfinite-result", f"{source}: cell {found[1].decode()} holds {found[2].decode()}")
+    if found := _NEVER_COMPUTED.search(cells):
+        raise unreadable(
+            source, f"the formula in cell {found[1].decode()} was never computed; open and save the workbook"
+        )

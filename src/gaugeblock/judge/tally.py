@@ -1,0 +1,141 @@
+"""Running figures over the finite numbers of one job."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from gaugeblock.contract.base import Tolerance
+from gaugeblock.judge.measure import Deviation, Measurement
+from gaugeblock.judge.piece import Piece, Term
+from gaugeblock.judge.spots import MOST_FINDINGS, Spot, Worst, earliest, shown
+from gaugeblock.judge.trace import Trace
+from gaugeblock.names import listing
+from gaugeblock.result import Finding, Result, finite_or_none
+from gaugeblock.vectors import Array
+
+_COUNTED_TERMS = 1000
+_EXPLAINED_TERMS = 3
+
+
+class _First(NamedTuple):
+    position: int
+    term: Term
+    place: str
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.count = 0
+        self.deviation = Deviation()
+        self.worst = Worst()
+        self.failed_by_term: Counter[Term] = Counter()
+        self._first: _First | None = None
+        self._trace = Trace()
+        self._by_mean: dict[tuple[Term, int], tuple[float, Deviation, Worst]] = {}
+        self.stretch = 0  # a joint of a restart has a mean of its own, and never dilutes the run's
+
+    def add(self, piece: Piece, measurement: Measurement, tolerance: Tolerance, peak: float, note: str) -> None:
+        self.count += measurement.deviation.count
+        failing = measurement.share > 1 if measurement.deviation.failed else None
+        self._trace.keep(piece, tolerance, peak, failing)
+        if tolerance.mse is not None:
+            _, deviation, worst = self._by_mean.setdefault(
+                (piece.term_at(0), self.stretch), (tolerance.mse, Deviation(), Worst())
+            )
+        else:
+            deviation, worst = self.deviation, self.worst
+            if failing is not None:
+                self._note_failures(piece, failing, measurement.deviation.failed)
+        deviation.merge(measurement.deviation)
+        worst.consider(piece, measurement, note)
+
+    def _note_failures(self, piece: Piece, failing: Array, failed: int) -> None:
+        if len(piece.terms) == 1:
+            counts = np.array([failed])
+        elif piece.labels is None:
+            counts = np.array([np.count_nonzero(line) for line in failing.reshape(piece.reference.shape)])
+        else:
+            counts = np.bincount(piece.labels[failing])
+        for index in np.flatnonzero(counts)[:_COUNTED_TERMS].tolist():
+            self.failed_by_term[piece.terms[index]] += int(counts[index])
+        if self._first is None or piece.positions[0] <= self._first.position:
+            flat = int(earliest(piece, np.flatnonzero(failing), 1)[0])
+            row = flat % piece.rows
+            first = _First(int(piece.positions[row]), piece.term_at(flat), piece.place(row))
+            self._first = min(self._first or first, first, key=lambda each: (each.position, each.term.name))
+
+    def close(self) -> None:
+        """Give each term under `mse` its verdict, now that all its values are in."""
+        for (term, _), (allowed, deviation, worst) in self._by_mean.items():
+            deviation.max_share = share = deviation.mse_share(allowed)
+            deviation.failed = max(deviation.failed, 1) if share > 1 else 0
+            if deviation.failed:
+                self.failed_by_term[term] += deviation.failed
+            note = f"the mean squared error of {term.name} is {deviation.rms * deviation.rms:.3g}, above {allowed:g}"
+            self.deviation.merge(deviation)
+            self.worst.add([spot._replace(share=share, note=note) for spot in worst.spots])
+        self._by_mean.clear()
+
+    def write(self, result: Result) -> None:
+        deviation = self.deviation
+        if not deviation.count:
+            return
+        result.max_abs_error, result.max_rel_error = (
+            finite_or_none(deviation.max_abs),
+            finite_or_none(deviation.max_rel),
+        )
+        result.rms_error, result.tolerance_used = finite_or_none(deviation.rms), finite_or_none(deviation.max_share)
+        result.worst_key, result.worst_component = self.worst.spots[0].place, self.worst.spots[0].term.name
+        if deviation.failed:
+            result.first_failing_key = self._first.place if self._first else None
+            result.add(*self._findings())
+            self._explain(result)
+        self._trace = Trace()  # its pieces refer back to the comparator, and would wait for the garbage collector
+
+    def _findings(self) -> Iterator[Finding]:
+        terms = [f"{term.name} ({count})" for term, count in sorted(self.failed_by_term.items(), key=_most_first)]
+        summary = f"{self.deviation.failed} of {self.deviation.count} values are out of tolerance, in {listing(terms)}"
+        notes_told = set()
+        for spot in self.worst.spots[:MOST_FINDINGS]:
+            note = "" if spot.note in notes_told else spot.note
+            notes_told.add(note)
+            words = [summary * (spot is self.worst.spots[0]), note, spot.quote and f"in {spot.quote!r}"]
+            yield Finding(
+                "tolerance-failure",
+                "; ".join(filter(None, words)) or "out of tolerance",
+                spot.place,
+                spot.term.name,
+                shown(spot.reference),
+                shown(spot.actual),
+                finite_or_none(spot.allowed),
+            )
+
+    def _explain(self, result: Result) -> None:
+        from gaugeblock.judge.hints import cause_of, diverges, reads_a_clock
+        from gaugeblock.judge.plots import plot
+
+        self._trace.close()
+        spots_of: dict[Term, list[Spot]] = {}
+        for spot in self.worst.spots:
+            spots_of.setdefault(spot.term, []).append(spot)
+        terms_of: dict[str, list[str]] = {}
+        also_failing = (term for term, _ in self.failed_by_term.most_common(_EXPLAINED_TERMS))
+        for term in list(dict.fromkeys([*spots_of, *also_failing]))[:_EXPLAINED_TERMS]:
+            series = self._trace.sample(term)
+            if spots := spots_of.get(term) or (series and series.worst(term)):
+                result.plots.append(plot(series, spots, self._trace.shape(term)))
+            if series and spots and (cause := cause_of(term, series, self._trace, spots)):
+                terms_of.setdefault(cause, []).append(term.name)
+            elif len(self.failed_by_term) > _EXPLAINED_TERMS:
+                break  # many terms fail and this one shows no cause; one more of them would tell nothing new
+        result.hints += [f"{', '.join(terms)}: {cause}" for cause, terms in terms_of.items()]
+        if timed := next((spot for spot in self.worst.spots if reads_a_clock(spot.quote)), None):
+            result.hints.append(f"{timed.place} looks like a clock or a timing; 'ignore_lines' or 'mask' leaves it out")
+        if self._first and diverges(self._trace.sample(self._first.term), self._first.position):
+            result.hints.append(f"{self._first.term.name} agrees at first and diverges from {self._first.place} on")
+
+
+def _most_first(item: tuple[Term, int]) -> tuple[int, str]:
+    return -item[1], item[0].name

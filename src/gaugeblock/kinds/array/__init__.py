@@ -1,0 +1,1 @@
+"""The `array` kind: files of named arrays."""

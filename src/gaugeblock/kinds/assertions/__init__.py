@@ -1,0 +1,1 @@
+"""The `assert` kind: rules on the actual alone."""

@@ -1,0 +1,27 @@
+"""The `assert` kind: rules on the actual alone."""
+
+from gaugeblock.formats.trees import json_path, read_tree, select
+from gaugeblock.judge.ledger import Ledger
+from gaugeblock.kinds.assertions.checker import Checker, Subject
+from gaugeblock.kinds.assertions.spec import AssertSpec
+from gaugeblock.run.job import Job
+
+
+def compare(job: Job[AssertSpec], ledger: Ledger) -> None:
+    checks = job.spec.checks
+    if not checks:
+        ledger.fail("nothing-compared", "there is no rule to check")
+    if on_values := [check for check in checks if check.select]:
+        document = read_tree(job.actual, job.spec.read)
+        for name in (name for name in job.spec.read.extract or () if not document[name]):
+            ledger.fail("nothing-compared", f"read.extract: the pattern for {name!r} matches nothing in {job.actual}")
+        for check in on_values:
+            found = select(str(check.select), document)
+            Checker(check, job.reference_root, ledger).run([Subject(value, json_path(at)) for at, value in found])
+    if on_columns := [check for check in checks if check.select is None]:
+        from gaugeblock.kinds.assertions.columns import ColumnSelection
+
+        columns = ColumnSelection(job.actual, job.spec.read, on_columns)
+        ledger.compared_rows = columns.rows
+        for check in on_columns:
+            Checker(check, job.reference_root, ledger).run(columns.select(check))

@@ -1,0 +1,1 @@
+"""The `calls` kind: recorded calls, replayed into a Python module."""

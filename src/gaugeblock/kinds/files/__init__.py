@@ -1,0 +1,1 @@
+"""The `files` kind: bytes, or names alone."""

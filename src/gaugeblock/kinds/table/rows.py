@@ -1,0 +1,170 @@
+"""Judging rows that have been paired up."""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import product
+
+import numpy as np
+
+from gaugeblock import numerals
+from gaugeblock.formats import arrow
+from gaugeblock.formats.batch import Batch, Numbers
+from gaugeblock.judge.ledger import Ledger
+from gaugeblock.judge.piece import Piece, Term
+from gaugeblock.judge.rules import spans_term
+from gaugeblock.kinds.table.columns import Columns
+from gaugeblock.placeholders import Placeholders
+from gaugeblock.result import Classification
+from gaugeblock.vectors import Array, are_integers, as_float
+
+_NOT_UNAVAILABLE: tuple[tuple[str, Classification, str], ...] = (
+    (numerals.FINITE, "schema-mismatch", "declared unavailable, but it holds a number"),
+    (numerals.STARS, "nonfinite-result", "a number overflowed its field"),
+)
+
+
+class RowJudge:
+    def __init__(self, columns: Columns, fractional: set[str], replacements: Mapping[str, str], ledger: Ledger) -> None:
+        """`fractional` holds the columns already known not to be integers throughout."""
+        self.columns, self.ledger = columns, ledger
+        self.fractional = set(fractional)
+        self._judged_as_integers: set[str] = set()
+        self._unpaired: dict[tuple[object, ...], str] = {}
+        tolerances = [columns.spec.tolerance, *columns.spec.tolerances.values()]
+        self._spans_terms = any(map(spans_term, filter(None, tolerances)))  # then even equal values count
+        self._declared = set(columns.declared)
+        self._terms = {name: Term(name) for name in columns.numbers}
+        patterns = columns.spec.replace_patterns
+        self._placeholders = Placeholders(replacements, patterns) if replacements or patterns else None
+
+    def judged_fractions_as_integers(self) -> bool:
+        """Whether a column that began as integers, and was held to being equal, turned out to have fractions."""
+        return bool(self._judged_as_integers & self.fractional)
+
+    def with_placeholders(self, actual: Batch) -> Batch:
+        for name, column in actual.columns.items() if self._placeholders else ():
+            if self._placeholders and not isinstance(column, Numbers):
+                codes, texts = arrow.encode(column)
+                actual.columns[name] = arrow.take(arrow.from_texts([self._placeholders.apply(t) for t in texts]), codes)
+        return actual
+
+    def place(self, batch: Batch, row: int) -> str:
+        keys = [*self.columns.keys, *filter(None, [self.columns.interpolated])]
+        if not keys:
+            return f"row {batch.positions[row] + 1}"
+        return "|".join("" if (cell := batch.cell(name, row)) is None else str(cell) for name in keys)
+
+    def paired(self, reference: Batch, actual: Batch, prefix: str = "") -> None:
+        def place(row: int) -> str:
+            return prefix + self.place(reference, row)
+
+        columns, ledger = self.columns, self.ledger
+        ledger.compared_rows += len(reference)
+        ledger.has_content = True
+        for piece in self._pieces(reference, actual, place):
+            ledger.judge(piece)
+        self.labels(reference, actual, prefix)
+        for name, example in columns.texts.items():
+            ledger.count(len(reference))
+            why = f"{name} is text, as the reference holds {example[:40]!r} there, so its cells must be equal"
+            self._texts(name, reference, actual, place, "content-mismatch", why)
+        for name, batch in product(columns.unavailable_text, (reference, actual)):
+            for pattern, fault, problem in _NOT_UNAVAILABLE:
+                if (found := arrow.matches(batch.columns[name], f"^(?:{pattern})$")).any():
+                    ledger.fail(fault, problem, place(int(found.argmax())), name, values=int(found.sum()))
+
+    def labels(self, reference: Batch, actual: Batch, prefix: str = "") -> None:
+        for name in self.columns.labels:
+            fault: Classification = "unit-or-coordinate-mismatch"
+            self._texts(
+                name, reference, actual, lambda row: prefix + self.place(reference, row), fault, f"{name} differs"
+            )
+
+    def agree(self, reference: Batch, actual: Batch) -> Array:
+        """Per row, whether it would pass. Nothing is recorded."""
+        reference = Batch(reference.columns, range(len(reference)))
+        agreeing = np.ones(len(reference), bool)
+        for piece in self._pieces(reference, actual, str):
+            agreeing &= self.ledger.agrees(piece)
+        for name in (*self.columns.labels, *self.columns.texts):
+            agreeing &= ~differing(reference.columns[name], actual.columns[name])
+        return agreeing
+
+    def unpaired(self, batch: Batch, is_missing: bool, why: str = "") -> None:
+        if is_missing:
+            self.ledger.missing_rows += len(batch)
+        else:
+            self.ledger.extra_rows += len(batch)
+        problem = why or ("missing from the actual" if is_missing else "only in the actual")
+        room = self.ledger.has_room("id-mismatch")
+        for row in range(min(len(batch), room // 2 or room)):  # half is kept for the other side's rows
+            self.ledger.fail("id-mismatch", problem, place := self.place(batch, row))
+            self._note_spelling(place)
+        if self.columns.component and self.ledger.rules.differ_by_term:
+            for component in arrow.encode(batch.columns[self.columns.component])[1]:
+                self.ledger.rules.of(Term(component))
+
+    def _note_spelling(self, key: str) -> None:
+        meaning = tuple(
+            part.casefold() if (number := numerals.to_number(part)) is None else number for part in key.split("|")
+        )
+        if (other := self._unpaired.setdefault(meaning, key)) != key and not self.ledger.hints:
+            remedy = "keys are text; 'key_tolerances' makes one numeric"
+            self.ledger.hints.append(f"the keys {other} and {key} differ only in how they are written ({remedy})")
+
+    def _texts(
+        self, name: str, reference: Batch, actual: Batch, place: Callable[[int], str], fault: Classification, why: str
+    ) -> None:
+        if reference.columns[name].equals(actual.columns[name]):
+            return
+        rows = np.flatnonzero(differing(reference.columns[name], actual.columns[name]))
+
+        def cells(row: int) -> tuple[str, str, str]:
+            return place(row), reference.cell(name, row), actual.cell(name, row)
+
+        self.ledger.fail_each(fault, why, name, rows, cells, are_values=fault == "content-mismatch")
+
+    def _pieces(self, reference: Batch, actual: Batch, place: Callable[[int], str]) -> Iterator[Piece]:
+        """Columns of like type go to the judge as one matrix. In a long table, each column is a piece of components."""
+        component = self.columns.component
+        labels, components = arrow.encode(reference.columns[component]) if component else (None, [])
+        groups: dict[object, list[tuple[str, Numbers, Numbers]]] = {}
+        for name in self.columns.numbers if len(reference) else ():
+            first, second = self._typed(name, reference.columns[name], actual.columns[name])
+            has_gaps = first.missing is not None or second.missing is not None
+            like = name if component else (first.values.dtype, second.values.dtype, has_gaps, name in self._declared)
+            groups.setdefault(like, []).append((name, first, second))
+        for group in groups.values():
+            names, firsts, seconds = zip(*group, strict=True)
+            terms = [Term(each, names[0]) for each in components] if component else [self._terms[n] for n in names]
+            piece = Piece(
+                terms,
+                _matrix([c.values for c in firsts]),
+                _matrix([c.values for c in seconds]),
+                reference.positions,
+                place,
+                labels,
+            )
+            piece.tolerant = names[0] in self._declared
+            if firsts[0].missing is not None or seconds[0].missing is not None:
+                piece.reference_missing = _matrix([column.missing_mask() for column in firsts])
+                piece.actual_missing = _matrix([column.missing_mask() for column in seconds])
+            yield piece
+
+    def _typed(self, name: str, first: Numbers, second: Numbers) -> tuple[Numbers, Numbers]:
+        if not are_integers(first.values, second.values):
+            self.fractional.add(name)
+        elif name in self.fractional:
+            return first._replace(values=as_float(first.values)), second._replace(values=as_float(second.values))
+        elif name not in self._judged_as_integers and (
+            self._spans_terms or (name not in self._declared and (first.values != second.values).any())
+        ):
+            self._judged_as_integers.add(name)
+        return first, second
+
+
+def _matrix(columns: list[Array]) -> Array:
+    return (columns[0] if len(columns) == 1 else np.concatenate(columns)).reshape(len(columns), -1)
+
+
+def differing(first: arrow.Strings, second: arrow.Strings) -> Array:
+    return arrow.to_mask(arrow.call("not_equal", first, second))

@@ -1,0 +1,55 @@
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from gaugeblock.contract.base import Name, Names, Tolerance
+from gaugeblock.kinds.text.spec import TextRules
+
+
+class TableSpec(TextRules):
+    """Rows and columns: CSV, whitespace or fixed-width columns, xyz frames, Parquet, JSON Lines or xlsx."""
+
+    takes_parts = True
+
+    required_columns: Names = []
+    key_columns: Names = []
+    key_tolerances: dict[str, Tolerance] = {}
+    duplicate_keys: Literal["fail", "in-order"] = "fail"
+    value_column: Name | None = None
+    value_columns: Names | None = None
+    ignore_columns: Names = []
+    unit_column: Name | None = None
+    coordinate_system_column: Name | None = None
+    rename: dict[str, Name] = {}
+    interpolate: Name | None = None
+    compare_preamble: bool = False
+
+    @model_validator(mode="after")
+    def _roles_fit(self) -> Self:
+        if self.value_column is not None and self.value_columns is not None:
+            raise ValueError("give 'value_column' or 'value_columns', not both")
+        for name, tolerance in self.key_tolerances.items():
+            if name not in self.key_columns:
+                raise ValueError(f"'key_tolerances' names {name!r}, which is not in 'key_columns'")
+            if tolerance.mse is not None or tolerance.scale == "peak":
+                raise ValueError("'key_tolerances' judge each key alone, so they take no 'mse' or 'scale: peak'")
+        if self.interpolate and self.key_tolerances:
+            raise ValueError("give 'interpolate' or 'key_tolerances', not both")
+        numeric = [*(self.values or ()), *self.key_tolerances, self.interpolate]
+        for name in filter(None, (self.unit_column, self.coordinate_system_column)):
+            if name.casefold() in (each.casefold() for each in numeric if each):
+                raise ValueError(f"{name!r} cannot hold both numbers and their unit or coordinate system")
+        for name in self.values or []:
+            if name in self.key_columns or name in self.ignore_columns:
+                raise ValueError(f"{name!r} is a value column, so it cannot be a key or be ignored")
+        return self
+
+    @property
+    def values(self) -> list[str] | None:
+        return self.value_columns if self.value_column is None else [self.value_column]
+
+    def declared_names(self) -> dict[str, list[str]]:
+        return super().declared_names() | {"ignore_columns": self.ignore_columns}
+
+    def not_a_copy(self) -> str | None:
+        return "its actual is interpolated" if self.interpolate else super().not_a_copy()

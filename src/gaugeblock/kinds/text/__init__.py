@@ -1,0 +1,1 @@
+"""The `text` kind: logs and reports."""

@@ -1,0 +1,180 @@
+"""Walking two trees together."""
+
+import math
+import re
+from typing import Any, NamedTuple
+
+from gaugeblock.formats.trees import json_path, leaves
+from gaugeblock.judge.ledger import Ledger
+from gaugeblock.kinds.tree.gather import Gatherer, Path, as_vector, location_of
+from gaugeblock.kinds.tree.marks import Marks, find_marks
+from gaugeblock.kinds.tree.spec import TreeSpec
+from gaugeblock.numerals import MISSING
+from gaugeblock.placeholders import Placeholders
+from gaugeblock.result import Classification
+
+_NUMBERS = {int, float}
+_TYPE_NAMES = {
+    int: "a number",
+    float: "a number",
+    str: "a string",
+    bool: "a boolean",
+    list: "a list",
+    dict: "a mapping",
+}
+_MOST_LOSSES = 20
+_SHORT_LIST = 32
+_PLACEHOLDER = re.compile("<[A-Z][A-Z_]*>")
+
+
+class _Context(NamedTuple):
+    """What holds for a whole subtree."""
+
+    rank: int | None = None
+    tolerance: str | None = None
+    may_be_redacted: bool = False
+
+
+def compare_trees(reference: Any, actual: Any, spec: TreeSpec, placeholders: Placeholders, ledger: Ledger) -> None:
+    walk = _Walk(spec, placeholders, ledger)
+    walk.visit(reference, actual, None, None, find_marks(spec, reference, actual, ledger), _Context())
+    walk.finish()
+
+
+class _Walk:
+    def __init__(self, spec: TreeSpec, placeholders: Placeholders, ledger: Ledger) -> None:
+        self._ledger, self._tolerances = ledger, list(spec.tolerances)
+        self._rewrite = placeholders.apply if placeholders else None
+        self._redacted_under = set(spec.redacted.under) if spec.redacted else set()
+        self._redactions = set(spec.redacted.fields.values()) if spec.redacted else set()
+        self._floats, self._integers = Gatherer(False, ledger), Gatherer(True, ledger)
+        self._position = self._other_values = 0
+
+    def finish(self) -> None:
+        self._floats.flush()
+        self._integers.flush()
+        self._ledger.count(self._other_values)
+
+    def visit(
+        self, reference: Any, actual: Any, path: Path, owner: Path, marks: Marks | None, context: _Context
+    ) -> None:
+        if marks is not None:
+            if marks.ignored:
+                return
+            if marks.unavailable:
+                self._check_unavailable(reference, actual, path)
+                return
+            if marks.rank is not None and (context.rank is None or marks.rank < context.rank):
+                context = context._replace(rank=marks.rank, tolerance=self._tolerances[marks.rank])
+        kind, actual_kind = type(reference), type(actual)
+        if kind in _NUMBERS and actual_kind in _NUMBERS:
+            gatherer = self._integers if kind is actual_kind is int else self._floats
+            gatherer.add(reference, actual, path, owner, context.tolerance, self._position)
+            self._position += 1
+        elif kind is not actual_kind:
+            self._other_values += 1
+            types = (_TYPE_NAMES.get(each, "null") for each in (kind, actual_kind))
+            self._differ("schema-mismatch", "{} became {}".format(*types), path, reference, actual)
+            if kind in (int, float, list, dict):
+                self._lose(path)
+        elif kind is dict:
+            self._mappings(reference, actual, path, marks, context)
+        elif kind is list:
+            self._lists(reference, actual, path, owner, marks, context)
+        elif context.may_be_redacted and reference in self._redactions:
+            self._ledger.leave_out("strings that the reference has redacted", "any string may stand there")
+        else:
+            self._other_values += 1
+            if reference != (self._rewrite(actual) if self._rewrite and kind is str else actual):
+                self._differ("content-mismatch", "the value differs", path, reference, actual)
+
+    def _mappings(
+        self, reference: dict[str, Any], actual: dict[str, Any], path: Path, marks: Marks | None, context: _Context
+    ) -> None:
+        if self._rewrite:
+            actual = self._with_rewritten_keys(actual, path)
+        below = marks.below if marks else {}
+        if reference.keys() != actual.keys():
+            for key in [*(k for k in reference if k not in actual), *(k for k in actual if k not in reference)]:
+                if key not in below or not below[key].ignored:
+                    self._misfit(f"a key {'missing from' if key in reference else 'only in'} the actual", (path, key))
+                    if key in reference:
+                        self._lose((path, key))
+        for key, value in reference.items():
+            if key in actual:
+                inner = context._replace(may_be_redacted=True) if key in self._redacted_under else context
+                child = (path, key)
+                self.visit(value, actual[key], child, child, below.get(key), inner)
+
+    def _with_rewritten_keys(self, actual: dict[str, Any], path: Path) -> dict[str, Any]:
+        assert self._rewrite is not None
+        rewritten: dict[str, Any] = {}
+        for key, value in actual.items():
+            if (new := self._rewrite(key)) in rewritten:
+                self._misfit("two keys of the actual collide after 'replace'", (path, new))
+            rewritten[new] = value
+        return rewritten
+
+    def _lists(
+        self, reference: list[Any], actual: list[Any], path: Path, owner: Path, marks: Marks | None, context: _Context
+    ) -> None:
+        below = marks.below if marks else {}
+        if len(reference) != len(actual):
+            shorter, longer = sorted((len(reference), len(actual)))
+            if not all(index in below and below[index].ignored for index in range(shorter, longer)):
+                self._misfit(f"a list of {len(reference)} items has {len(actual)} in the actual", path)
+                if len(actual) < len(reference):
+                    self._lose(path)
+            reference, actual = reference[:shorter], actual[:shorter]
+        if reference and not below and type(reference[0]) in _NUMBERS and (vectors := _numbers(reference, actual)):
+            first, second, are_integers = vectors
+            gatherer = self._integers if are_integers else self._floats
+            gatherer.add(first, second, path, owner, context.tolerance, self._position)
+            self._position += len(reference)
+            return
+        for index, (value, other) in enumerate(zip(reference, actual, strict=True)):
+            self.visit(value, other, (path, index), owner, below.get(index), context)
+
+    def _check_unavailable(self, reference: Any, actual: Any, path: Path) -> None:
+        if any(
+            type(leaf) is int or (type(leaf) is float and math.isfinite(leaf)) for leaf in leaves([reference, actual])
+        ):
+            self._misfit("declared unavailable, but it holds a number", path)
+        elif _texts(reference) != _texts(actual):
+            self._misfit("declared unavailable, but its text differs", path)
+
+    def _lose(self, path: Path, what: str = "") -> None:
+        if len(self._ledger.lost) < _MOST_LOSSES:
+            self._ledger.lost.append(what + json_path(location_of(path)))
+
+    def _misfit(self, problem: str, path: Path) -> None:
+        self._ledger.fail("schema-mismatch", problem, json_path(location_of(path)))
+
+    def _differ(self, fault: Classification, problem: str, path: Path, reference: Any, actual: Any) -> None:
+        actual = self._rewrite(actual) if self._rewrite and isinstance(actual, str) else actual
+        if isinstance(reference, str) and any(name not in str(actual) for name in _PLACEHOLDER.findall(reference)):
+            self._lose(path, "the placeholder at ")  # most likely a --replace was forgotten
+        self._ledger.fail(
+            fault, problem, json_path(location_of(path)), None, _shown(reference), _shown(actual), values=1
+        )
+
+
+def _numbers(reference: list[Any], actual: list[Any]) -> tuple[Any, Any, bool] | None:
+    """Two lists that can be judged as one vector, and whether they are integers throughout."""
+    if len(reference) > _SHORT_LIST:
+        ours, theirs = as_vector(reference), as_vector(actual)
+        if ours is not None and theirs is not None and ours.dtype == theirs.dtype:
+            return ours, theirs, ours.dtype.kind == "i"
+    first, second = set(map(type, reference)), set(map(type, actual))
+    # Where both lists mix integers with floats, each pair decides for itself.
+    if first | second <= _NUMBERS and (int not in first & second or float not in first | second):
+        return reference, actual, float not in first | second
+    return None
+
+
+def _texts(tree: Any) -> set[str]:
+    return {leaf for leaf in leaves(tree) if isinstance(leaf, str) and leaf not in MISSING}
+
+
+def _shown(value: Any) -> Any:
+    return "null" if value is None else _TYPE_NAMES[type(value)] if isinstance(value, list | dict) else value

@@ -1,1 +1,0 @@
-"""From bytes to table batches, lines, trees and arrays. Nothing here knows of tolerances."""

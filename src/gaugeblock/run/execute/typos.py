@@ -1,0 +1,41 @@
+"""A name in the contract that matches nothing in any of its comparison's files is an error, never a weaker check."""
+
+from collections.abc import Sequence
+
+from gaugeblock.result import Finding, Result
+from gaugeblock.run.execute.one import Verdict, run_job
+from gaugeblock.run.plan import AnyJob
+
+
+class TypoCheck:
+    """Knows one bundle's whole plan, so that a shard or a single quantity gets the verdict that a full run would."""
+
+    def __init__(self, plan: Sequence[AnyJob]) -> None:
+        self._siblings: dict[str, list[AnyJob]] = {}
+        for job in plan:
+            self._siblings.setdefault(job.comparison, []).append(job)
+        self._verdicts: dict[int, Verdict] = {}
+        self._is_typo: dict[tuple[str, str, str], bool] = {}
+
+    def remember(self, job: AnyJob, verdict: Verdict) -> None:
+        self._verdicts[id(job)] = verdict
+
+    def result(self, job: AnyJob) -> Result:
+        result, unmatched = self._verdicts[id(job)]
+        for key, name in sorted(unmatched):
+            if (job.comparison, key, name) not in self._is_typo:
+                siblings = self._siblings[job.comparison]
+                self._is_typo[job.comparison, key, name] = not any(self._matches(each, key, name) for each in siblings)
+            if self._is_typo[job.comparison, key, name]:
+                result.add(Finding("upstream-contract", f"{key}: {name!r} matches nothing; correct or remove it"))
+        return result
+
+    def _matches(self, job: AnyJob, key: str, name: str) -> bool:
+        """A job that failed before it could look is given the benefit of the doubt."""
+        if name not in job.spec.declared_names().get(key, ()):
+            return False
+        if id(job) not in self._verdicts:
+            has_no_actual = job.reference_name is not None and not job.options.actual_root
+            self.remember(job, run_job(job.on_its_reference() if has_no_actual else job))
+        result, unmatched = self._verdicts[id(job)]
+        return (key, name) not in unmatched and result.result != "not-validated"

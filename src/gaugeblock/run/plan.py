@@ -1,0 +1,160 @@
+"""From a bundle to jobs: globs, overrides, paths, placeholders and skips resolved."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from gaugeblock.contract.comparison import Comparison
+from gaugeblock.contract.load import Bundle
+from gaugeblock.errors import GaugeblockError, JobError, describe
+from gaugeblock.kinds import find_kind
+from gaugeblock.names import fill, fixed_folder, is_glob, path_matches, path_pattern
+from gaugeblock.result import Result
+from gaugeblock.run.job import Job
+from gaugeblock.run.options import Options
+from gaugeblock.storage.source import Root, join
+
+AnyJob = Job[Comparison]
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+
+def roots(bundle: Bundle, options: Options) -> tuple[Root, Root]:
+    """The reference root and the actual root of one bundle."""
+    given = options.reference_root
+    reference_root = bundle.reference_root if given is None else Root.at(given).below(bundle.prefix)
+    return reference_root, Root.at(options.actual_root).below(bundle.prefix)
+
+
+def plan(bundle: Bundle, options: Options) -> list[AnyJob]:
+    reference_root, actual_root = roots(bundle, options)
+    jobs: list[AnyJob] = []
+    for name, spec in bundle.comparisons.items():
+        whole = Job(bundle.prefix, name, name, spec, reference_root, actual_root, options)
+        try:
+            planned = _plan_comparison(bundle, whole)
+        except (GaugeblockError, OSError) as error:
+            classification = error.finding.classification if isinstance(error, JobError) else "environment"
+            planned = [replace(whole, settled=whole.failure(classification, describe(error)))]
+            _apply_skip(planned[0])
+        jobs += planned
+    return jobs
+
+
+def _plan_comparison(bundle: Bundle, whole: AnyJob) -> list[AnyJob]:
+    jobs = list(_expand(bundle, whole))
+    if whole.spec.overrides:
+        _apply_overrides(bundle, jobs)
+    replacements: dict[int, dict[str, str]] = {}
+    planned: list[AnyJob] = []
+    for job in jobs:
+        _apply_skip(job)
+        if job.settled is None and job.options.actual_root:
+            if id(job.spec) not in replacements:
+                replacements[id(job.spec)] = _replacements(job)
+            job.replacements = replacements[id(job.spec)]
+        kind = find_kind(job.spec.kind)
+        planned += kind.function("split")(job, bundle) if kind.split and job.settled is None else [job]
+    return planned
+
+
+def _apply_skip(job: AnyJob) -> None:
+    if job.spec.skip and job.spec.skip.applies(os.environ):
+        job.settled = Result(job.quantity, job.spec.kind, "not-validated", message=job.spec.skip.reason)
+
+
+def _expand(bundle: Bundle, whole: AnyJob) -> Iterator[AnyJob]:
+    spec = whole.spec
+    actuals = spec.actual or ([spec.reference] if spec.reference and spec.has_actual_file else [])
+    plain = replace(whole, reference_name=spec.reference, actual_names=tuple(actuals))
+    leading = plain.inputs[0] if plain.inputs else None
+    if leading is None or not is_glob(leading.name) or leading.exists():
+        yield plain
+        return
+
+    glob = leading.name
+    below = glob[len(fixed_folder(glob)) :].lstrip("/")
+    actuals = [path if is_glob(path) else join(path, below) for path in actuals]
+    captures = dict(matches(leading.root, glob))
+    own_file = bundle.document.path
+    is_own = (name for name in captures if name.endswith(own_file.name) and own_file.exists())
+    for name in [name for name in is_own if own_file.samefile((leading.root / name).path)]:
+        del captures[name]
+    if not captures:
+        problem = f"{glob} matches no file under {leading.root}"
+        raise JobError(
+            "missing-reference-artifact" if spec.reference in spec.reference_names() else "missing-generated-output",
+            problem,
+        )
+    # An actual without a reference gets a job as well, and that job finds its reference missing.
+    if spec.reference is not None and whole.options.actual_root:
+        for actual in actuals:
+            made = (groups for name, groups in matches(whole.actual_root, actual) if name != own_file.name)
+            captures = {fill(glob, groups): groups for groups in made} | captures
+    for name in sorted(captures):
+        yield Job(
+            whole.prefix,
+            whole.comparison,
+            f"{whole.comparison}:{name}",
+            spec,
+            whole.reference_root,
+            whole.actual_root,
+            whole.options,
+            spec.reference and name,
+            tuple(name if actual == glob else fill(actual, captures[name]) for actual in actuals),
+        )
+
+
+def matches(root: Root, glob: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """The files that a glob names, each with what its wildcards stand for. As in a shell, those skip dot files."""
+    folder, pattern = fixed_folder(glob), path_pattern(glob)
+    below = glob[len(folder) :].lstrip("/")
+    wants_hidden = "/." in "/" + below
+    for name in root.files(folder, None if "**" in glob else below.count("/") + 1):
+        if (match := pattern.fullmatch(name)) and (wants_hidden or "/." not in "/" + name[len(folder) :]):
+            yield name, match.groups()
+
+
+def _apply_overrides(bundle: Bundle, jobs: list[AnyJob]) -> None:
+    overrides = jobs[0].spec.overrides
+    variants: dict[tuple[str, ...], Comparison] = {}
+    for job in jobs:
+        path = job.inputs[0].name if job.inputs else ""
+        if globs := tuple(glob for glob in overrides if path_matches(glob, path)):
+            if globs not in variants:
+                variants[globs] = bundle.overridden(job.comparison, globs)
+            job.spec = variants[globs]
+    for glob in overrides:
+        if not any(glob in globs for globs in variants):
+            raise JobError("upstream-contract", f"overrides: {glob!r} matches none of this comparison's files")
+
+
+def _replacements(job: AnyJob) -> dict[str, str]:
+    """Each real string and its placeholder. The actual root stands for both its given and its resolved path."""
+    written: dict[str, str] = {**getattr(job.spec, "replace", {}), **job.options.replace}
+    expanded = {}
+    for real, placeholder in written.items():
+        for actual_root in (os.path.realpath(job.actual_root.path), os.path.abspath(job.actual_root.path)):
+            known = {**os.environ, "ACTUAL_ROOT": actual_root}
+            for variable in _VARIABLE.findall(real):
+                if not known.get(variable):
+                    raise JobError("upstream-contract", f"replace: the variable {variable} is unset or empty; set it")
+            expanded[expand_variables(real, known)] = placeholder
+    return expanded
+
+
+def secrets_of(jobs: list[AnyJob]) -> dict[str, str]:
+    """The real strings that the contract itself does not spell out. The actual root is in every message anyway."""
+    secrets: dict[str, str] = {}
+    for job in {id(job.replacements): job for job in jobs if job.replacements}.values():
+        public = (
+            *getattr(job.spec, "replace", ()),
+            os.path.abspath(job.actual_root.path),
+            os.path.realpath(job.actual_root.path),
+        )
+        secrets |= {real: name for real, name in job.replacements.items() if real not in public}
+    return secrets
+
+
+def expand_variables(text: str, values: dict[str, str]) -> str:
+    return _VARIABLE.sub(lambda match: values.get(match[1], match[0]), text)
