@@ -43,7 +43,7 @@ wheel: .venv/core
 lowest: .venv/dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/lowest
 	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct '.[all]'
-	$(BIN)/uv pip install --quiet --python build/lowest pip hypothesis meson ninja openpyxl pre-commit pybind11 pytest pytest-xdist
+	$(BIN)/uv pip install --quiet --python build/lowest pip hypothesis meson ninja openpyxl pandas polars pre-commit pybind11 pytest pytest-xdist xarray
 	build/lowest/bin/python -m pytest -q -n auto --maxprocesses 4 -k "not schemas_are_current"
 
 build/peers/ready: benchmarks/peers.txt

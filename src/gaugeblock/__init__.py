@@ -10,9 +10,9 @@ from gaugeblock.version import __version__
 
 if TYPE_CHECKING:
     from gaugeblock.api import assert_matches, verify
-    from gaugeblock.contract.base import Tolerance
     from gaugeblock.contract.comparison import Comparison
     from gaugeblock.errors import ContractError, GaugeblockError, JobError
+    from gaugeblock.judge.forms import Tolerance
     from gaugeblock.judge.ledger import Ledger
     from gaugeblock.kinds import Kind
     from gaugeblock.result import Finding, Report, Result
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "api": ("assert_matches", "verify"),
-    "contract.base": ("Tolerance",),
+    "judge.forms": ("Tolerance",),
     "contract.comparison": ("Comparison",),
     "kinds": ("Kind",),
     "errors": ("ContractError", "GaugeblockError", "JobError"),

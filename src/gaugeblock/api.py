@@ -9,7 +9,6 @@ from typing import Any
 
 from gaugeblock.contract.base import Model
 from gaugeblock.errors import GaugeblockError
-from gaugeblock.kinds import find_kind
 from gaugeblock.result import Report
 from gaugeblock.run.execute.batches import can_fork
 from gaugeblock.run.options import Options
@@ -77,6 +76,7 @@ def assert_matches(
     """
     __tracebackhide__ = True
     from gaugeblock.commands.diff import diff_session
+    from gaugeblock.kinds.choice import kind_for_keys
     from gaugeblock.kinds.sketch import Wishes
     from gaugeblock.render.text import render_text
 
@@ -88,10 +88,8 @@ def assert_matches(
     ):
         if is_given and keyword in keys:
             raise GaugeblockError(f"{keyword!r} would override a shorter keyword that is given too; give one")
-    if keys.keys() & (
-        find_kind("table").model.model_fields.keys() - find_kind("text").model.model_fields.keys() - {"rename"}
-    ):
-        keys.setdefault("kind", "table")
+    if kind := kind_for_keys(keys):
+        keys.setdefault("kind", kind)
     relative, absolute, keys = json.loads(json.dumps([relative, absolute, keys], default=_as_data))
     wishes = Wishes(relative, absolute, encoding, key, ignore, allowances=False, keys=keys)
     report = diff_session(Path(reference), Path(actual), wishes, jobs=0 if can_fork() else 1).verify()

@@ -27,6 +27,10 @@ def is_number(text: str) -> bool:
     return _NUMBER.fullmatch(text) is not None
 
 
+def is_nonfinite_word(text: str) -> bool:
+    return re.fullmatch(f"{NAN}|{INFINITY}", text, re.IGNORECASE) is not None
+
+
 def to_number(text: str) -> int | float | None:
     """One token as a number. Columns and whole logs are converted in bulk elsewhere, by the same patterns."""
     if not is_number(text):

@@ -1,30 +1,78 @@
-"""What readers and the judge both need to know about numpy's vectors."""
+"""What readers and the judge both need to know about numpy's vectors.
 
+A vector of objects holds Python's numbers: integers that no machine type can, or integers beside floats that would
+round them or hide that they are integers.
+"""
+
+import math
 import sys
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 Array = np.ndarray[Any, np.dtype[Any]]
+LARGEST_EXACT_INTEGER = 2**53  # in a double
+_LARGEST_FLOAT = int(sys.float_info.max)
 
 
-def are_integers(reference: Array, actual: Array) -> bool:
-    """Object arrays hold Python integers that no machine type can."""
-    return reference.dtype.kind in "iuO" and actual.dtype.kind in "iuO"
+def are_integers(*vectors: Array) -> bool:
+    """Among objects, a NaN or an infinity stands in an integer's place and makes no fraction."""
+    for values in vectors:
+        if values.dtype.kind == "O":
+            if any(type(value) is float and math.isfinite(value) for value in values.flat):
+                return False
+        elif values.dtype.kind not in "iu":
+            return False
+    return True
 
 
 def as_float(values: Array) -> Array:
-    """At least double precision, so that no sum or product below loses digits that the file had."""
-    if values.dtype.kind == "O":
-        largest = int(sys.float_info.max)
-        return np.asarray(np.clip(values, -largest, largest), np.float64)
-    return values.astype(np.promote_types(values.dtype, np.float64), copy=False)
+    """At least double precision, so that no sum or product loses digits that the file had."""
+    if values.dtype.kind != "O":
+        return values.astype(np.promote_types(values.dtype, np.float64), copy=False)
+    try:
+        return values.astype(np.float64)
+    except OverflowError:
+        return np.array([_within_floats(value) for value in values.flat], np.float64).reshape(values.shape)
 
 
-def concatenate(values: Sequence[Array]) -> Array:
-    """numpy would turn signed and unsigned 64-bit integers together into floats."""
-    kinds = {array.dtype.kind for array in values}
-    if kinds & {"f", "c"}:
-        return np.concatenate([array.astype(np.float64) if array.dtype == object else array for array in values])
-    return np.concatenate(values, dtype=object if len(kinds) > 1 else None)
+def _within_floats(value: int | float) -> int | float:
+    return value if isinstance(value, float) else max(-_LARGEST_FLOAT, min(value, _LARGEST_FLOAT))
+
+
+def concatenate(vectors: Sequence[Array]) -> Array:
+    """numpy would round large integers beside floats, and signed ones beside unsigned ones."""
+    kinds = {values.dtype.kind for values in vectors}
+    if len(kinds) > 1 and ("O" in kinds or kinds <= {"i", "u"} or any(map(has_large_integers, vectors))):
+        return np.concatenate(vectors, dtype=object)
+    return np.concatenate(vectors)
+
+
+def has_large_integers(values: Array) -> bool:
+    """Whether a double might not hold every one of them."""
+    if values.dtype.kind not in "iu" or not values.size:
+        return values.dtype.kind == "O"
+    return int(values.max()) > LARGEST_EXACT_INTEGER or int(values.min()) < -LARGEST_EXACT_INTEGER
+
+
+def errors(reference: Array, actual: Array) -> Array:
+    """`abs(actual - reference)`, zero only for equal numbers."""
+    if np.promote_types(reference.dtype, actual.dtype).kind in "iu":
+        # The larger minus the smaller is right modulo 2**64, and lies below it.
+        larger, smaller = np.maximum(reference, actual), np.minimum(reference, actual)
+        return np.asarray(larger.astype(np.uint64) - smaller.astype(np.uint64), np.float64)
+    first, second = as_float(reference), as_float(actual)
+    difference = second - first
+    error = np.asarray(np.abs(difference, out=None if difference.dtype.kind == "c" else difference))
+    if has_large_integers(reference) or has_large_integers(actual):
+        is_large = np.maximum(np.abs(first), np.abs(second)) >= LARGEST_EXACT_INTEGER
+        for index in np.flatnonzero(is_large & np.isfinite(first) & np.isfinite(second)).tolist():
+            error[index] = _exact_error(reference.item(index), actual.item(index))
+    return error
+
+
+def _exact_error(reference: Any, actual: Any) -> float:
+    real = Fraction(*actual.real.as_integer_ratio()) - Fraction(*reference.real.as_integer_ratio())
+    return math.hypot(float(min(abs(real), Fraction(_LARGEST_FLOAT))), actual.imag - reference.imag)

@@ -80,7 +80,7 @@ def init(arguments: Namespace) -> int:
 
 
 def seal(arguments: Namespace) -> int:
-    from gaugeblock.provenance.seal import seal
+    from gaugeblock.commands.seal import seal
 
     say(seal(Path(arguments.metadata), arguments.reason, arguments.source, arguments.made_here))
     return 0

@@ -11,7 +11,7 @@ from gaugeblock.errors import GaugeblockError
 from gaugeblock.names import counted, listing
 from gaugeblock.provenance.candidates import copy, stage_reference, why_not_a_copy
 from gaugeblock.provenance.check import digest_findings
-from gaugeblock.provenance.digests import Inventory, beside, name_from
+from gaugeblock.provenance.digests import References, beside, name_from
 from gaugeblock.provenance.seal import sealing, stage_contract
 from gaugeblock.provenance.toolchain import toolchain_of
 from gaugeblock.provenance.update import Update, updating
@@ -86,7 +86,9 @@ def _refusal(part: Part, job: AnyJob, result: Result) -> str | None:
 
 
 def _loss(job: AnyJob, result: Result) -> str | None:
-    lost = [counted(result.missing_rows, "row")] * bool(result.missing_rows) + result.lost
+    lost = list(result.lost)
+    if result.missing_rows:
+        lost.insert(0, counted(result.missing_rows, "row"))
     is_partly_compared = result.unchecked and job.reference.exists() and not job.reference.is_folder()
     if is_partly_compared and 2 * job.actual.size() < job.reference.size():
         lost.append("over half of a file that is only partly compared")
@@ -99,7 +101,7 @@ def _refuse_edited(bundle: Bundle, replaced: set[str]) -> None:
     """Renewing the digests must not bless an edit that nobody has looked at."""
     unsealed = {name for name, each in bundle.provenance.artifact_sets.items() if each.tree_sha256 is None}
     _refuse(
-        each.message for each in digest_findings(bundle, Inventory(bundle)) if each.place not in replaced | unsealed
+        each.message for each in digest_findings(bundle, References(bundle)) if each.place not in replaced | unsealed
     )
 
 
@@ -139,7 +141,7 @@ def _would_not_pass(part: Part, drift: Drift, candidates: Root, staged: dict[str
             if run_job(job).result.result != "pass":
                 yield f"cannot accept: {job.quantity} shares a reference and fails too; select it as well"
                 continue
-            for source in job.reference.files():
+            for source in (*job.reference.files(), *job.named_files(job.reference)):
                 if not (candidates / source.name).exists():
                     copy(source, candidates / source.name)
         if (result := run_job(replace(job, reference_root=candidates)).result).result != "pass":
@@ -152,7 +154,9 @@ def _stage_references(update: Update, bundle: Bundle, staged: dict[str, Source])
     place = name_from(bundle.folder, root.path)
     if root.inside is None:
         for name, source in staged.items():
-            os.replace(source.path, update.stage(join(place, name)))
+            os.replace(source.path, update.stage(join(place, name), source.is_folder()))
         return
     with durable(update.stage(place)) as stream:
-        root.archive().write_copy(stream, {(root / name).member: Path(source.path) for name, source in staged.items()})
+        files = {(root / file.name).member: Path(file.path) for source in staged.values() for file in source.files()}
+        stores = [(root / name).member for name, source in staged.items() if source.is_folder()]
+        root.archive().without(stores).write_copy(stream, files)

@@ -1,23 +1,23 @@
 """`calibrate`: from runs that are known to be good, the tightest tolerance for each term that passes them all."""
 
 import math
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from gaugeblock.commands.study import StudyLedger
-from gaugeblock.contract.base import Tolerance
+from gaugeblock.commands.study import study
 from gaugeblock.contract.rewrite import to_yaml
 from gaugeblock.errors import GaugeblockError
-from gaugeblock.judge.measure import EXACT, errors
+from gaugeblock.judge.forms import EXACT, Tolerance
+from gaugeblock.judge.forms.base import Peak
 from gaugeblock.judge.piece import Term
 from gaugeblock.names import counted
-from gaugeblock.run.execute.one import run_job
 from gaugeblock.run.options import Options
 from gaugeblock.run.plan import AnyJob
 from gaugeblock.run.session import Session
-from gaugeblock.vectors import Array, are_integers, as_float
+from gaugeblock.vectors import Array, are_integers, as_float, errors
 
 _ZERO = -1100  # the bin of zero: below the binary exponent of every other number
 _WIDE = 1e-3
@@ -32,7 +32,7 @@ class Scatter:
         self.has_differing_integers = False
 
     @np.errstate(all="ignore")
-    def add(self, reference: Array, actual: Array, tolerance: Tolerance, peak: float) -> None:
+    def add(self, reference: Array, actual: Array, tolerance: Tolerance, peak: Peak) -> None:
         error, size = errors(reference, actual).astype(float), np.abs(as_float(reference)).astype(float)
         self.has_differing_integers |= are_integers(reference, actual) and bool(error.any())
         bins = np.where(size > 0, np.frexp(size)[1], _ZERO) - _ZERO
@@ -97,11 +97,8 @@ def calibrate(metadata: str, options: Options, runs: Sequence[str], margin: floa
         for result in filter(None, (check.make() for check in session.problems)):
             raise GaugeblockError(str(result.message))
         for part, job in [(each, job) for each in session.parts for job in each.selected]:
-            if (
-                job.spec.kind in ("calls", "files")
-                or job.spec.reference is None
-                or (job.settled and job.settled.result != "fail")
-            ):
+            is_skipped = job.settled is not None and job.settled.result != "fail"
+            if is_skipped or job.spec.reference is None or not job.spec.can_be_calibrated:
                 remarks[f"# {job.quantity} is left out: it is skipped, or has no tolerance to calibrate"] = None
                 continue
             scatters = found.setdefault((str(part.bundle.document.path), job.comparison), {})
@@ -110,7 +107,7 @@ def calibrate(metadata: str, options: Options, runs: Sequence[str], margin: floa
                 cause = "more than round-off. If it is a clock or a real change, leave it out or mend it first"
                 remarks[f"# CHECK {job.quantity}: the runs differ at {worst} by {cause}."] = None
             for term, scatter in studies.items():
-                scatters.setdefault(_name(term, job), Scatter()).merge(scatter)
+                scatters.setdefault(_name(term), Scatter()).merge(scatter)
     if not any(found.values()):
         raise GaugeblockError("there are no numbers to calibrate in these comparisons")
     yield f"# The tightest tolerances that pass {counted(len(runs), 'run')} with a margin of {margin:g}."
@@ -122,23 +119,26 @@ def calibrate(metadata: str, options: Options, runs: Sequence[str], margin: floa
             for (path, name), scatters in found.items()
             if path == contract and scatters
         }
-        yield from [*["---"] * (n > 0), f"# {contract}", *to_yaml({"comparisons": comparisons}).split("\n")[:-1]]
+        if n:
+            yield "---"
+        yield f"# {contract}"
+        yield from to_yaml({"comparisons": comparisons}).split("\n")[:-1]
 
 
 def _study(job: AnyJob, run: str) -> tuple[dict[Term, Scatter], str | None]:
     spec = job.spec.model_copy(update={"tolerance": job.spec.tolerance or EXACT})  # so that a text's numbers are read
-    result = run_job(replace(job, spec=spec), ledger := StudyLedger(spec, Scatter)).result
+    (result, _), studies = study(replace(job, spec=spec), Scatter)
     for finding in result.findings:
         if finding.classification != "tolerance-failure":
             raise GaugeblockError(
                 f"{run} passes under no tolerance: {job.quantity}: {finding.classification}: {finding.message}"
             )
-    return ledger.studies, result.worst_key
+    return studies, result.worst_key
 
 
-def _name(term: Term, job: AnyJob) -> str | None:
-    """None for numbers in text, which only the default tolerance reaches."""
-    return None if job.spec.kind == "text" or (job.spec.kind == "table" and not term.is_nameable) else term.name
+def _name(term: Term) -> str | None:
+    """None for numbers that only the default tolerance reaches."""
+    return term.family or (term.name if term.is_nameable else None)
 
 
 def _keys(scatters: dict[str | None, Scatter], runs: int, margin: float) -> dict[str, object]:
@@ -151,10 +151,11 @@ def _keys(scatters: dict[str | None, Scatter], runs: int, margin: float) -> dict
         reason = f"{margin:g} times the largest error ({largest})" if stated else "no difference"
         return {**stated, "reason": f"{reason} in {counted(runs, 'good run')}"}
 
-    # A JSONPath covers what is below it and the first match wins, so deeper ones go first.
-    names = sorted(
-        (name for name in scatters if name is not None), key=lambda name: -len(name) if name.startswith("$") else 0
-    )
+    def breadth(name: str) -> int:
+        # A JSONPath covers what is below it, a wildcard covers other names, and the first match wins.
+        return -len(name) if name.startswith("$") or "*" in name else -sys.maxsize
+
+    names = sorted((name for name in scatters if name is not None), key=breadth)
     keys: dict[str, object] = {}
     if None in scatters:
         keys["tolerance"] = tolerance(scatters[None])

@@ -6,11 +6,13 @@ import re
 from pathlib import Path
 from typing import Any
 
-from gaugeblock.commands.sketching import sketch
 from gaugeblock.contract.document import Document
 from gaugeblock.contract.load import load_document
 from gaugeblock.errors import ContractError, GaugeblockError
+from gaugeblock.formats.members import is_store, with_stores_whole
 from gaugeblock.harnesses import is_surely_contract
+from gaugeblock.kinds import find_kind
+from gaugeblock.kinds.choice import sketch
 from gaugeblock.kinds.sketch import Sketch, Wishes
 from gaugeblock.names import listing, path_matches
 from gaugeblock.run.options import Options
@@ -22,11 +24,12 @@ _NAME = "drafted.json"
 
 def diff_session(reference: Path, actual: Path, wishes: Wishes, jobs: int) -> Session:
     sides = [Root.at(path) for path in (reference, actual)]
-    are_folders = [(side / "").is_folder() for side in sides]
+    are_folders = [(side / "").is_folder() and not is_store(side / "") for side in sides]
     if are_folders[0] != are_folders[1] and reference.exists() and actual.exists():
         raise GaugeblockError(f"of {reference} and {actual}, one is a folder and the other is not")
     if any(are_folders):
-        names = sorted({name for side in sides for name in side.files() if not path_matches(".git", name)})
+        names = with_stores_whole(sorted({name for side in sides for name in side.files()}))
+        names = [name for name in names if not path_matches(".git", name)]
         names = [name for name in names if not is_surely_contract(name) or (sides[1] / name).exists()]
         ignored = {wish: [name for name in names if path_matches(wish, name)] for wish in wishes.ignore}
         left_out = {name for found in ignored.values() for name in found}
@@ -38,7 +41,7 @@ def diff_session(reference: Path, actual: Path, wishes: Wishes, jobs: int) -> Se
     sketches = {name: sketch(sides[0] / name, wishes, is_alone=len(pairs) == 1) for name in pairs}
     for only in sketches.values() if not any(are_folders) else ():
         # What is to be ignored may be new in the actual. The comparison itself tells if it is in neither.
-        if key := {"table": "ignore_columns", "tree": "ignore", "array": "ignore"}.get(only.keys["kind"]):
+        if key := find_kind(only.keys["kind"]).model.ignore_key:
             only.keys[key] = list(dict.fromkeys([*only.keys.get(key, ()), *wishes.ignore]))
             only.names.update(wishes.ignore)
     found = {name for each in sketches.values() for name in each.names} | {wish for wish in ignored if ignored[wish]}
@@ -49,10 +52,11 @@ def diff_session(reference: Path, actual: Path, wishes: Wishes, jobs: int) -> Se
         name: _comparison(name, pairs[name], each, wishes, is_alone=len(pairs) == 1) for name, each in sketches.items()
     }
 
+    defaults = {**wishes.keys, "read": wishes.read}  # so that --encoding is no error for a binary file
     options = Options(str(sides[1]), reference_root=str(sides[0]), jobs=jobs)
     try:
         bundle = load_document(
-            Document(reference / _NAME, json.dumps({"defaults": wishes.keys, "comparisons": comparisons}).encode()),
+            Document(reference / _NAME, json.dumps({"defaults": defaults, "comparisons": comparisons}).encode()),
             options,
         )
     except ContractError as error:
@@ -61,11 +65,17 @@ def diff_session(reference: Path, actual: Path, wishes: Wishes, jobs: int) -> Se
         ) from error
     session = Session(f"(drafted from {reference})", options, [bundle])
     session.remarks = [f"{name}: {remark}" for name, each in sketches.items() for remark in each.remarks]
-    session.remarks += [f"{listing(sorted(left_out))}: --ignore"] * bool(left_out)
+    if left_out:
+        session.remarks.append(f"{listing(sorted(left_out))}: --ignore")
     return session
 
 
 def _comparison(reference: str, actual: str, made: Sketch, wishes: Wishes, is_alone: bool) -> dict[str, Any]:
     keys = {"reference": reference, "actual": actual, **made.keys, **made.allowances}
-    keys |= {"tolerance": wishes.tolerance} if wishes.tolerance else {}
-    return keys | (dict(wishes.keys) if is_alone else {}) | ({"read": wishes.read} if wishes.read else {})
+    if wishes.tolerance:
+        keys["tolerance"] = wishes.tolerance
+    if is_alone:
+        keys |= wishes.keys
+    if "read" in keys:
+        keys["read"] = {**keys["read"], **wishes.read}
+    return keys

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from gaugeblock.commands.sketching import sketch
 from gaugeblock.contract.document import Document
 from gaugeblock.contract.load import load_document
 from gaugeblock.contract.rewrite import to_yaml, with_keys
 from gaugeblock.errors import GaugeblockError
+from gaugeblock.formats.members import with_stores_whole
 from gaugeblock.harnesses import is_surely_contract
-from gaugeblock.kinds import find_kind, kind_names
+from gaugeblock.kinds import DEFAULT_KIND, find_kind, kind_names
+from gaugeblock.kinds.choice import sketch
 from gaugeblock.kinds.sketch import Draft, Sketch, Wishes
 from gaugeblock.names import counted, is_glob, listing, path_pattern
 from gaugeblock.provenance.seal import sealed_block
@@ -52,14 +53,14 @@ def init(folder: Path, wishes: Wishes) -> list[str]:
 
 
 def _draft(root: Root, wishes: Wishes) -> Draft:
-    names = [name for name in root.files() if "/." not in f"/{name}"]
+    names = [name for name in with_stores_whole(root.files()) if "/." not in f"/{name}"]
     if not names:
         raise GaugeblockError(f"{root} holds no reference files")
     if inner := [name for name in names if is_surely_contract(posixpath.basename(name))]:
         raise GaugeblockError(
             f"{root / inner[0]} is a contract already; 'verify --metadata {root}' runs all that are below"
         )
-    sketches = {name: sketch(root / name, wishes, len(names) == 1, propose_keys=True) for name in names}
+    sketches = {name: sketch(root / name, wishes._replace(propose_keys=True), len(names) == 1) for name in names}
     defaults = {key: value for key, value in (("tolerance", wishes.tolerance), ("read", wishes.read)) if value}
     draft = Draft({"version": 1, **({"defaults": defaults} if defaults else {}), "comparisons": {}})
     draft.comments["comparisons"] = [] if wishes.tolerance else _NO_TOLERANCE
@@ -71,7 +72,10 @@ def _draft(root: Root, wishes: Wishes) -> Draft:
 def add_comparison(draft: Draft, name: str, path: str, sketches: dict[str, Sketch]) -> None:
     """One comparison for files with like keys. Each gets the allowances that it needs, and no others."""
     first = next(iter(sketches.values()))
-    keys = {"reference": path, **{key: value for key, value in first.keys.items() if (key, value) != ("kind", "table")}}
+    keys = {
+        "reference": path,
+        **{key: value for key, value in first.keys.items() if (key, value) != ("kind", DEFAULT_KIND)},
+    }
     if all(each.allowances == first.allowances for each in sketches.values()):
         keys |= first.allowances
     else:
@@ -85,7 +89,8 @@ def add_comparison(draft: Draft, name: str, path: str, sketches: dict[str, Sketc
             files_of.setdefault(remark, []).append(file)
             draft.remarks.append(f"{file}: {remark}")
     comments = [f"{listing(files, 3)}: {remark}" for remark, files in files_of.items()]
-    comments += ["These key columns are a proposal: they tell the rows apart, in any order."] * ("key_columns" in keys)
+    if "key_columns" in keys:
+        comments.append("These key columns are a proposal: they tell the rows apart, in any order.")
     draft.comments[f"comparisons.{name}"] = comments
 
 

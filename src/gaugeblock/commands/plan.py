@@ -4,7 +4,7 @@ import json
 import shlex
 from collections.abc import Iterator
 
-from gaugeblock.contract.base import Tolerance
+from gaugeblock.judge.forms import Tolerance
 from gaugeblock.names import counted
 from gaugeblock.run.plan import AnyJob
 from gaugeblock.run.session import Session

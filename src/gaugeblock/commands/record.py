@@ -8,9 +8,9 @@ from typing import Any
 
 from gaugeblock.contract.document import Document
 from gaugeblock.errors import GaugeblockError
-from gaugeblock.harnesses.golden import DEFAULT_ATOL, DEFAULT_RTOL, Golden
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.calls.compare import call_of, effects_of, judge_answer
+from gaugeblock.kinds.calls.golden import DEFAULT_ATOL, DEFAULT_RTOL, Golden
 from gaugeblock.kinds.calls.replay import Answer, Target, replay
 from gaugeblock.kinds.calls.spec import CallsSpec
 from gaugeblock.names import counted, listing
@@ -111,7 +111,7 @@ def _stands(golden: Golden, name: str, answer: Answer) -> bool:
     """Whether the recorded answer would still pass. If so it is kept, so that noise never builds up."""
     entry = golden.entries[name]
     ledger = Ledger(
-        CallsSpec(kind="calls", reference=".", tolerance=golden.tolerance_of(entry, None), nonfinite="match")
+        CallsSpec(kind="calls", reference=".", tolerance=golden.tolerance_of(entry, None), nonfinite="match-all")
     )
     judge_answer(entry, answer, golden.format > 1, ledger)
     return ledger.result(name).result == "pass"

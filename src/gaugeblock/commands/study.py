@@ -3,40 +3,51 @@
 from collections.abc import Callable
 from typing import Generic, Protocol, TypeVar
 
-from gaugeblock.contract.base import Tolerance
 from gaugeblock.contract.comparison import Comparison
-from gaugeblock.formats.trees import without_indices
+from gaugeblock.judge.assumptions import Assumptions
+from gaugeblock.judge.forms import EXACT, Tolerance
+from gaugeblock.judge.forms.base import Peak
 from gaugeblock.judge.ledger import Ledger
-from gaugeblock.judge.measure import EXACT
 from gaugeblock.judge.piece import Piece, Term
+from gaugeblock.run.execute.one import Verdict, run_job
+from gaugeblock.run.plan import AnyJob
 from gaugeblock.vectors import Array, are_integers
 
 
 class Study(Protocol):
-    def add(self, reference: Array, actual: Array, tolerance: Tolerance, peak: float) -> None: ...
+    def add(self, reference: Array, actual: Array, tolerance: Tolerance, peak: Peak) -> None: ...
 
 
 AnyStudy = TypeVar("AnyStudy", bound=Study)
 
 
 class StudyLedger(Ledger, Generic[AnyStudy]):
-    def __init__(self, spec: Comparison, new_study: Callable[[], AnyStudy]) -> None:
+    def __init__(self, new_study: Callable[[], AnyStudy], spec: Comparison, assumptions: Assumptions) -> None:
+        super().__init__(spec, assumptions)
         self._new_study = new_study
-        super().__init__(spec)
-
-    def reset(self) -> None:
-        super().reset()
         self.studies: dict[Term, AnyStudy] = {}
 
-    def _observe(self, piece: Piece, tolerance: Tolerance, peak: float) -> None:
-        # In a tree, the same key in every item of a list is studied as one term.
-        terms = [term if term.is_nameable else term._replace(name=without_indices(term.name)) for term in piece.terms]
+    def _observe(self, piece: Piece, tolerance: Tolerance) -> None:
         # Exact integers would catch any change, and so hide a loose tolerance on the numbers beside them.
-        if are_integers(piece.reference, piece.actual) and tolerance is EXACT and self.spec.kind != "array":
-            terms = [term._replace(within="integers") for term in terms]
-        groups = {term: group for group, term in enumerate(dict.fromkeys(terms))}
-        distinct = list(groups)
-        for group, part in piece.split([groups[term] for term in terms]):
-            if distinct[group] not in self.studies:
-                self.studies[distinct[group]] = self._new_study()
-            self.studies[distinct[group]].add(part.reference.ravel(), part.actual.ravel(), tolerance, peak)
+        are_exact_integers = tolerance is EXACT and piece.shape is None and are_integers(piece.reference, piece.actual)
+
+        def studied_as(term: Term) -> Term:
+            if term.family and not term.is_nameable:  # such as the same key in every item of a list
+                term = term._replace(name=term.family)
+            return term._replace(within="integers") if are_exact_integers else term
+
+        for term, part in piece.by(studied_as):
+            if term not in self.studies:
+                self.studies[term] = self._new_study()
+            self.studies[term].add(part.reference.ravel(), part.actual.ravel(), tolerance, part.flat_peaks())
+
+
+def study(job: AnyJob, new_study: Callable[[], AnyStudy]) -> tuple[Verdict, dict[Term, AnyStudy]]:
+    ledgers: list[StudyLedger[AnyStudy]] = []
+
+    def new_ledger(spec: Comparison, assumptions: Assumptions) -> Ledger:
+        ledgers[:] = [StudyLedger(new_study, spec, assumptions)]
+        return ledgers[0]
+
+    verdict = run_job(job, new_ledger)
+    return verdict, ledgers[0].studies if ledgers else {}

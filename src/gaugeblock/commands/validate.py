@@ -6,6 +6,7 @@ from pathlib import Path
 from gaugeblock.contract.discover import discover
 from gaugeblock.contract.load import Bundle, load
 from gaugeblock.errors import GaugeblockError, describe
+from gaugeblock.kinds import find_kind
 from gaugeblock.names import counted
 from gaugeblock.provenance.check import bundle_findings
 from gaugeblock.provenance.recovery import recover
@@ -42,7 +43,8 @@ def _problems(bundle: Bundle) -> Iterator[str]:
     is_sealed = bundle.provenance.artifacts or bundle.provenance.artifact_sets
     if not (contract.comparisons or is_sealed or (requires and (requires.files or requires.sources or requires.about))):
         yield "there is nothing to check: no comparisons, no digests and no required files"
-    if any((spec.overrides or spec.kind == "calls") and spec.reference_names() for spec in bundle.comparisons.values()):
+    stored = [spec for spec in bundle.comparisons.values() if spec.reference_names()]
+    if any(spec.overrides or (spec.reference and find_kind(spec.kind).split) for spec in stored):
         for job in plan(bundle, Options()):
             if job.settled and job.settled.classification == "upstream-contract":
                 yield f"upstream-contract: {job.comparison}: {job.settled.message}"

@@ -7,7 +7,9 @@ from collections.abc import Mapping
 from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
+
+from gaugeblock.formats import FORMATS
 
 
 class Model(BaseModel):
@@ -84,30 +86,6 @@ Count = Annotated[int, Field(strict=True, ge=0)]
 Sha256 = Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$"), AfterValidator(str.lower)]
 
 
-class Tolerance(Model):
-    """How far a number may be from its reference. With nothing set, it must be equal."""
-
-    absolute: Amount = 0.0
-    relative: Amount = 0.0
-    relative_floor: Amount = 0.0
-    rule: Literal["sum", "max"] = "sum"
-    scale: Literal["value", "peak"] = "value"
-    ulps: Annotated[Count, Field(le=2**53)] | None = None
-    mse: Amount | None = None
-    reason: str | None = None
-
-    @model_validator(mode="after")
-    def _one_form(self) -> Self:
-        formula = bool(self.absolute or self.relative) or self.scale == "peak"
-        if formula + (self.ulps is not None) + (self.mse is not None) > 1:
-            raise ValueError("'ulps' and 'mse' each stand alone: give one of them, or 'absolute' and 'relative'")
-        return self
-
-    def __str__(self) -> str:
-        settings = self.model_dump(exclude_defaults=True, exclude={"reason"})
-        return " ".join(f"{key}={value}" for key, value in settings.items()) or "exact"
-
-
 class Skip(Model):
     """When not to validate. With no condition, always."""
 
@@ -122,16 +100,22 @@ class Skip(Model):
         return holds(self.if_env) and not (self.unless_env and holds(self.unless_env))
 
 
-Format = Literal[
-    "csv", "tsv", "whitespace", "fixed", "xyz", "parquet", "jsonl", "xlsx",
-    "json", "yaml", "toml", "npy", "npz", "hdf5", "netcdf", "exodus", "vtk",
-]  # fmt: skip
+_FORMAT_NAMES = [form.name for form in FORMATS if not form.value_types]
+
+
+def _format_name(name: str) -> str:
+    if name not in _FORMAT_NAMES:
+        raise ValueError(f"unknown format {name!r} (there are: {', '.join(_FORMAT_NAMES)})")
+    return name
+
+
+FormatName = Annotated[str, AfterValidator(_format_name), WithJsonSchema({"enum": _FORMAT_NAMES, "type": "string"})]
 
 
 class Read(Model):
     """How to read a file, where its name and content do not settle it."""
 
-    format: Format | None = None
+    format: FormatName | None = None
     encoding: Annotated[str, AfterValidator(_encoding)] = "utf-8"
     delimiter: Annotated[str, AfterValidator(_delimiter)] | None = None
     decimal: Literal[".", ","] | None = None
@@ -141,7 +125,7 @@ class Read(Model):
     widths: Annotated[list[Annotated[Count, Field(ge=1, le=10_000)]], Field(min_length=1)] | None = None
     start: Regex | None = None
     end: Regex | None = None
-    occurrence: Annotated[Count, Field(ge=1)] | Literal["all"] | None = None
+    occurrence: Annotated[Count, Field(ge=1)] | Literal["all", "last"] | None = None
     sheet: str | Count | None = None
     extract: Annotated[dict[str, Regex], Field(min_length=1)] | None = None
 
@@ -149,9 +133,12 @@ class Read(Model):
     def _keys_go_together(self) -> Self:
         if self.format == "fixed" and not self.widths:
             raise ValueError("'format: fixed' needs 'widths'")
-        if self.occurrence and not (self.start and self.end):
-            raise ValueError("'occurrence' counts the parts between 'start' and 'end', so it needs both")
+        if self.occurrence and not (self.start or self.extract):
+            raise ValueError("'occurrence' counts the parts after 'start', or else the matches of 'extract'; give one")
         return self
+
+    def given_keys(self) -> list[str]:
+        return [key for key in sorted(self.model_fields_set) if getattr(self, key) is not None]
 
 
 class CountedWork(Model):

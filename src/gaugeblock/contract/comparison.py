@@ -1,10 +1,12 @@
 """The keys of every comparison. Each kind's model adds its own."""
 
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from gaugeblock.contract.base import Count, Model, Name, OneOrMore, Read, RelativePath, Run, Skip, Tolerance
+from gaugeblock.contract.base import Count, Model, Name, OneOrMore, Read, RelativePath, Run, Skip
+from gaugeblock.judge.forms import Tolerance
 from gaugeblock.names import is_glob, wildcards
 
 SPELLINGS = {"reference_csv": "reference", "actual_csv": "actual"}
@@ -23,6 +25,12 @@ class Comparison(Model):
     needs_reference: ClassVar[bool] = True
     has_actual_file: ClassVar[bool] = True
     takes_parts: ClassVar[bool] = False
+    can_be_calibrated: ClassVar[bool] = True
+    reads_on_threads: ClassVar[bool] = False  # a large job keeps two cores busy
+    ignore_key: ClassVar[str | None] = None  # the key that `diff --ignore` sets
+    read_keys: ClassVar[tuple[str, ...]] = ()  # those of `read` that the comparator applies itself, and no format
+    alternatives: ClassVar[Mapping[str, str]] = {}  # a key of `defaults` yields to its alternative
+    _inherited: frozenset[str] = frozenset()  # the keys that came from `defaults`
 
     kind: str = "table"
     about: Any = None
@@ -34,7 +42,7 @@ class Comparison(Model):
     tolerance: Tolerance | None = None
     tolerances: dict[str, Tolerance] = {}
     integers: Literal["exact", "tolerant"] = "exact"
-    nonfinite: Literal["fail", "match"] = "fail"
+    nonfinite: Literal["fail", "match", "match-all"] = "fail"
     unavailable_terms: Annotated[
         dict[str, str], BeforeValidator(_with_reasons, json_schema_input_type=list[Name] | dict[str, str])
     ] = {}
@@ -67,6 +75,25 @@ class Comparison(Model):
         """By key, the names that must each match something, so that a typo never weakens a check."""
         return {"tolerances": list(self.tolerances), "unavailable_terms": list(self.unavailable_terms)}
 
+    def inherits(self, keys: Iterable[str]) -> None:
+        self._inherited = frozenset(keys)
+
+    def must_match(self) -> set[tuple[str, str]]:
+        """Each declared name with its key, and each of its own `read` keys, which some file's format must take."""
+        wanted = {(key, name) for key, names in self.declared_names().items() for name in names}
+        for key, read in (("read", self.read), ("reference_read", self.reference_read)):
+            if read is not None and read.model_fields_set and key not in self._inherited:
+                wanted.update((key, name) for name in read.given_keys() if name not in self.read_keys)
+        return wanted
+
+    def replacements(self) -> Mapping[str, str]:
+        """Real strings of the actual, and their placeholders."""
+        return {}
+
+    def against_itself(self) -> Self:
+        """These keys, for a job that has the reference on both sides."""
+        return self.model_copy(update={"read": self.reference_reading})
+
     def reference_names(self) -> list[str]:
         """The paths or globs under the reference root that this comparison reads, and digests must cover."""
         return [self.reference] if self.reference and self.reference_in == "reference" else []
@@ -74,6 +101,10 @@ class Comparison(Model):
     def leaves_out(self, name: str) -> bool:
         """Whether a file, named from a folder that is compared as a whole, is none of this comparison's business."""
         return False
+
+    def compares_content(self) -> bool:
+        """If not, `accept` keeps the files of a folder that both sides have."""
+        return True
 
     def not_a_copy(self) -> str | None:
         """Why the actual could not become the reference, if it could not."""

@@ -11,7 +11,7 @@ from gaugeblock.contract.model import CONTRACT_VERSION, Contract, Provenance
 from gaugeblock.documents import Location
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.harnesses import Dialect, recognise
-from gaugeblock.kinds import BUILT_IN, find_kind
+from gaugeblock.kinds import BUILT_IN, DEFAULT_KIND, find_kind
 from gaugeblock.run.options import Options
 from gaugeblock.storage.source import Root
 
@@ -105,16 +105,21 @@ def _comparison(
                 keys[key], origins[key] = value, (*location, spelling)
 
     try:
-        model = find_kind(str(keys.get("kind", defaults.get("kind", "table")))).model
+        model = find_kind(str(keys.get("kind", defaults.get("kind", DEFAULT_KIND)))).model
     except GaugeblockError as error:
         document.complain(origins.get("kind", ("defaults", "kind")), str(error))
         return None
-    taken = {"value_column", "value_columns"} if keys.keys() & {"value_column", "value_columns"} else set()
+    inherited: list[str] = []
     for spelling, value in defaults.items():
         key = SPELLINGS.get(spelling, spelling)
-        if key in model.model_fields and key not in keys and key not in taken:
+        is_given = key in keys or model.alternatives.get(key) in keys.keys() - set(inherited)
+        if key in model.model_fields and not is_given:
             keys[key], origins[key] = value, ("defaults", spelling)
-    return document.validate(model, keys, here, origins)
+            inherited.append(key)
+    spec = document.validate(model, keys, here, origins)
+    if spec is not None:
+        spec.inherits(inherited)
+    return spec
 
 
 def _check_defaults(document: Document, defaults: dict[str, Any], used: list[type[Comparison]]) -> None:

@@ -1,46 +1,102 @@
-"""Formats, and the kind that suits each."""
+"""The file formats. Each is a module here and a line of `FORMATS`, and is imported only when a file needs it."""
 
-from gaugeblock.contract.base import Read
+from collections.abc import Mapping
+from enum import Enum
+from typing import TYPE_CHECKING, NamedTuple
+
+from gaugeblock.storage.memory import Value
 from gaugeblock.storage.source import Source
 
-TEXT_TABLES = ("csv", "tsv", "whitespace", "fixed", "xyz")
-KINDS = {
-    **dict.fromkeys((*TEXT_TABLES, "parquet", "jsonl", "xlsx"), "table"),
-    **dict.fromkeys(("json", "yaml", "toml"), "tree"),
-    **dict.fromkeys(("npy", "npz", "hdf5", "netcdf", "exodus", "vtk"), "array"),
-}
-_SUFFIXES = {
-    "csv": ".csv .tsv",  # the delimiter is found in the content
-    "xyz": ".xyz .extxyz",
-    "parquet": ".parquet .pq",
-    "jsonl": ".jsonl .ndjson",
-    "xlsx": ".xlsx .xlsm",
-    "json": ".json",
-    "yaml": ".yaml .yml",
-    "toml": ".toml",
-    "npy": ".npy",
-    "npz": ".npz",
-    "hdf5": ".h5 .hdf5 .hdf .he5",
-    "netcdf": ".nc .nc4 .cdf",
-    "exodus": ".e .exo .ex2 .exii",
-    "vtk": ".vtk .vtu",
-}
-_BY_SUFFIX = {suffix: form for form, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-_SIGNATURES = {
-    b"\x93NUMPY": "npy",
-    b"\x89HDF\r\n": "hdf5",
-    b"CDF\x01": "netcdf",
-    b"CDF\x02": "netcdf",
-    b"CDF\x05": "netcdf",
-}
+if TYPE_CHECKING:
+    from gaugeblock.contract.base import Read
 
 
-def format_of(source: Source, read: Read) -> str | None:
-    return read.format or _BY_SUFFIX.get(source.suffix)
+class Shape(Enum):
+    """What a format opens a file into."""
+
+    ROWS = "a table"  # a `batch.Table`
+    LINES = "text"  # a `lines.Text`
+    TREE = "a tree"  # plain data
+    ARRAYS = "a file of arrays"  # a `dataset.Dataset`
 
 
-def array_format(source: Source) -> str | None:
-    """By the first bytes, since solvers name these files freely."""
+class Format(NamedTuple):
+    name: str
+    readers: Mapping[Shape, str]  # `module:function` here, from a `Request` to an `Opened`. The first is the usual one
+    suffixes: str = ""
+    keys: str = ""  # of `read`
+    signatures: tuple[tuple[int, bytes], ...] = ()  # offset and bytes, for files that solvers name freely
+    markers: tuple[str, ...] = ()  # a folder that holds one of these files is one file of this format
+    named_files: str | None = None  # `module:function`, from a `Request` to the paths that the file names
+    value_types: str = ""  # the classes of values in memory, as `package.Name`
+
+    @property
+    def shape(self) -> Shape:
+        return next(iter(self.readers))
+
+    @property
+    def read_keys(self) -> list[str]:
+        return self.keys.split() if self is TEXT or self.value_types else ["format", *self.keys.split()]
+
+    @property
+    def is_text(self) -> bool:
+        return "encoding" in self.read_keys
+
+
+_LINES = "encoding start end occurrence skip_rows"
+_CELLS = "decimal comment names"
+_COLUMNS = f"{_LINES} {_CELLS} delimiter widths"
+_TEXT_TABLE = {Shape.ROWS: "text_table.table:open_table"}
+_CLASSIC_NETCDF = ((0, b"CDF\x01"), (0, b"CDF\x02"), (0, b"CDF\x05"))
+_HDF5 = tuple((offset, b"\x89HDF\r\n\x1a\n") for offset in (0, 512, 1024, 2048))  # after a user block
+
+TEXT = Format("text", {Shape.LINES: "lines:open_text"}, keys=f"{_LINES} decimal")
+EXTRACT = Format("extract", {Shape.TREE: "extract:open_tree"}, keys=f"{_LINES} extract")
+FORMATS = [
+    Format("csv", _TEXT_TABLE, ".csv .tsv", _COLUMNS),  # the delimiter is found in the content
+    Format("tsv", _TEXT_TABLE, keys=_COLUMNS),
+    Format("whitespace", _TEXT_TABLE, keys=_COLUMNS),
+    Format("fixed", _TEXT_TABLE, keys=_COLUMNS),
+    Format("xyz", {Shape.ROWS: "xyz:open_table"}, ".xyz .extxyz", _COLUMNS),
+    Format("parquet", {Shape.ROWS: "parquet:open_table"}, ".parquet .pq", "decimal"),
+    Format("jsonl", {Shape.ROWS: "jsonl:open_table", Shape.TREE: "jsonl:open_tree"}, ".jsonl .ndjson", _LINES),
+    Format("xlsx", {Shape.ROWS: "xlsx:open_table"}, ".xlsx .xlsm", f"sheet start end occurrence skip_rows {_CELLS}"),
+    Format("json", {Shape.TREE: "json:open_tree"}, ".json", "encoding"),
+    Format("yaml", {Shape.TREE: "yaml:open_tree"}, ".yaml .yml", "encoding"),
+    Format("toml", {Shape.TREE: "toml:open_tree"}, ".toml", "encoding"),
+    Format("xml", {Shape.TREE: "xml:open_tree"}, ".xml", "encoding"),
+    Format("npy", {Shape.ARRAYS: "npy:open_npy"}, ".npy", signatures=((0, b"\x93NUMPY"),)),
+    Format("npz", {Shape.ARRAYS: "npy:open_npz"}, ".npz"),
+    Format("hdf5", {Shape.ARRAYS: "hdf5:open_arrays"}, ".h5 .hdf5 .hdf .he5", signatures=_HDF5),
+    Format("netcdf", {Shape.ARRAYS: "netcdf:open_arrays"}, ".nc .nc4 .cdf", signatures=_CLASSIC_NETCDF),
+    Format("exodus", {Shape.ARRAYS: "netcdf:open_arrays"}, ".e .exo .ex2 .exii"),
+    Format("zarr", {Shape.ARRAYS: "zarr:open_arrays"}, ".zarr", markers=("zarr.json", ".zgroup", ".zarray")),
+    Format("vtk", {Shape.ARRAYS: "vtk:open_arrays"}, ".vtk .vtu"),
+    Format("array in memory", {Shape.ARRAYS: "values:open_array"}, value_types="numpy.ndarray"),
+]
+
+
+def named(name: str) -> Format:
+    return next(form for form in FORMATS if form.name == name)
+
+
+def format_of(source: Source, read: "Read") -> Format | None:
+    """As far as the contract and the file's name tell."""
+    if isinstance(source, Value):
+        classes = {f"{each.__module__.partition('.')[0]}.{each.__name__}" for each in type(source.value).__mro__}
+        return next((form for form in FORMATS if classes.intersection(form.value_types.split())), None)
+    if read.extract:
+        return EXTRACT
+    if read.format:
+        return named(read.format)
+    suffix = source.suffix
+    return next((form for form in FORMATS if suffix in form.suffixes and suffix in form.suffixes.split()), None)
+
+
+def format_by_content(source: Source) -> Format | None:
+    if source.is_folder():
+        return next((form for form in FORMATS if any(source.child(name).exists() for name in form.markers)), None)
+    signatures = [(form, offset, signature) for form in FORMATS for offset, signature in form.signatures]
     with source.open() as stream:
-        start = stream.read(8)
-    return next((form for signature, form in _SIGNATURES.items() if start.startswith(signature)), None)
+        head = stream.read(max(offset + len(signature) for _, offset, signature in signatures))
+    return next((form for form, offset, signature in signatures if head.startswith(signature, offset)), None)

@@ -13,15 +13,13 @@ from gaugeblock.vectors import Array
 
 Strings = Any  # a pyarrow string array without nulls
 
-__all__ = ["Strings", "kernels"]
 
-
-def call(function: str, *arguments: Any, options: Any = None) -> Any:
+def _call(function: str, *arguments: Any, options: Any = None) -> Any:
     return kernels.call_function(function, list(arguments), options)
 
 
 def cast(array: Any, to: Any) -> Any:
-    return call("cast", array, options=kernels.CastOptions.safe(to))
+    return _call("cast", array, options=kernels.CastOptions.safe(to))
 
 
 def to_numpy(array: Any, dtype: Any) -> Array:
@@ -81,34 +79,62 @@ def lengths(strings: Strings) -> Array:
 
 
 def take(array: Any, indices: Array) -> Any:
-    return call("take", array, from_numpy(indices))
+    return _call("take", array, from_numpy(indices))
 
 
 def trim(strings: Strings, characters: str | None = None) -> Strings:
     if characters is None:
-        return call("ascii_trim_whitespace", strings)
-    return call("ascii_trim", strings, options=kernels.TrimOptions(characters))
+        return _call("ascii_trim_whitespace", strings)
+    return _call("ascii_trim", strings, options=kernels.TrimOptions(characters))
 
 
 def is_in(strings: Strings, texts: Sequence[str]) -> Array:
-    return to_mask(call("is_in", strings, options=kernels.SetLookupOptions(from_texts(texts))))
+    return to_mask(_call("is_in", strings, options=kernels.SetLookupOptions(from_texts(texts))))
 
 
 def matches(strings: Strings, pattern: str) -> Array:
-    return to_mask(call("match_substring_regex", strings, options=kernels.MatchSubstringOptions(pattern)))
+    return to_mask(_call("match_substring_regex", strings, options=kernels.MatchSubstringOptions(pattern)))
 
 
 def substitute(strings: Strings, pattern: str, replacement: str) -> Strings:
-    return call("replace_substring_regex", strings, options=kernels.ReplaceSubstringOptions(pattern, replacement))
+    return _call("replace_substring_regex", strings, options=kernels.ReplaceSubstringOptions(pattern, replacement))
+
+
+def count(strings: Strings, text: str) -> Array:
+    return to_numpy(_call("count_substring", strings, options=kernels.MatchSubstringOptions(text)), np.int32)
+
+
+def trim_end(strings: Strings, characters: str) -> Strings:
+    return _call("ascii_rtrim", strings, options=kernels.TrimOptions(characters))
+
+
+def cut(strings: Strings, start: int, stop: int) -> Strings:
+    return _call("utf8_slice_codeunits", strings, options=kernels.SliceOptions(start, stop))
+
+
+def joined(columns: Sequence[Any], separator: str) -> Strings:
+    return _call("binary_join_element_wise", *columns, scalar(separator))
+
+
+def equal(first: Strings, second: Strings) -> Array:
+    return to_mask(_call("equal", first, second))
+
+
+def decoded(dictionary_array: Any) -> Any:
+    return _call("dictionary_decode", dictionary_array)
+
+
+def blank_for_null(strings: Any) -> Strings:
+    return _call("coalesce", strings, scalar(""))
 
 
 def where(mask: Array, if_true: Any, if_false: Any) -> Any:
-    return call("if_else", from_numpy(mask), if_true, if_false)
+    return _call("if_else", from_numpy(mask), if_true, if_false)
 
 
 def encode(strings: Strings) -> tuple[Array, list[str]]:
     """Each string's index among the distinct ones, and those."""
-    encoded = call("dictionary_encode", strings)
+    encoded = _call("dictionary_encode", strings)
     return to_numpy(encoded.indices, np.int32), encoded.dictionary.to_pylist()
 
 

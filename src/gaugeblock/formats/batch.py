@@ -1,34 +1,20 @@
 """What every table reader gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from gaugeblock.errors import JobError
-from gaugeblock.formats import arrow
+from gaugeblock.contract.base import Read
+from gaugeblock.formats import Shape, arrow
+from gaugeblock.formats.cells import Column, Numbers, Wanted, first_text
+from gaugeblock.formats.inventory import Inventory
+from gaugeblock.formats.opening import Opened, read_whole
+from gaugeblock.storage.source import Source
 from gaugeblock.vectors import Array, concatenate
-
-Wanted = Mapping[str, bool]  # column name → whether to read it as text
-
-
-class Numbers(NamedTuple):
-    """A numeric column. Its type is an integer one only if every number in it was written as an integer."""
-
-    values: Array
-    missing: Array | None = None
-
-    def select(self, rows: Array | slice) -> "Numbers":
-        return Numbers(self.values[rows], None if self.missing is None else self.missing[rows])
-
-    def missing_mask(self) -> Array:
-        return np.zeros(len(self.values), bool) if self.missing is None else self.missing
-
-
-Column = Any  # Numbers or Strings
 
 
 def join_columns(columns: Sequence[Column]) -> Column:
@@ -102,13 +88,6 @@ class Aside(NamedTuple):
     optional: bool = False  # the head of a restart's later part, which the full run may or may not have
 
 
-class TextInNumbersError(JobError):
-    def __init__(self, where: str, column: str, cell: str) -> None:
-        never = "; thousands separators are never read" if "," in cell and cell[-1].isdigit() else ""
-        super().__init__("schema-mismatch", f"{where}: the numeric column {column!r} holds {cell[:80]!r}{never}")
-        self.column, self.cell = column, cell
-
-
 class Table(ABC):
     """A table whose head has been read. `batches` reads it from the top each time, and refills `asides`."""
 
@@ -119,8 +98,8 @@ class Table(ABC):
     ignorable: Sequence[str] = ()  # patterns of lines that may interrupt the rows
     trailer_line: int | None = None
 
-    def __init__(self, label: str, decimal: str | None) -> None:
-        self.label, self.decimal = label, decimal
+    def __init__(self, inventory: Inventory, decimal: str | None) -> None:
+        self.inventory, self.label, self.decimal = inventory, inventory.label, decimal
         self.names: list[str] = []
         self.units: dict[str, str] | None = None  # None where the format has no place for a units row
         self.preamble: list[Aside] = []
@@ -129,16 +108,28 @@ class Table(ABC):
         self.known_text: dict[str, str] = {}  # columns with text in the head, each with a cell that shows it
         self.known_numbers: set[str] = set()  # columns whose stored type is numeric
 
+    def opened(self) -> "Opened[Table]":
+        self.inventory.holds("column", self.names)
+        self.inventory.is_read(to_the_end=False)
+        return Opened(self, self.inventory)
+
     @abstractmethod
-    def batches(self, wanted: Wanted) -> Iterator[Batch]: ...
+    def _columns(self, wanted: Wanted) -> Iterator[tuple[int, dict[str, Column]]]:
+        """Runs of rows: how many, and their columns."""
+
+    def batches(self, wanted: Wanted) -> Iterator[Batch]:
+        start = 0
+        for rows, columns in self._columns(wanted):
+            yield Batch(columns, range(start, start + rows))
+            start += rows
+        self.inventory.holds("row", count=start)
+        self.inventory.is_read(to_the_end=True)
 
     def whole(self, wanted: Wanted) -> Batch:
         return Batch.joined(list(self.batches(wanted)), wanted)
 
     def find_text(self, names: Sequence[str]) -> dict[str, str]:
         """Those of these columns that hold text anywhere, each with a cell that shows it."""
-        from gaugeblock.formats.cells import first_text
-
         found = {name: self.known_text[name] for name in names if name in self.known_text}
         unknown = [name for name in names if name not in found and name not in self.known_numbers]
         for batch in self.batches(dict.fromkeys(unknown, True)) if unknown else ():
@@ -146,3 +137,8 @@ class Table(ABC):
                 if name not in found and (cell := first_text(batch.columns[name], self.decimal)) is not None:
                     found[name] = cell
         return found
+
+
+def read_table(source: Source, read: Read, expected: Collection[str] = ()) -> Table:
+    table: Table = read_whole(Shape.ROWS, source, read, expected)
+    return table

@@ -1,22 +1,54 @@
 """Turning a column of strings into numbers, in bulk."""
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from gaugeblock import numerals
-from gaugeblock.errors import unreadable
+from gaugeblock.errors import JobError
 from gaugeblock.formats import arrow
 from gaugeblock.formats.arrow import Strings
-from gaugeblock.formats.batch import Column, Numbers, TextInNumbersError, Wanted
 from gaugeblock.vectors import Array
 
 _PLAIN = rf"^[-+]?{numerals.DIGITS}(?:[eE][-+]?[0-9]+)?$"
 FORTRAN_EXPONENTS = bytes.maketrans(b"dD", b"ee")
 _COMMA_TO_POINT = bytes.maketrans(b",", b".")
 _LONGEST_INTEGER = 300
+
+
+Wanted = Mapping[str, bool]  # column name → whether to read it as text
+Column = Any  # Numbers or Strings
+
+
+class Numbers(NamedTuple):
+    """A numeric column. Its type is an integer one only if every number in it was written as an integer."""
+
+    values: Array
+    missing: Array | None = None
+
+    def select(self, rows: Array | slice) -> "Numbers":
+        return Numbers(self.values[rows], None if self.missing is None else self.missing[rows])
+
+    def missing_mask(self) -> Array:
+        return np.zeros(len(self.values), bool) if self.missing is None else self.missing
+
+
+class TextInNumbersError(JobError):
+    def __init__(self, where: str, column: str, cell: str) -> None:
+        never = "; thousands separators are never read" if "," in cell and cell[-1].isdigit() else ""
+        super().__init__("schema-mismatch", f"{where}: the numeric column {column!r} holds {cell[:80]!r}{never}")
+        self.column, self.cell = column, cell
+
+
+class AmbiguousNumbersError(JobError):
+    """The file is a table, and only `read.decimal` can tell what its numbers are."""
+
+    def __init__(self, where: str, problem: str) -> None:
+        super().__init__("environment", f"{where}: {problem}")
 
 
 class NotNumbersError(Exception):
@@ -132,14 +164,23 @@ class Converter:
         row = int(arrow.matches(columns[0], ",").argmax())
         problem = f"{columns[0][row].as_py()!r} may have a decimal comma, have a thousands separator, or be text"
         remedy = "set 'read.decimal' to ',' for the first or to '.' for the last; thousands separators are never read"
-        raise unreadable(where(row), f"{problem}; {remedy}")
+        raise AmbiguousNumbersError(where(row), f"{problem}; {remedy}")
 
     def _refuse_points(self, column: Strings, where: Callable[[int], str]) -> None:
         suspect = arrow.matches(column, f"^{numerals.THOUSANDS_WITH.format('.')}$")
         if suspect.any() and (self._is_stated or (suspect == arrow.matches(column, r"\.")).all()):
             row = int(suspect.argmax())
-            raise unreadable(
+            raise AmbiguousNumbersError(
                 where(row),
                 f"{column[row].as_py()!r} stands in a file with decimal commas, and thousands separators are never "
                 "read; write the file without them, or set 'read.decimal'",
             )
+
+
+def written(value: Any) -> str:
+    """A value as a CSV file would hold it."""
+    if isinstance(value, str):
+        return value.strip()
+    return (
+        "" if value is None else json.dumps(value, default=str) if isinstance(value, bool | list | dict) else str(value)
+    )

@@ -7,16 +7,24 @@ from typing import Any
 import numpy as np
 
 from gaugeblock.errors import JobError
+from gaugeblock.formats.inventory import Excuse, Inventory
+from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.vectors import Array
 
 Slab = tuple[slice, ...]
 NUMERIC = "iufc"
+SOLE_NAME = "values"  # of an array that has no name of its own
 
 
 def _one_number(attribute: Any) -> np.float64:
     if (values := np.ravel(attribute)).size != 1 or values.dtype.kind not in "iuf":
         raise JobError("environment", f"scale_factor and add_offset must each be one number, not {attribute!r}")
     return np.float64(float(values[0]))
+
+
+def by_meaning(values: Any, enumeration: dict[str, int] | None) -> Any:
+    meanings = {number: name for name, number in (enumeration or {}).items()}
+    return np.vectorize(lambda number: meanings.get(number, number), [object])(values) if meanings else values
 
 
 @dataclass
@@ -28,14 +36,16 @@ class Variable:
     chunks: tuple[int, ...] | None = None
     default_fill: Any = None  # what the library gives for a value that was never written
     field_name: str | None = None  # the name that it shares with its like in other blocks of a mesh
+    stored_name: str | None = None  # where the contract renames it
 
     def read(self, slab: Slab) -> tuple[Array, Array | None]:
         """The values, unpacked, and where the file marks them as missing."""
-        values = np.asarray(self.fetch(slab))
+        stored = self.fetch(slab)
+        values = np.asarray(stored)
         if values.dtype.kind not in NUMERIC:
             return values.astype(str) if values.dtype.kind in "Mm" else values, None
         values = values.astype(values.dtype.newbyteorder("="), copy=False)
-        missing = None
+        missing = np.ma.getmaskarray(stored) if type(stored) is not np.ndarray and np.ma.is_masked(stored) else None
         for mark in self._marks(values.dtype):
             found = np.asarray(np.isnan(values) if np.isnan(mark) else values == mark)
             if found.any():
@@ -113,5 +123,15 @@ class Dataset:
             self.add(f"{name}.{member}", part, inner.base)
 
     def add_whole(self, name: str, values: Any, field_name: str | None = None) -> None:
-        array = np.asarray(values)
+        array = np.asanyarray(values)
         self.add(name, Variable(array.shape, array.__getitem__, field_name=field_name), array.dtype)
+
+    def opened(self, request: Request) -> "Opened[Dataset]":
+        inventory = Inventory(request.source)
+        inventory.holds("variable", self.variables)
+        places = dict(self.attributes)
+        for name, variable in self.variables.items():
+            places.update({f"{name}:{attribute}": value for attribute, value in variable.attributes.items()})
+        for place, value in places.items():
+            inventory.excuses(Excuse.DESCRIPTIONS, place, repr(value))
+        return Opened(self, inventory)

@@ -1,16 +1,17 @@
 """A text file as blocks of whole lines: UTF-8, each ending in a line feed."""
 
 import io
-import re
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import IO, NamedTuple
 
 import numpy as np
 
 from gaugeblock import limits
 from gaugeblock.contract.base import Read
-from gaugeblock.errors import JobError, unreadable
+from gaugeblock.errors import unreadable
+from gaugeblock.formats.inventory import Inventory
+from gaugeblock.formats.opening import Opened, Request
+from gaugeblock.formats.window import within_window
 from gaugeblock.storage.source import Source
 from gaugeblock.vectors import Array
 
@@ -45,6 +46,9 @@ class Lines(NamedTuple):
     def offsets(self) -> Array:
         return line_offsets(self.data)
 
+    def between(self, start: int, stop: int, offsets: Array) -> "Lines":
+        return Lines(self.data[offsets[start] : offsets[stop]], self.numbers[start:stop])
+
     def after(self, count: int) -> "Lines":
         """Without the first lines."""
         return Lines(self.data.split(b"\n", count)[-1], self.numbers[count:]) if count else self
@@ -55,17 +59,35 @@ def line_offsets(data: bytes | Array) -> Array:
     return np.concatenate([[0], np.flatnonzero(np.frombuffer(data, np.uint8) == 10) + 1])
 
 
-def read_lines(
-    source: Source, read: Read, size: int | None = None, quoted: bool = False
-) -> Generator[Lines, None, None]:
-    with source.open() as stream:
-        yield from split_lines(stream, str(source), read, size or BLOCK_BYTES, quoted)
+class Text:
+    """The lines of a file that `start`, `skip_rows` and `end` leave. They can be read any number of times."""
+
+    def __init__(self, source: Source, read: Read, opener: Callable[[], IO[bytes]] | None = None) -> None:
+        """`opener` gives the text of a file that is not stored as text."""
+        self.source, self.read, self._open = source, read, opener or source.open
+        self.inventory = Inventory(source)
+        self.inventory.is_read(to_the_end=False)
+        if keys := [f"read.{key}" for key in ("start", "skip_rows", "end") if getattr(read, key)]:
+            self.inventory.leaves_out("the rest of the file", f"cut off by {' and '.join(keys)}")
+
+    def blocks(self, size: int | None = None, quoted: bool = False) -> Generator[Lines, None, None]:
+        """With `quoted`, no block ends inside quotes."""
+
+        def everything() -> Generator[Lines, None, None]:
+            with self._open() as stream:
+                yield from _blocks(stream, str(self.source), self.read.encoding, size or BLOCK_BYTES, quoted)
+
+        count = 0
+        for block in within_window(everything, self.read, self.inventory):
+            count += len(block.numbers)
+            yield block
+        self.inventory.holds("line", count=count)
+        self.inventory.is_read(to_the_end=True)
 
 
-def split_lines(stream: IO[bytes], label: str, read: Read, size: int, quoted: bool) -> Generator[Lines, None, None]:
-    """The part of the text that `start`, `skip_rows` and `end` leave. With `quoted`, no block ends inside quotes."""
-    blocks = _blocks(stream, label, read.encoding, size, quoted)
-    yield from _window(blocks, label, read) if read.skip_rows or read.start or read.end else blocks
+def open_text(request: Request) -> Opened[Text]:
+    text = Text(request.source, request.read)
+    return Opened(text, text.inventory)
 
 
 def _blocks(stream: IO[bytes], label: str, encoding: str, size: int, quoted: bool) -> Iterator[Lines]:
@@ -150,52 +172,3 @@ def _checked(data: bytes, first_line: int, label: str) -> Lines:
         raise unreadable(f"{label}:{line}", f"holds a NUL byte; if it is text at all, {_NAME_THE_ENCODING}")
     count = data.count(b"\n") if len(data) < 4096 else int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
     return Lines(data, range(first_line, first_line + count))
-
-
-def _window(blocks: Iterator[Lines], label: str, read: Read) -> Iterator[Lines]:
-    wanted, parts_seen, to_skip = read.occurrence or 1, 0, read.skip_rows or 0
-    is_inside = read.start is None
-    for block in blocks:
-        texts, line = block.texts() if read.start or read.end else [], 0
-        offsets = block.offsets()
-        while line < len(block.numbers):
-            if not is_inside:
-                if (found := _first_match(read.start, texts, line)) is None:
-                    break
-                is_inside, line, to_skip = True, found + 1, read.skip_rows or 0
-            skipped = min(to_skip, len(block.numbers) - line)
-            line, to_skip = line + skipped, to_skip - skipped
-            end = _first_match(read.end, texts, line)
-            stop = len(block.numbers) if end is None else end
-            if stop > line and wanted in ("all", parts_seen + 1):
-                yield Lines(block.data[offsets[line] : offsets[stop]], block.numbers[line:stop])
-            line = stop  # the line that ends one part may start the next
-            if end is not None:
-                is_inside, parts_seen = False, parts_seen + 1
-                if parts_seen == wanted:
-                    return
-    # Of all the parts, the last may end with the file.
-    if not (wanted == "all" and parts_seen) and (pattern := read.end if is_inside else read.start):
-        key, again = "end" if is_inside else "start", " again" if parts_seen else ""
-        raise JobError("schema-mismatch", f"{label}: no line matches read.{key} {pattern!r}{again}; is the file whole?")
-
-
-def _first_match(pattern: str | None, texts: list[str], start: int) -> int | None:
-    if pattern is None:
-        return None
-    search = re.compile(pattern).search
-    return next((index for index in range(start, len(texts)) if search(texts[index])), None)
-
-
-def has_further_part(source: Source, read: Read) -> bool:
-    """Whether `start` and `end` mark out more than the one part that is being compared by default."""
-    if not (read.start and read.end) or read.occurrence:
-        return False
-    with suppress(JobError):
-        return next(read_lines(source, read.model_copy(update={"occurrence": 2})), None) is not None
-    return False
-
-
-def outside_window(read: Read) -> str | None:
-    keys = [f"read.{key}" for key in ("start", "skip_rows", "end") if getattr(read, key)]
-    return f"cut off by {' and '.join(keys)}" if keys else None

@@ -3,17 +3,16 @@
 import os
 import tempfile
 import zipfile
-from contextlib import ExitStack
 from shutil import copyfileobj
 from typing import Any
 
 import numpy as np
 
 from gaugeblock import limits
-from gaugeblock.formats.dataset import Dataset, Slab, Variable
+from gaugeblock.formats.dataset import SOLE_NAME, Dataset, Slab, Variable
+from gaugeblock.formats.opening import Opened, Request
 
 _NPZ_IN_MEMORY = 32 * limits.MIB
-_SOLE_NAME = "values"
 
 
 def _add_mapped(dataset: Dataset, name: str, path: str) -> None:
@@ -31,12 +30,14 @@ def _add_mapped(dataset: Dataset, name: str, path: str) -> None:
     dataset.add(name, Variable(whole.shape, fetch, chunks=by_columns), whole.dtype)
 
 
-def open_npy(path: str) -> Dataset:
-    _add_mapped(dataset := Dataset(), _SOLE_NAME, path)
-    return dataset
+def open_npy(request: Request) -> Opened[Dataset]:
+    dataset = Dataset()
+    _add_mapped(dataset, SOLE_NAME, request.path)
+    return dataset.opened(request)
 
 
-def open_npz(path: str, stack: ExitStack) -> Dataset:
+def open_npz(request: Request) -> Opened[Dataset]:
+    path, stack = request.path, request.stack
     dataset, archive = Dataset(), stack.enter_context(zipfile.ZipFile(path))
     limit = limits.expansion_limit(os.path.getsize(path))
     if sum(entry.file_size for entry in archive.infolist()) > limit:
@@ -52,4 +53,4 @@ def open_npz(path: str, stack: ExitStack) -> Dataset:
             with open(copy := os.path.join(folder, "member.npy"), "wb") as stream:
                 copyfileobj(member, stream, limits.MIB)
         _add_mapped(dataset, name, copy)
-    return dataset
+    return dataset.opened(request)

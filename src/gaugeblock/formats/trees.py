@@ -1,89 +1,57 @@
-"""JSON, YAML, TOML and values extracted from a log, as plain data."""
+"""What the formats of nested data share, and places in such data."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from gaugeblock import limits, numerals
 from gaugeblock.contract.base import Read
-from gaugeblock.documents import DocumentError, YamlReader, decode, parse_json
+from gaugeblock.documents import DocumentError, decode
 from gaugeblock.errors import JobError, unreadable
-from gaugeblock.formats import format_of
+from gaugeblock.formats import Shape
+from gaugeblock.formats.inventory import Excuse, Inventory
+from gaugeblock.formats.opening import Opened, Request, read_whole
 from gaugeblock.storage.source import Source
 
 Location = tuple[str | int, ...]
+ORDER = "#order"  # the key of a mapping's `KeyOrder`
+
+
+class KeyOrder(list[str]):
+    """A mapping's keys in their order, repeats included, for a format in which that order means something."""
 
 
 def read_tree(source: Source, read: Read) -> Any:
-    if read.extract:
-        return _extracted(source, read)
-    form, data = format_of(source, read) or "json", source.read_bytes()
-    encoding = "utf-8-sig" if read.encoding == "utf-8" else read.encoding
+    return read_whole(Shape.TREE, source, read)
+
+
+def text_of(request: Request) -> str:
+    encoding = request.read.encoding
+    return decode(request.source.read_bytes(), "utf-8-sig" if encoding == "utf-8" else encoding)
+
+
+def as_document(request: Request, tree: Any, comments: Sequence[str] = ()) -> Opened[Any]:
+    inventory = Inventory(request.source)
+    inventory.holds("document")
+    if comments:
+        inventory.excuses(Excuse.COMMENTS, "", list(comments))
+    return Opened(tree, inventory)
+
+
+def hash_comments(text: str) -> list[str]:
+    """The comments of YAML or TOML. A `#` within a string may add one, which only makes a pass say more."""
+    return [comment.strip() for comment in re.findall(r"(?<!\S)#.*", text)] if "#" in text else []
+
+
+@contextmanager
+def well_formed(source: Source) -> Iterator[None]:
     try:
-        if form == "yaml":
-            tree = YamlReader().read(decode(data, encoding))
-            return {} if tree is None else tree
-        if form == "toml":
-            return _toml(decode(data, encoding))
-        data = data if read.encoding == "utf-8" else decode(data, encoding).encode()
-        if form == "jsonl":
-            return [json_line(line, n) for n, line in enumerate(data.split(b"\n"), 1) if line.strip()]
-        if form == "json":
-            return parse_json(data)
+        yield
     except DocumentError as error:
-        raise malformed(source, error) from error
-    raise JobError("upstream-contract", f"{source} is {form}, not a tree; set 'kind', 'read.format' or 'read.extract'")
-
-
-def malformed(source: Source, error: DocumentError) -> JobError:
-    remedy = "; name its encoding with 'read.encoding'" if error.problem.endswith("encoding") else ""
-    return JobError("schema-mismatch" if error.repeated_key else "environment", f"{source}:{error}{remedy}")
-
-
-def json_line(line: bytes, number: int) -> Any:
-    try:
-        return parse_json(line)
-    except DocumentError as error:
-        raise DocumentError(number, error.problem.replace("line 1 ", ""), error.repeated_key) from error
-
-
-def _toml(text: str) -> Any:
-    import tomllib
-
-    def plain(value: Any, depth: int) -> Any:
-        if depth > limits.NESTING:
-            raise RecursionError
-        if isinstance(value, dict):
-            return {key: plain(item, depth + 1) for key, item in value.items()}
-        if isinstance(value, list):
-            return [plain(item, depth + 1) for item in value]
-        return value.isoformat() if hasattr(value, "isoformat") else value
-
-    try:
-        return plain(tomllib.loads(text), 0)
-    except RecursionError as error:
-        raise DocumentError(1, f"nested past the limit of {limits.NESTING} levels") from error
-    except ValueError as error:
-        position = re.search(r"at line (\d+)", str(error))
-        line = int(position[1]) if position else text.count("\n") + 1
-        is_repeated = "Cannot overwrite" in str(error) or "twice" in str(error)
-        raise DocumentError(line, f"malformed TOML: {error}", is_repeated) from error
-
-
-def _extracted(source: Source, read: Read) -> dict[str, list[Any]]:
-    from gaugeblock.formats.lines import Lines, read_lines
-
-    def value(text: str | None) -> Any:
-        # A group that captures nothing has missed what stands where a number should.
-        number = None if text is None else numerals.to_number(text.strip() or "nan")
-        return number if number is not None else text and text.strip()
-
-    text = Lines.joined(read_lines(source, read)).data.decode()
-    found = {}
-    for name, pattern in (read.extract or {}).items():
-        captures = (match.groups() or (match[0],) for match in re.finditer(pattern, text, re.MULTILINE))
-        found[name] = [value(groups[0]) if len(groups) == 1 else [*map(value, groups)] for groups in captures]
-    return found
+        remedy = "; name its encoding with 'read.encoding'" if error.problem.endswith("encoding") else ""
+        raise JobError(
+            "schema-mismatch" if error.repeated_key else "environment", f"{source}:{error}{remedy}"
+        ) from error
 
 
 def select(query: str, tree: Any) -> Iterator[tuple[Location, Any]]:

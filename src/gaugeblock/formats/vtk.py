@@ -9,6 +9,7 @@ from typing import Any
 
 from gaugeblock.errors import import_extra
 from gaugeblock.formats.dataset import Dataset
+from gaugeblock.formats.opening import Opened, Request
 
 
 def _read(path: str) -> Any:
@@ -36,7 +37,8 @@ def _legacy_fields(path: str) -> str | None:
     return found and " ".join(found[0].decode(errors="backslashreplace").split())
 
 
-def open_mesh(path: str) -> Dataset:
+def open_arrays(request: Request) -> Opened[Dataset]:
+    path = request.path
     mesh, dataset = _read(path), Dataset(coordinates={"point": ["points"]})
     dataset.add_whole("points", mesh.points)
     if fields := _legacy_fields(path):
@@ -56,4 +58,4 @@ def open_mesh(path: str) -> Dataset:
         dataset.add_whole(name if uses[name] == 1 else f"{name} ({where})", values, name)
     for variable in filter(None, map(dataset.variables.get, ("points", *mesh.point_data))):
         variable.axes = ("point", *(f"axis {n}" for n in range(1, len(variable.shape))))
-    return dataset
+    return dataset.opened(request)

@@ -5,15 +5,15 @@ import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Collection, Generator
 from typing import Any
 from xml.etree import ElementTree
 
 from gaugeblock import limits
-from gaugeblock.contract.base import Read
 from gaugeblock.errors import JobError, describe, import_extra, unreadable
-from gaugeblock.formats.lines import Lines, split_lines
-from gaugeblock.formats.parquet import written
+from gaugeblock.formats.batch import Table
+from gaugeblock.formats.cells import written
+from gaugeblock.formats.lines import Text
+from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.text_table.table import TextTable
 from gaugeblock.names import listing
 from gaugeblock.storage.source import Source
@@ -22,18 +22,18 @@ _ERROR_CELL = re.compile(rb'<c r="(\w+)"[^>]* t="e"[^>]*>(?:<f[^>]*/>|<f[^>]*>[^
 _NEVER_COMPUTED = re.compile(rb'<c r="(\w+)"(?![^>]* t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
-class Sheet(TextTable):
-    """A worksheet, read as the CSV file that it would be saved as, so that the same rules find its table."""
+def open_table(request: Request) -> Opened[Table]:
+    """A worksheet is read as the CSV file that it would be saved as, so that the same rules find its table."""
+    saved, other_sheets = _saved_as_csv(request.source, request.read.sheet)
+    read = request.read.model_copy(update={"delimiter": ",", "encoding": "utf-8"})
+    text = Text(request.source, read, lambda: io.BytesIO(saved))
+    if other_sheets:
+        text.inventory.leaves_out(f"sheets {listing(other_sheets)}", "read.sheet")
+    return TextTable(text, request.expected).opened()
 
-    def __init__(self, source: Source, read: Read, expected: Collection[str]) -> None:
-        self._saved = _saved_as_csv(source, read.sheet)
-        super().__init__(source, read.model_copy(update={"delimiter": ",", "encoding": "utf-8"}), expected)
 
-    def _blocks(self, size: int) -> Generator[Lines, None, None]:
-        return split_lines(io.BytesIO(self._saved), self.label, self._read, size, quoted=True)
-
-
-def _saved_as_csv(source: Source, sheet: str | int | None) -> bytes:
+def _saved_as_csv(source: Source, sheet: str | int | None) -> tuple[bytes, list[str]]:
+    """The sheet, and the names of the others that hold anything."""
     calamine = import_extra("python_calamine", "excel")
     content = io.BytesIO(source.read_bytes())
     try:
@@ -57,7 +57,7 @@ def _saved_as_csv(source: Source, sheet: str | int | None) -> bytes:
     csv.writer(text, lineterminator="\n").writerows(
         map(_shown_cell, row) for row in sheets[name].to_python(skip_empty_area=False)
     )
-    return text.getvalue().encode()
+    return text.getvalue().encode(), [other for other, each in sheets.items() if each.height and other != name]
 
 
 def _shown_cell(value: Any) -> str:

@@ -1,9 +1,9 @@
 """Other tools' files, each recognised by its content and turned into an ordinary contract."""
 
-from importlib import import_module
 from typing import Any, NamedTuple
 
 from gaugeblock.contract.document import Document
+from gaugeblock.loading import loaded
 from gaugeblock.names import CONTRACT_NAMES
 from gaugeblock.run.options import Options
 
@@ -11,40 +11,42 @@ FIXTURE_SUFFIX = ".expected.json"
 
 
 class Dialect(NamedTuple):
-    """`module` has `translate`, and where the file can be sealed in a form of its own, `sealed_keys`."""
+    """All that the rest of the program may ask about where a contract came from."""
 
     name: str
-    module: str | None = None
+    module: str | None = None  # here, with `translate`
     takes_tolerance_options: bool = False
+    takes_producer: bool = False
     cannot_be_sealed: str | None = None
-    accepts_with: str | None = "accept"  # the command that takes an intended change
+    has_own_digests: bool = False  # its module has `sealed_keys`
+    names_sources_loosely: bool = False  # from the actual root, or without a folder
+    changed_by: str | None = None  # the command that takes an intended change, where `accept` cannot
 
     def translate(self, document: Document, options: Options, prefix: str) -> dict[str, Any]:
-        data: dict[str, Any] = self._code().translate(document, options, prefix) if self.module else document.data
-        return data
+        if self.module is None:
+            return dict(document.data)
+        return dict(loaded(f"{__name__}.{self.module}:translate")(document, options, prefix))
 
     def sealed_keys(self, document: Document, provenance: dict[str, Any], changed: bool) -> dict[str, Any]:
         """The top-level keys to write so that the file holds this provenance."""
-        if self.module and hasattr(self._code(), "sealed_keys"):
-            return dict(self._code().sealed_keys(document, provenance, changed))
-        return {"provenance": provenance}
-
-    def _code(self) -> Any:
-        return import_module(f"{__name__}.{self.module}")
+        if not self.has_own_digests:
+            return {"provenance": provenance}
+        return dict(loaded(f"{__name__}.{self.module}:sealed_keys")(document, provenance, changed))
 
 
 NATIVE = Dialect("gaugeblock contract")
 OWN_METADATA = Dialect("metadata with comparisons", "abaqus")
-CLIMATE_REF = Dialect("Climate-REF bundle", "climate_ref", takes_tolerance_options=True)
+CLIMATE_REF = Dialect("Climate-REF bundle", "climate_ref", takes_tolerance_options=True, has_own_digests=True)
 GOLDEN = Dialect(
     "golden call file",
     "golden",
     takes_tolerance_options=True,
     cannot_be_sealed="a golden file is written by 'record'",
-    accepts_with="record",
+    names_sources_loosely=True,
+    changed_by="record",
 )
 FIXTURE = Dialect(
-    "parser fixture", "fixture", cannot_be_sealed="a fixture holds rules, not references; edit it", accepts_with=None
+    "parser fixture", "fixture", takes_producer=True, cannot_be_sealed="a fixture holds rules, not references; edit it"
 )
 
 

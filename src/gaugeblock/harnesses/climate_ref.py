@@ -46,7 +46,7 @@ def translate(document: Document, options: Options, prefix: str) -> dict[str, An
         "defaults": {
             "kind": "tree",
             "tolerance": tolerance,
-            "nonfinite": "match",
+            "nonfinite": "match-all",
             "allow_empty": True,
             "replace": {"${ACTUAL_ROOT}": "<OUTPUT_DIR>"},
             "replace_patterns": {_SOURCE_DIR: "<SOURCE_DIR>"},

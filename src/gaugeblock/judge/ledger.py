@@ -1,61 +1,85 @@
-"""The ledger: a comparator tells it what it saw, and it makes the result."""
+"""The ledger: a comparator tells it what it saw, and it makes the result. Its safety rules hold for every kind."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from gaugeblock.contract.base import Tolerance
 from gaugeblock.contract.comparison import Comparison
-from gaugeblock.judge.measure import EXACT, agree, measure
+from gaugeblock.judge.accounts import Accounts
+from gaugeblock.judge.assumptions import Assumptions, WrongAssumptionError
+from gaugeblock.judge.census import Census
+from gaugeblock.judge.findings import Findings
+from gaugeblock.judge.forms import EXACT, Tolerance
+from gaugeblock.judge.measure import agree, measure
 from gaugeblock.judge.nonfinite import Screening
-from gaugeblock.judge.piece import Piece, Term
-from gaugeblock.judge.rules import Rule, Rules, spans_term
-from gaugeblock.judge.spots import MOST_FINDINGS, earliest, shown
+from gaugeblock.judge.peaks import Peaks
+from gaugeblock.judge.piece import Piece
+from gaugeblock.judge.rules import Rule, Rules, Spellings
+from gaugeblock.judge.sequences import as_piece, shape_of
+from gaugeblock.judge.spots import earliest
 from gaugeblock.judge.tally import Tally
 from gaugeblock.names import counted, listing
 from gaugeblock.result import Classification, Finding, Result
-from gaugeblock.vectors import Array, are_integers, as_float
+from gaugeblock.vectors import Array, are_integers
 
 _EXACT_INTEGERS = (
     "integers are compared exactly: name the term in 'tolerances' or set 'integers: tolerant' to relax that"
 )
+_MOST_LOSSES = 20
 
 
 class Ledger:
-    """Counts what was compared and what failed. Without a compared value there is no pass."""
+    """One attempt at one job. Without a compared value there is no pass."""
 
-    def __init__(self, spec: Comparison) -> None:
+    def __init__(self, spec: Comparison, assumptions: Assumptions | None = None) -> None:
         self.spec = spec
-        self.rules = Rules(spec)
-        self._peaks: dict[Term, float] = {}
-        self.reset()
-
-    def reset(self) -> None:
-        """Forget everything, for a comparator that starts again knowing more."""
-        self.compared_rows = self.missing_rows = self.extra_rows = 0
-        self.tally = Tally()
-        self.peaks_moved = False
-        self.lost: list[str] = []
-        self.hints: list[str] = []
-        self.terms_need_numbers = False
-        self.has_content = False  # the files hold something, if only what the contract leaves out
-        self._findings: list[Finding] = []
-        self._failures: Counter[Classification] = Counter()
-        self._other_values = self._failed_others = self._uncounted = 0
-        self._unchecked: dict[str, None] = {}
-        self._has_number: dict[str, bool] = {}
-        self._saw_gaps = False
+        self.assumptions = assumptions or Assumptions()
+        self.rules = Rules(spec, self.assumptions.of(Spellings))
+        self.accounts = Accounts(self.rules)
+        self._peaks = Peaks(dict(self.assumptions.of(Peaks).known))
+        self._tally, self._findings, self._census = Tally(), Findings(), Census()
+        self._compared_rows = self._missing_rows = self._extra_rows = 0
+        self._other_values = self._uncounted = 0
+        self._is_counting = True
+        self._has_content = False
+        self._given: Counter[str] = Counter()  # how many values of each term `numbers` has had
+        self._lost: dict[str, None] = {}
+        self._hints: dict[str, None] = {}
 
     def count(self, values: int = 1) -> None:
         """Values other than numbers were compared: strings, booleans, lines, files or rules."""
         self._other_values += values
 
+    def rows_paired(self, rows: int) -> None:
+        if self._is_counting:
+            self._compared_rows += rows
+
+    def rows_unpaired(self, missing: int = 0, extra: int = 0) -> None:
+        self._missing_rows += missing
+        self._extra_rows += extra
+
+    def saw_content(self) -> None:
+        """The files are not empty, even if all that they hold is left out."""
+        self._has_content = True
+
+    def lose(self, what: str) -> None:
+        """The reference holds something that the actual lacks, so `accept` would lose it."""
+        if len(self._lost) < _MOST_LOSSES:
+            self._lost[what] = None
+
+    def hint(self, cause: str) -> None:
+        self._hints[cause] = None
+
+    def leave_out(self, what: str, why: str) -> None:
+        self.accounts.note(what, why)
+
     def has_room(self, classification: Classification) -> int:
         """How many more findings of this classification will be listed. The rest are only counted."""
-        return max(0, MOST_FINDINGS - self._failures[classification])
+        return self._findings.room(classification)
 
     def fail(
         self,
@@ -68,10 +92,8 @@ class Ledger:
         values: int = 0,
     ) -> None:
         """Record a difference. `values` is how many compared values it stands for."""
-        if self.has_room(classification):
-            self._findings.append(Finding(classification, message, place, component, shown(reference), shown(actual)))
-        self._failures[classification] += 1
-        self._failed_others += values
+        self._findings.add(classification, message, place, component, reference, actual)
+        self._findings.failed_values += values
 
     def fail_each(
         self,
@@ -86,37 +108,36 @@ class Ledger:
         for row in rows[: self.has_room(classification)].tolist():
             place, reference, actual = describe(row)
             self.fail(classification, message, place, component, reference, actual)
-        self._failed_others += len(rows) * are_values
-
-    def leave_out(self, what: str, why: str) -> None:
-        self._unchecked[f"{what}: {why}"] = None
+        if are_values:
+            self._findings.failed_values += len(rows)
 
     @contextmanager
     def uncounted(self) -> Iterator[None]:
         """What is compared in this block can fail the job, but cannot earn it a pass."""
-        values, rows = self.values, self.compared_rows
-        needed, self.terms_need_numbers = self.terms_need_numbers, False
-        stretch, self.tally.stretch = self.tally.stretch, values + 1
-        yield
-        self.tally.stretch = stretch
-        self._uncounted += self.values - values
-        self.compared_rows, self.terms_need_numbers = rows, needed
+        was_counting, self._is_counting = self._is_counting, False
+        values, uncounted = self.values, self._uncounted
+        with self._tally.apart():
+            yield
+        self._uncounted = uncounted + self.values - values
+        self._is_counting = was_counting
 
     def numbers(self, term: str, reference: Any, actual: Any, place: Callable[[int], str] | None = None) -> None:
-        """Judge two equally long sequences of numbers."""
-        first, second = np.asarray(reference).reshape(1, -1), np.asarray(actual).reshape(1, -1)
-        if first.size != second.size:
-            self.fail(
-                "schema-mismatch", f"{term} has {first.size} values in the reference, {second.size} in the actual"
-            )
-        else:
-            self.judge(Piece([Term(term)], first, second, range(first.size), place or (lambda n: f"{term}[{n}]")))
+        """Judge two sequences or arrays of one shape. A later call for the same term continues it."""
+        shapes = shape_of(reference), shape_of(actual)
+        if shapes[0] != shapes[1]:
+            self.fail("schema-mismatch", f"the shapes of {term} differ", term, term, str(shapes[0]), str(shapes[1]))
+            return
+        piece = as_piece(term, reference, actual, self._given[term], place)
+        self._given[term] += piece.rows
+        self.judge(piece)
 
     def judge(self, piece: Piece) -> None:
         for rule, tolerance, part in self._by_rule(piece):
             if rule.unavailable:
                 self._check_unavailable(part)
                 continue
+            if tolerance.form.needs_peak:
+                part = replace(part, peaks=self._peaks.of(part))
             has_gaps = part.reference_missing is not None or part.actual_missing is not None
             if has_gaps or not self._measure(part, tolerance):
                 finite = self._screen(part)
@@ -127,94 +148,70 @@ class Ledger:
         """Per row, whether all its values would pass. Nothing is recorded."""
         agreeing, positions = np.ones(piece.rows, bool), piece.positions_of(np.arange(piece.rows))
         for _, tolerance, part in self._by_rule(piece):
-            screening = Screening.of(part)
-            reference, actual = screening
-            peak = _peak(reference.values[reference.finite]) if tolerance.scale == "peak" else 0.0
+            reference, actual = Screening.of(part)
+            peak = Peaks().of(part).ravel() if tolerance.form.needs_peak else 0.0
             close = agree(reference.values, actual.values, tolerance, peak)
             close = np.where(reference.missing | actual.missing, reference.missing == actual.missing, close)
             rows = np.searchsorted(positions, part.positions_of(np.arange(part.rows)))
             agreeing[rows] &= close.reshape(part.reference.shape).all(axis=0)
         return agreeing
 
-    def _by_rule(self, piece: Piece) -> list[tuple[Rule, Tolerance, Piece]]:
+    def _by_rule(self, piece: Piece) -> Iterator[tuple[Rule, Tolerance, Piece]]:
+        """The values under each rule; term by term where the verdict is on whole terms."""
         if not piece.reference.size:
-            return []
-        integers = are_integers(piece.reference, piece.actual) and not piece.tolerant
-        default = self.rules.tolerance(Rule(), integers)
-        if not self.rules.differ_by_term and not spans_term(default):
-            return [(Rule(), default, piece)]
-        groups: dict[tuple[Rule, Term | None], int] = {}
-        group_of_term = []
-        for term in piece.terms:
-            rule = self.rules.of(term)
-            alone = spans_term(self.rules.tolerance(rule, integers))
-            group_of_term.append(groups.setdefault((rule, term if alone else None), len(groups)))
-        rules = [rule for rule, _ in groups]
-        return [
-            (rules[group], self.rules.tolerance(rules[group], integers), part)
-            for group, part in piece.split(group_of_term)
-        ]
+            return
+        integers = not piece.tolerant and are_integers(piece.reference, piece.actual)
+        for rule, part in piece.by(self.rules.of) if self.rules.differ_by_term else [(Rule(), piece)]:
+            tolerance = self.rules.tolerance(rule, integers)
+            if tolerance.form.judges_whole_terms and not piece.stands_alone:
+                yield from ((rule, tolerance, one) for _, one in part.by(lambda term: term))
+            else:
+                yield rule, tolerance, part
 
     def _measure(self, piece: Piece, tolerance: Tolerance) -> bool:
         """False, with nothing recorded, if the piece holds anything but finite numbers."""
-        reference, peak = piece.reference.ravel(), 0.0
-        if tolerance.scale == "peak":
-            peak = self._raise_peak(piece.term_at(0), reference)
-        measurement = measure(reference, piece.actual.ravel(), tolerance, peak)
+        measurement = measure(piece.reference.ravel(), piece.actual.ravel(), tolerance, piece.flat_peaks())
         if measurement is None:
             return False
-        self._observe(piece, tolerance, peak)
+        self._observe(piece, tolerance)
         was_made_exact = tolerance is EXACT and self.spec.tolerance is not None
-        self.tally.add(piece, measurement, tolerance, peak, _EXACT_INTEGERS if was_made_exact else "")
-        self._note_terms(piece, has_number=True)
+        self._tally.add(piece, measurement, tolerance, _EXACT_INTEGERS if was_made_exact else "")
+        if self._may_pass_gaps(piece):
+            self._census.note_numbers(piece)
         return True
 
-    def _observe(self, piece: Piece, tolerance: Tolerance, peak: float) -> None:
+    def _observe(self, piece: Piece, tolerance: Tolerance) -> None:
         """Every finite piece passes here, for ledgers that study the numbers as well as judge them."""
 
-    def _raise_peak(self, term: Term, reference: Array) -> float:
-        peak = _peak(reference[np.isfinite(as_float(reference))])
-        if peak > self._peaks.get(term, -1.0):
-            self.peaks_moved |= term in self._peaks  # earlier pieces were judged by too low a peak
-            self._peaks[term] = peak
-        return self._peaks[term]
-
-    def _note_terms(self, piece: Piece, has_number: bool) -> None:
-        if not self.terms_need_numbers or not (self.spec.nonfinite == "match" or piece.missing_is_marked):
-            return
-        present = (
-            range(len(piece.terms)) if piece.labels is None else np.flatnonzero(np.bincount(piece.labels)).tolist()
-        )
-        for name in {name for index in present for name in piece.terms[index].names}:
-            self._has_number[name] = has_number or self._has_number.get(name, False)
+    def _may_pass_gaps(self, piece: Piece) -> bool:
+        return self._is_counting and (self.spec.nonfinite != "fail" or piece.missing_is_marked)
 
     def _screen(self, piece: Piece) -> Array:
         """Judge what is not a finite number, and return the flat indices of the rest."""
-        self._saw_gaps = True
-        self._note_terms(piece, has_number=False)
+        self.saw_content()
         screening = Screening.of(piece)
-        may_match = self.spec.nonfinite == "match"
+        if self._may_pass_gaps(piece) and not screening.finite.all():
+            self._census.note_gaps(piece.take_values(np.flatnonzero(~screening.finite)))
+        may_match = self.spec.nonfinite != "fail"
         wrong = screening.unacceptable(may_match, piece.missing_is_marked)
         self.count(len(wrong))
-        if screening.reference.finite[wrong].any() and "finite numbers" not in self.lost:
-            self.lost.append("finite numbers")
+        if screening.reference.finite[wrong].any():
+            self.lose("finite numbers")
         remedy = "" if may_match else "; where the reference rightly has the same, set 'nonfinite: match'"
         self._fail_values("nonfinite-result", f"not a finite number on both sides{remedy}", piece, screening, wrong)
         return np.flatnonzero(screening.finite)
 
     def _check_unavailable(self, piece: Piece) -> None:
         reference, actual = screening = Screening.of(piece)
-        numbers, stars = (
-            np.flatnonzero(reference.finite | actual.finite),
-            np.flatnonzero(reference.stars | actual.stars),
-        )
+        numbers = np.flatnonzero(reference.finite | actual.finite)
+        stars = np.flatnonzero(reference.stars | actual.stars)
         self._fail_values("schema-mismatch", "declared unavailable, but it holds a number", piece, screening, numbers)
         self._fail_values("nonfinite-result", "a number overflowed its field", piece, screening, stars)
 
     def _fail_values(
         self, classification: Classification, message: str, piece: Piece, screening: Screening, flat: Array
     ) -> None:
-        self._failed_others += len(flat)
+        self._findings.failed_values += len(flat)
         if len(flat) and (room := self.has_room(classification)):
             for index in earliest(piece, flat, room).tolist():
                 place, name = piece.place(index % piece.rows), piece.term_at(index).name
@@ -222,55 +219,69 @@ class Ledger:
 
     @property
     def values(self) -> int:
-        return self.tally.count + self._other_values
+        return self._tally.count + self._other_values
+
+    @property
+    def has_content(self) -> bool:
+        return self._has_content or self.values > self._uncounted
+
+    @property
+    def has_unpaired_rows(self) -> bool:
+        return bool(self._missing_rows or self._extra_rows)
+
+    def confirm_assumptions(self) -> None:
+        """End the attempt if the whole of the files shows that a part of them was judged by the wrong rule."""
+        if spellings := self.rules.late_spellings():
+            raise WrongAssumptionError(spellings)
+        if self._peaks.have_moved:
+            raise WrongAssumptionError(self._peaks)
 
     def result(self, quantity: str, finished: bool = True) -> Result:
         """`finished` is false if the comparator stopped early, with a failure that says why."""
-        self.tally.close()
+        self._tally.close()
         result = Result(quantity, self.spec.kind, "pass")
-        result.compared_rows, result.missing_rows, result.extra_rows = (
-            self.compared_rows,
-            self.missing_rows,
-            self.extra_rows,
-        )
+        result.compared_rows = self._compared_rows
+        result.missing_rows, result.extra_rows = self._missing_rows, self._extra_rows
         result.compared_values = self.values - self._uncounted
-        result.failed_values = self.tally.deviation.failed + self._failed_others
+        result.failed_values = self._tally.deviation.failed + self._findings.failed_values
         if finished:
-            self._check_completeness(result.compared_values)
-        result.unchecked, result.lost, result.hints = list(self._unchecked), self.lost, self.hints
-        result.add(*self._findings)
-        self.tally.write(result)
-        lead = result.findings[0] if result.findings else None
-        if lead and lead.classification != "tolerance-failure":
-            result.message = self._summary(lead)
-            if result.worst_key is None or not self.tally.deviation.failed:
-                result.worst_key = lead.place or result.worst_key
-                result.worst_component = lead.component if lead.place else result.worst_component
+            self._check_terms(result.compared_values)
+            result.add(*self.accounts.unlike_outlines())
+        result.unchecked, result.lost, result.hints = self.accounts.unchecked(), list(self._lost), list(self._hints)
+        result.add(*self._findings.listed)
+        self._tally.write(result)
+        if result.result == "pass":
+            result.add(*self.accounts.unsettled())
+        if result.findings and result.classification != "tolerance-failure":
+            self._lead_with(result.findings[0], result)
         return result
 
-    def _summary(self, lead: Finding) -> str:
-        if lead.classification == "id-mismatch" and (self.missing_rows or self.extra_rows):
-            missing, extra = counted(self.missing_rows, "row"), counted(self.extra_rows, "row")
-            return f"{missing} of the reference missing from the actual; {extra} in the actual alone"
-        return lead.message
+    def _lead_with(self, lead: Finding, result: Result) -> None:
+        if lead.classification == "id-mismatch" and self.has_unpaired_rows:
+            missing, extra = counted(self._missing_rows, "row"), counted(self._extra_rows, "row")
+            result.message = f"{missing} of the reference missing from the actual; {extra} in the actual alone"
+        if lead.place and not self._tally.deviation.failed:
+            result.worst_key, result.worst_component = lead.place, lead.component
 
-    def _check_completeness(self, compared: int) -> None:
+    def _check_terms(self, compared: int) -> None:
         for name, reason in self.spec.unavailable_terms.items():
             if ("unavailable_terms", name) in self.rules.matched:
                 self.leave_out(name, reason)
             else:
                 self.fail("schema-mismatch", f"the unavailable term {name!r} must still be present, and is not")
-        if self._findings and not compared:
+        if self._findings.listed and not compared:
             return
-        if empty := [name for name, has_number in self._has_number.items() if not has_number]:
+        empty = self._census.without_numbers()
+        if empty and self.spec.nonfinite != "match-all":
             remedy = "if that is intended, list it under 'unavailable_terms'"
-            self.fail("nothing-compared", f"no number to compare in {listing(sorted(empty))}; {remedy}")
-        elif not compared:
-            is_empty = not (self._saw_gaps or self.has_content)
-            if not (is_empty and self.spec.allow_empty):
-                remedy = "; if both sides are meant to be empty, set 'allow_empty: true'" if is_empty else ""
-                self.fail("nothing-compared", f"no value was compared{remedy}")
-
-
-def _peak(finite: Array) -> float:
-    return float(np.abs(as_float(finite)).max(initial=0))
+            self.fail("nothing-compared", f"no number to compare in {listing(empty)}; {remedy}")
+            return
+        if empty:
+            self.leave_out(listing(empty), "no number on either side, under 'nonfinite: match-all'")
+        if compared:
+            return
+        if self._has_content:
+            self.fail("nothing-compared", "no value was compared")
+        elif not self.spec.allow_empty:
+            remedy = "if both sides are meant to be empty, set 'allow_empty: true'"
+            self.fail("nothing-compared", f"no value was compared; {remedy}")

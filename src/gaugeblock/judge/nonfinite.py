@@ -24,8 +24,11 @@ class Side(NamedTuple):
         values = matrix.ravel()
         none = np.zeros(values.size, bool)
         absent = none if missing is None else missing.ravel()
-        stars = (values.view(np.uint64) == STARS_BITS) & ~absent if values.dtype == np.float64 else none
-        return cls(values, absent, stars, np.isfinite(values) & ~absent if values.dtype.kind in "fc" else ~absent)
+        if values.dtype.kind not in "fcO":
+            return cls(values, absent, none, ~absent)
+        floats = as_float(values) if values.dtype.kind == "O" else values
+        stars = (floats.view(np.uint64) == STARS_BITS) & ~absent if floats.dtype == np.float64 else none
+        return cls(values, absent, stars, np.isfinite(floats) & ~absent)
 
     def show(self, flat: int) -> Shown:
         return "missing" if self.missing[flat] else "*****" if self.stars[flat] else shown(self.values[flat])

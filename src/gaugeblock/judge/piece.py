@@ -1,25 +1,53 @@
 """Aligned numbers, as comparators hand them over."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeVar, overload
 
 import numpy as np
 
 from gaugeblock.vectors import Array
 
+Key = TypeVar("Key", bound=Hashable)
+
 
 class Term(NamedTuple):
-    """What a tolerance can name. `within` is a second name for it, such as a component's column."""
+    """What a tolerance can name: a column, a variable, a key's value, a block of a report."""
 
     name: str
-    within: str | None = None
+    within: str | None = None  # a second name for it, such as a component's column
     is_nameable: bool = True  # false where the comparator matches the names itself, or none apply
     chosen: str | None = None  # the key of `tolerances` that the comparator matched
+    family: str | None = None  # one name, as a contract would write it, for this term and its like
+    instance: int = 0  # tells terms of one name apart
 
     @property
     def names(self) -> tuple[str, ...]:
-        return () if not self.is_nameable else (self.name,) if self.within is None else (self.name, self.within)
+        """Those that a contract's names are held against."""
+        if not self.is_nameable:
+            return ()
+        return (self.name,) if self.within is None else (self.name, self.within)
+
+
+class LazyTerms(Sequence[Term]):
+    """Terms that are named only when asked, for data that has nearly as many terms as numbers."""
+
+    def __init__(self, count: int, term_at: Callable[[int], Term]) -> None:
+        self._indices, self._term_at = range(count), term_at
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    @overload
+    def __getitem__(self, index: int) -> Term: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Term]: ...
+
+    def __getitem__(self, index: int | slice) -> Term | list[Term]:
+        if isinstance(index, slice):
+            return [self._term_at(n) for n in self._indices[index]]
+        return self._term_at(self._indices[index])
 
 
 @dataclass(slots=True)
@@ -41,6 +69,9 @@ class Piece:
     tolerant: bool = False  # these integers are measurements, not counts
     shape: tuple[int, ...] | None = None  # of the array whose flat indices the positions are
     quote: Callable[[int], str] | None = None  # the text that a row stands in
+    stands_alone: bool = False  # each value is a term of its own, though it shares a name with others
+    sets_peak: bool = True
+    peaks: Array | None = None  # of each value's term; the ledger fills them in
 
     @property
     def rows(self) -> int:
@@ -52,20 +83,27 @@ class Piece:
     def term_at(self, flat: int) -> Term:
         return self.terms[flat // self.rows if self.labels is None else int(self.labels[flat])]
 
+    def flat_peaks(self) -> Array | float:
+        return 0.0 if self.peaks is None else self.peaks.ravel()
+
+    def present(self) -> Sequence[int]:
+        """The indices of the terms that have values here."""
+        if self.labels is None:
+            return range(len(self.terms))
+        present: list[int] = np.flatnonzero(np.bincount(self.labels)).tolist()
+        return present
+
     def _selected(self, select: Callable[[Array], Array]) -> "Piece":
-        return Piece(
-            self.terms,
-            select(self.reference),
-            select(self.actual),
-            self.positions,
-            self.place,
-            self.labels,
-            None if self.reference_missing is None else select(self.reference_missing),
-            None if self.actual_missing is None else select(self.actual_missing),
-            self.missing_is_marked,
-            self.tolerant,
-            self.shape,
-            self.quote,
+        def selected(matrix: Array | None) -> Array | None:
+            return None if matrix is None else select(matrix)
+
+        return replace(
+            self,
+            reference=select(self.reference),
+            actual=select(self.actual),
+            reference_missing=selected(self.reference_missing),
+            actual_missing=selected(self.actual_missing),
+            peaks=selected(self.peaks),
         )
 
     def _moved(self, piece: "Piece", rows: Array, labels: Array | None) -> "Piece":
@@ -85,17 +123,27 @@ class Piece:
             return self._moved(piece, flat, None if self.labels is None else self.labels[flat])
         return self._moved(piece, flat % self.rows, flat // self.rows)
 
-    def split(self, group_of_term: Sequence[int]) -> list[tuple[int, "Piece"]]:
-        """One piece for each group of terms that has values here."""
-        if len(set(group_of_term)) == 1:
-            return [(group_of_term[0], self)]
-        groups = np.array(group_of_term) if self.labels is None else np.array(group_of_term)[self.labels]
+    def _split(self, group_of_term: Mapping[int, int]) -> list[tuple[int, "Piece"]]:
+        """One piece for each group. `group_of_term` covers the terms that are present."""
+        if len(distinct := set(group_of_term.values())) == 1:
+            return [(distinct.pop(), self)]
+        groups = np.zeros(len(self.terms), np.intp)
+        groups[list(group_of_term)] = list(group_of_term.values())
+        if self.labels is not None:
+            groups = groups[self.labels]
         order = np.argsort(groups, kind="stable")
         runs = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
-        take = self._take_lines if self.labels is None else self.take_rows
+        take = self.take_lines if self.labels is None else self.take_rows
         return [(int(groups[run[0]]), take(run)) for run in runs]
 
-    def _take_lines(self, lines: Array) -> "Piece":
+    def by(self, key_of: Callable[[Term], Key]) -> list[tuple[Key, "Piece"]]:
+        """One piece for each distinct key of its terms."""
+        groups: dict[Key, int] = {}
+        group_of_term = {index: groups.setdefault(key_of(self.terms[index]), len(groups)) for index in self.present()}
+        keys = list(groups)
+        return [(keys[group], part) for group, part in self._split(group_of_term)]
+
+    def take_lines(self, lines: Array) -> "Piece":
         piece = self._selected(lambda matrix: matrix[lines])
         piece.terms = [self.terms[line] for line in lines]
         return piece

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from gaugeblock.judge.measure import errors
 from gaugeblock.judge.spots import Spot
 from gaugeblock.judge.trace import Series
 from gaugeblock.result import Plot
-from gaugeblock.vectors import Array, as_float
+from gaugeblock.vectors import Array, as_float, errors
 
 _LINE_POINTS = 400
 _FIELD_SIDE = 40

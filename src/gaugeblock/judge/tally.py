@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 
-from gaugeblock.contract.base import Tolerance
-from gaugeblock.judge.measure import Deviation, Measurement
+from gaugeblock.judge.deviation import Deviation
+from gaugeblock.judge.forms import Tolerance
+from gaugeblock.judge.forms.base import Accumulator
+from gaugeblock.judge.measure import Measurement
 from gaugeblock.judge.piece import Piece, Term
 from gaugeblock.judge.spots import MOST_FINDINGS, Spot, Worst, earliest, shown
 from gaugeblock.judge.trace import Trace
@@ -25,6 +28,12 @@ class _First(NamedTuple):
     place: str
 
 
+class _WholeTerm(NamedTuple):
+    figures: Accumulator
+    deviation: Deviation
+    worst: Worst
+
+
 class Tally:
     def __init__(self) -> None:
         self.count = 0
@@ -33,21 +42,30 @@ class Tally:
         self.failed_by_term: Counter[Term] = Counter()
         self._first: _First | None = None
         self._trace = Trace()
-        self._by_mean: dict[tuple[Term, int], tuple[float, Deviation, Worst]] = {}
-        self.stretch = 0  # a joint of a restart has a mean of its own, and never dilutes the run's
+        self._whole_terms: dict[tuple[Term, int], _WholeTerm] = {}
+        self._stretch = self._stretches = 0
 
-    def add(self, piece: Piece, measurement: Measurement, tolerance: Tolerance, peak: float, note: str) -> None:
+    @contextmanager
+    def apart(self) -> Iterator[None]:
+        """These values, such as a restart's joint, get verdicts of their own, and never dilute their terms'."""
+        self._stretches += 1
+        outer, self._stretch = self._stretch, self._stretches
+        yield
+        self._stretch = outer
+
+    def add(self, piece: Piece, measurement: Measurement, tolerance: Tolerance, note: str) -> None:
         self.count += measurement.deviation.count
         failing = measurement.share > 1 if measurement.deviation.failed else None
-        self._trace.keep(piece, tolerance, peak, failing)
-        if tolerance.mse is not None:
-            _, deviation, worst = self._by_mean.setdefault(
-                (piece.term_at(0), self.stretch), (tolerance.mse, Deviation(), Worst())
-            )
-        else:
-            deviation, worst = self.deviation, self.worst
-            if failing is not None:
-                self._note_failures(piece, failing, measurement.deviation.failed)
+        self._trace.keep(piece, tolerance, failing)
+        deviation, worst = self.deviation, self.worst
+        if tolerance.form.judges_whole_terms and not piece.stands_alone:
+            figures = tolerance.form.accumulate(piece.reference.ravel(), piece.actual.ravel(), measurement.deviation)
+            key = piece.term_at(0), self._stretch
+            if key in self._whole_terms:
+                self._whole_terms[key].figures.merge(figures)
+            _, deviation, worst = self._whole_terms.setdefault(key, _WholeTerm(figures, Deviation(), Worst()))
+        elif failing is not None:
+            self._note_failures(piece, failing, measurement.deviation.failed)
         deviation.merge(measurement.deviation)
         worst.consider(piece, measurement, note)
 
@@ -67,16 +85,16 @@ class Tally:
             self._first = min(self._first or first, first, key=lambda each: (each.position, each.term.name))
 
     def close(self) -> None:
-        """Give each term under `mse` its verdict, now that all its values are in."""
-        for (term, _), (allowed, deviation, worst) in self._by_mean.items():
-            deviation.max_share = share = deviation.mse_share(allowed)
+        """Give the terms that are judged as wholes their verdicts, now that all their values are in."""
+        for (term, _), (figures, deviation, worst) in self._whole_terms.items():
+            deviation.max_share = share = figures.share()
             deviation.failed = max(deviation.failed, 1) if share > 1 else 0
             if deviation.failed:
                 self.failed_by_term[term] += deviation.failed
-            note = f"the mean squared error of {term.name} is {deviation.rms * deviation.rms:.3g}, above {allowed:g}"
+            note = figures.explain(term.name)
             self.deviation.merge(deviation)
             self.worst.add([spot._replace(share=share, note=note) for spot in worst.spots])
-        self._by_mean.clear()
+        self._whole_terms.clear()
 
     def write(self, result: Result) -> None:
         deviation = self.deviation
@@ -101,7 +119,9 @@ class Tally:
         for spot in self.worst.spots[:MOST_FINDINGS]:
             note = "" if spot.note in notes_told else spot.note
             notes_told.add(note)
-            words = [summary * (spot is self.worst.spots[0]), note, spot.quote and f"in {spot.quote!r}"]
+            words = [note, spot.quote and f"in {spot.quote!r}"]
+            if spot is self.worst.spots[0]:
+                words.insert(0, summary)
             yield Finding(
                 "tolerance-failure",
                 "; ".join(filter(None, words)) or "out of tolerance",

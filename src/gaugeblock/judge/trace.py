@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaugeblock.contract.base import Tolerance
-from gaugeblock.judge.measure import allowance, errors
+from gaugeblock.judge.forms import Tolerance
+from gaugeblock.judge.measure import allowance
 from gaugeblock.judge.piece import Piece, Term
 from gaugeblock.judge.spots import Spot
-from gaugeblock.vectors import Array, as_float
+from gaugeblock.vectors import Array, as_float, errors
 
 _SAMPLED_VALUES = 60_000
 _LEAST_ROWS = 256
@@ -45,7 +45,6 @@ class Series(NamedTuple):
 class _Kept(NamedTuple):
     piece: Piece
     tolerance: Tolerance
-    peak: float
 
     def take(self, rows: Array) -> "_Kept":
         piece = self.piece.take_rows(rows)
@@ -66,9 +65,9 @@ class Trace:
         self._windows: dict[Term, _Kept] = {}
         self._rate, self._size, self._budget = 1.0, 0, _SAMPLED_VALUES
 
-    def keep(self, piece: Piece, tolerance: Tolerance, peak: float, failing: Array | None) -> None:
+    def keep(self, piece: Piece, tolerance: Tolerance, failing: Array | None) -> None:
         """`failing` is a flat mask of the values that failed, if any did."""
-        kept = _Kept(piece, tolerance, peak)
+        kept = _Kept(piece, tolerance)
         self._budget = max(self._budget, _LEAST_ROWS * len(piece.reference))
         if failing is not None and len(self._windows) < _WINDOWS:
             first = int(failing.argmax())
@@ -96,7 +95,7 @@ class Trace:
 
     def close(self) -> None:
         """Name just the terms that the samples hold; a tree's pieces have many more, and name them slowly."""
-        for piece, _, _ in [*self._samples, *self._windows.values()]:
+        for piece, _ in [*self._samples, *self._windows.values()]:
             if piece.labels is not None and not isinstance(piece.terms, list):
                 used, piece.labels = np.unique(piece.labels, return_inverse=True)
                 piece.terms = [piece.terms[index] for index in used.tolist()]
@@ -118,28 +117,28 @@ class Trace:
     def peak(self, term: Term) -> float:
         """The largest sampled reference of this term, and of the other components in its column."""
         peaks = [0.0]
-        for piece, _, _ in self._samples:
+        for piece, _ in self._samples:
             if term in piece.terms:
                 shares_column = piece.labels is not None and term.within is not None
-                values = piece.reference if shares_column else _values(piece, term)[1]
+                values = (piece if shares_column else _of_term(piece, term)).reference
                 peaks.append(float(np.abs(as_float(values)).max(initial=0)))
         return max(peaks)
 
 
-def _values(piece: Piece, term: Term) -> tuple[Array, Array, Array]:
+def _of_term(piece: Piece, term: Term) -> Piece:
     index = piece.terms.index(term)
     if piece.labels is None:
-        return piece.positions_of(np.arange(piece.rows)), piece.reference[index], piece.actual[index]
-    rows = np.flatnonzero(piece.labels == index)
-    return piece.positions_of(rows), piece.reference[0, rows], piece.actual[0, rows]
+        return piece.take_lines(np.array([index]))
+    return piece.take_rows(np.flatnonzero(piece.labels == index))
 
 
 def _series(samples: list[_Kept], term: Term) -> Series | None:
     parts = []
-    for piece, tolerance, peak in samples:
+    for piece, tolerance in samples:
         if term in piece.terms:
-            position, reference, actual = _values(piece, term)
-            allowed = np.zeros(len(position)) + allowance(reference, actual, tolerance, peak)
+            own = _of_term(piece, term)
+            position, reference, actual = own.positions_of(np.arange(own.rows)), own.reference[0], own.actual[0]
+            allowed = np.zeros(len(position)) + allowance(reference, actual, tolerance, own.flat_peaks())
             parts.append(Series(position, as_float(reference), as_float(actual), allowed))
     if len(parts) > 1:
         joined = [np.concatenate(columns) for columns in zip(*parts, strict=True)]

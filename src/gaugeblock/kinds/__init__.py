@@ -1,12 +1,12 @@
-"""The kinds of comparison: built-ins by import path, others through the `gaugeblock.comparators` entry point."""
+"""The kinds of comparison. Each built-in one is a folder here and a line of `BUILT_IN`; others are entry points."""
 
 from collections.abc import Callable
 from functools import cache
-from importlib import import_module
 from typing import Any, NamedTuple
 
 from gaugeblock.contract.comparison import Comparison
 from gaugeblock.errors import GaugeblockError, describe
+from gaugeblock.formats import Shape
 from gaugeblock.loading import loaded
 from gaugeblock.names import suggestion
 
@@ -16,14 +16,19 @@ ENTRY_POINT = "gaugeblock.comparators"
 class Kind(NamedTuple):
     """A model of the kind's keys and a function `compare(job, ledger)`, each given directly or as `module:name`.
 
-    `split(job, bundle) -> jobs` turns one planned job into several. `draft(folder, wishes) -> Draft | None` lets
-    `init` recognise a whole layout of references.
+    The rest are optional. `reads` is the shape in which it opens files. `split(job, bundle) -> jobs` turns one planned
+    job into several. `sketch(source, wishes) -> Sketch | None` drafts a comparison for one reference, and
+    `draft(folder, wishes) -> Draft | None` a contract for a whole layout of them. `rewrite(job)` gives the bytes that
+    `accept` stores, or None for a plain copy of the actual.
     """
 
     spec: type[Comparison] | str
     compare: Callable[..., None] | str
     split: Callable[..., Any] | str | None = None
     draft: Callable[..., Any] | str | None = None
+    reads: Shape | None = None
+    sketch: Callable[..., Any] | str | None = None
+    rewrite: Callable[..., Any] | str | None = None
 
     @property
     def model(self) -> type[Comparison]:
@@ -35,18 +40,23 @@ class Kind(NamedTuple):
         return function
 
 
+def _built_in(folder: str, model: str, reads: Shape | None, *roles: str) -> Kind:
+    """Each role is a function in the folder's module of the same name."""
+    package = f"{__name__}.{folder}"
+    functions = {role: f"{package}.{role}:{role}" for role in ("compare", *roles)}
+    return Kind(f"{package}.spec:{model}", reads=reads, **functions)
+
+
+DEFAULT_KIND = "table"
+# `diff` and `init` take the first kind that reads a file's usual shape.
 BUILT_IN = {
-    "table": Kind("gaugeblock.kinds.table.spec:TableSpec", "gaugeblock.kinds.table.compare:compare"),
-    "text": Kind("gaugeblock.kinds.text.spec:TextSpec", "gaugeblock.kinds.text.compare:compare"),
-    "tree": Kind("gaugeblock.kinds.tree.spec:TreeSpec", "gaugeblock.kinds.tree.compare:compare"),
-    "array": Kind("gaugeblock.kinds.array.spec:ArraySpec", "gaugeblock.kinds.array.compare:compare"),
-    "files": Kind("gaugeblock.kinds.files.spec:FilesSpec", "gaugeblock.kinds.files.compare:compare"),
-    "assert": Kind("gaugeblock.kinds.assertions.spec:AssertSpec", "gaugeblock.kinds.assertions.compare:compare"),
-    "calls": Kind(
-        "gaugeblock.kinds.calls.spec:CallsSpec",
-        "gaugeblock.kinds.calls.compare:compare",
-        "gaugeblock.kinds.calls.split:split",
-    ),
+    "table": _built_in("table", "TableSpec", Shape.ROWS, "sketch", "rewrite"),
+    "text": _built_in("text", "TextSpec", Shape.LINES, "sketch", "rewrite"),
+    "tree": _built_in("tree", "TreeSpec", Shape.TREE, "sketch", "rewrite"),
+    "array": _built_in("array", "ArraySpec", Shape.ARRAYS, "sketch"),
+    "files": _built_in("files", "FilesSpec", None, "sketch"),
+    "assert": _built_in("assertions", "AssertSpec", None),
+    "calls": _built_in("calls", "CallsSpec", None, "split"),
 }
 
 

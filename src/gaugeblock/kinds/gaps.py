@@ -1,17 +1,22 @@
 """Which allowances a reference needs for the numbers that it lacks."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from gaugeblock.formats.trees import without_indices
+from gaugeblock.contract.comparison import Comparison
+from gaugeblock.judge.assumptions import Assumptions
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.nonfinite import Side
 from gaugeblock.judge.piece import Piece
-from gaugeblock.kinds.sketch import Sketch
+from gaugeblock.kinds import attempts, find_kind
+from gaugeblock.kinds.sketch import Sketch, Wishes
 from gaugeblock.names import listing
+from gaugeblock.run.job import Job
+from gaugeblock.run.options import Options
+from gaugeblock.storage.source import Source
 from gaugeblock.vectors import Array
 
 
@@ -48,15 +53,14 @@ class Gaps:
     def has_numbers(self, terms: set[str]) -> bool:
         return any(self._series[term].had_number for term in terms)
 
-    def allow(self, sketch: Sketch, has_terms: bool) -> None:
-        """`has_terms`: a term without any number must be declared."""
+    def allow(self, sketch: Sketch) -> None:
         series = self._series
         if diverged := [str(term) for term, each in series.items() if np.any(each.had_number & each.is_broken)]:
             sketch.remarks.append(
                 f"no allowance: {listing(diverged)} turns to NaN or infinity and stays so, as in a diverged run"
             )
             return
-        empty = [str(term) for term, each in series.items() if has_terms and not np.any(each.had_number)]
+        empty = [str(term) for term, each in series.items() if not np.any(each.had_number)]
         if empty:
             sketch.allowances["unavailable_terms"] = empty
             sketch.remarks.append(f"unavailable_terms, since the reference has no number in {listing(empty)}")
@@ -66,26 +70,36 @@ class Gaps:
 
 
 class GapLedger(Ledger):
-    """Looks at a tree or an array file as it is compared with itself."""
+    """Looks at a file as it is compared with itself."""
 
-    def reset(self) -> None:
-        super().reset()
+    def __init__(self, spec: Comparison, assumptions: Assumptions) -> None:
+        super().__init__(spec, assumptions)
         self.gaps = Gaps()
 
     def judge(self, piece: Piece) -> None:
         self.count()
-        if piece.shape is None and piece.reference.dtype.kind != "f":
+        if piece.shape is None and piece.reference.dtype.kind in "iu":
             return
         if piece.labels is not None:
-            self._note_tree(piece)
+            for name, part in piece.by(lambda term: term.family or term.name):
+                self.gaps.note(name, Side.of(part.reference, None))
             return
         side, record = Side.of(piece.reference, piece.reference_missing), int(np.prod((piece.shape or (1,))[1:]))
         places = piece.positions_of(np.arange(piece.rows)) % record if record > 1 else None
         self.gaps.note(piece.terms[0].name, side, places, record, marked=True)
 
-    def _note_tree(self, piece: Piece) -> None:
-        groups: dict[str, int] = {}
-        group_of_term = [groups.setdefault(without_indices(term.name), len(groups)) for term in piece.terms]
-        names = list(groups)
-        for group, part in piece.split(group_of_term):
-            self.gaps.note(names[group], Side.of(part.reference, None))
+
+def sketch_by_comparing(kind: str, source: Source, wishes: Wishes, ignore: Sequence[str]) -> Sketch:
+    """For a kind with the key `ignore`. Those of these names that the file has are kept in it."""
+    keys = {"kind": kind, "reference": source.name, "read": wishes.reading(), "ignore": list(ignore)}
+    spec = find_kind(kind).model.model_validate(keys)
+    job = Job("", "", "", spec, source.root, source.root, Options(), source.name, (source.name,)).on_its_reference()
+    ledger, is_finished = attempts.compare(job, GapLedger)
+    made = Sketch({})
+    if found := [name for name in ignore if ("ignore", name) in ledger.rules.matched]:
+        made.keys["ignore"] = found
+        made.names.update(found)
+    ledger.gaps.allow(made)
+    if is_finished and not ledger.has_content:
+        made.allowances["allow_empty"] = True
+    return made

@@ -1,11 +1,51 @@
-"""How far the parts of a restarted run overlap."""
+"""Joining the parts of a restarted run, in every kind that takes them."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from gaugeblock.errors import JobError
+from gaugeblock.judge.ledger import Ledger
 from gaugeblock.vectors import Array
+
+Part = TypeVar("Part")
+
+
+class Restart(ABC, Generic[Part]):
+    """A kind says what the items of its parts are: rows, lines or records."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger = ledger
+
+    @abstractmethod
+    def length(self, part: Part) -> int: ...
+
+    @abstractmethod
+    def agree(self, earlier: Part, later: Part, first: Array, second: Array) -> Array:
+        """For each pair of indices into the two parts, whether those items would pass for each other."""
+
+    @abstractmethod
+    def judge_joint(self, earlier: Part, later: Part, count: int, prefix: str) -> None:
+        """Compare the last items of one part with as many at the start of the next."""
+
+    def overlap(self, earlier: Part, later: Part, label: str) -> int:
+        stated = self.ledger.spec.overlap
+        return repeated(stated, self.length(earlier), self.length(later), partial(self.agree, earlier, later), label)
+
+    def joined(self, parts: Iterable[tuple[str, Part]]) -> Iterator[tuple[Part, int]]:
+        """Each labelled part, with how many of its items only repeat the part before, and have been held to it."""
+        earlier: Part | None = None
+        for label, part in parts:
+            count = 0 if earlier is None else self.overlap(earlier, part, label)
+            if count and earlier is not None:
+                with self.ledger.uncounted():
+                    self.judge_joint(earlier, part, count, f"joint of {label}, ")
+            yield part, count
+            if self.length(part):
+                earlier = part
 
 
 def repeated(stated: int | str, before: int, after: int, agree: Callable[[Array, Array], Array], label: str) -> int:

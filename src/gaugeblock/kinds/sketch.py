@@ -19,6 +19,7 @@ class Wishes(NamedTuple):
     ignore_lines: Sequence[str] = ()
     allowances: bool = True
     keys: Mapping[str, Any] = {}
+    propose_keys: bool = False
 
     @property
     def tolerance(self) -> dict[str, float]:

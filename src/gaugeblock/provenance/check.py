@@ -5,7 +5,7 @@ from typing import Any
 
 from gaugeblock.contract.load import Bundle
 from gaugeblock.errors import JobError, describe
-from gaugeblock.provenance.digests import Inventory, beside, differs_in_line_ends, digest, digests, set_figures
+from gaugeblock.provenance.digests import References, beside, differs_in_line_ends, digest, digests, set_figures
 from gaugeblock.result import Finding, Result
 from gaugeblock.run.options import Options
 from gaugeblock.storage.source import Source, join
@@ -27,14 +27,14 @@ def bundle_findings(bundle: Bundle, with_digests: bool = True, with_references: 
     findings: list[Finding] = []
     try:
         findings += _incomplete(bundle)
-        inventory = Inventory(bundle)
+        stored = References(bundle)
         is_sealed = with_digests and bundle.provenance.artifacts is not None
-        references, absent = inventory.references() if is_sealed or with_references else ([], [])
+        references, absent = stored.compared() if is_sealed or with_references else ([], [])
         if with_references:
-            findings += (_absent(inventory.root / path) for path in absent)
+            findings += (_absent(stored.root / path) for path in absent)
         if with_digests:
-            findings += digest_findings(bundle, inventory)
-        for name in inventory.uncovered(references) if is_sealed else ():
+            findings += digest_findings(bundle, stored)
+        for name in stored.uncovered(references) if is_sealed else ():
             findings.append(Finding("digest-mismatch", f"{name} has no digest; run 'gaugeblock seal' to add it", name))
     except JobError as error:
         findings.append(error.finding)
@@ -86,11 +86,11 @@ def _changed(source: Source, expected: str, remedy: str) -> str:
     return f"{source} was edited after its digest was taken; {remedy}"
 
 
-def digest_findings(bundle: Bundle, inventory: Inventory) -> Iterator[Finding]:
+def digest_findings(bundle: Bundle, stored: References) -> Iterator[Finding]:
     """Each finding's place is the file's name, or the set's."""
-    provenance, root = bundle.provenance, inventory.root
+    provenance, root = bundle.provenance, stored.root
     sealed = provenance.artifacts or {}
-    members = {name: inventory.members(each) for name, each in provenance.artifact_sets.items()}
+    members = {name: stored.members(each) for name, each in provenance.artifact_sets.items()}
     names = [*(name for name in sealed if (root / name).exists()), *(n for each in members.values() for n in each)]
     found = digests({name: root / name for name in names})
     for name, expected in sealed.items():

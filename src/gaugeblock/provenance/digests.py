@@ -9,10 +9,11 @@ from gaugeblock.contract.comparison import Comparison
 from gaugeblock.contract.load import Bundle
 from gaugeblock.contract.model import ArtifactSet
 from gaugeblock.errors import GaugeblockError
+from gaugeblock.formats.members import is_store, matches, named_files
+from gaugeblock.kinds import find_kind
 from gaugeblock.limits import MIB
 from gaugeblock.names import is_glob
 from gaugeblock.run.execute.batches import cores
-from gaugeblock.run.plan import matches
 from gaugeblock.storage.source import Root, Source
 
 _WORTH_A_THREAD = MIB
@@ -24,8 +25,12 @@ class Digest(NamedTuple):
 
 
 def digest(source: Source) -> Digest:
+    """A store, which is a folder, has the digest of its files as a set."""
     import hashlib
 
+    if source.is_folder():
+        members = digests(source.contents())
+        return Digest(str(set_figures(members, members)["tree_sha256"]), sum(each.size for each in members.values()))
     hasher, size = hashlib.sha256(), 0
     with source.open_stored() as stream:
         while block := stream.read(MIB // 4):
@@ -36,7 +41,7 @@ def digest(source: Source) -> Digest:
 
 def digests(sources: Mapping[str, Source]) -> dict[str, Digest]:
     """Large files are hashed on threads; for small ones, handing them over would cost more than hashing."""
-    large = [name for name, source in sources.items() if source.size() > _WORTH_A_THREAD]
+    large = [name for name, source in sources.items() if not source.is_folder() and source.size() > _WORTH_A_THREAD]
     found: dict[str, Digest] = {}
     if len(large) > 1:
         from concurrent.futures import ThreadPoolExecutor
@@ -50,6 +55,8 @@ def differs_in_line_ends(source: Source, expected: str) -> bool:
     """Whether the file would have the expected digest with the other kind of line end."""
     import hashlib
 
+    if source.is_folder():
+        return False
     unix, windows = hashlib.sha256(), hashlib.sha256()
     with source.open_stored() as stream:
         while block := stream.read(MIB):
@@ -71,7 +78,7 @@ def set_figures(members: Iterable[str], known: Mapping[str, Digest]) -> dict[str
     }
 
 
-class Inventory:
+class References:
     """The files under a bundle's reference root. The contract is never one of them: it cannot hold its own digest."""
 
     def __init__(self, bundle: Bundle, root: Root | None = None) -> None:
@@ -86,16 +93,20 @@ class Inventory:
 
     def named(self, spec: Comparison, path: str) -> list[str] | None:
         """The files that one of a comparison's paths or globs stands for; None if there is nothing there."""
-        source = self.root / path
-        if source.is_folder():
+        source, shape = self.root / path, find_kind(spec.kind).reads
+        if source.is_folder() and not (shape and is_store(source)):
             names = [each.name for name, each in source.contents().items() if not spec.leaves_out(name)]
         elif source.exists():
             names = [path]
-        elif not (names := [name for name, _ in matches(self.root, path)] if is_glob(path) else []):
-            return None
+        else:
+            names = [name for name, _ in matches(self.root, path, shape)] if is_glob(path) else []
+            if not names:
+                return None
+        others = [other for name in names for other in named_files(self.root / name, spec.reference_reading, shape)]
+        names += [other.name for other in others if other.exists()]
         return [name for name in names if name != self._own]
 
-    def references(self) -> tuple[list[str], list[str]]:
+    def compared(self) -> tuple[list[str], list[str]]:
         """The files that the comparisons read, and the paths or globs that name none."""
         found: dict[str, None] = {}
         absent = []

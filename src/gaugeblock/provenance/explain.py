@@ -56,7 +56,7 @@ def _moved_sources(bundle: Bundle, actual_root: Root) -> Iterator[str]:
     not_found = []
     for path, recorded in bundle.provenance.sources.items():
         source: Source | None = beside(bundle, path)
-        if bundle.dialect.accepts_with == "record":  # golden files may name their sources without a folder
+        if bundle.dialect.names_sources_loosely:
             places = (actual_root / path, beside(bundle, path))
             source = next((each for each in places if each.exists()), None) or everywhere().get(path)
         if source is None or not source.exists():
@@ -69,10 +69,11 @@ def _moved_sources(bundle: Bundle, actual_root: Root) -> Iterator[str]:
 
 
 def how_to_accept(bundle: Bundle, metadata: str, options: Options) -> str | None:
-    command = bundle.dialect.accepts_with
-    if command is None or options.reference_root is not None:
+    dialect = bundle.dialect
+    if options.reference_root is not None or (dialect.cannot_be_sealed and not dialect.changed_by):
         return None
-    words = options.as_arguments(metadata, for_verify=False)
-    if command == "record":
-        words = ["--metadata", str(bundle.document.path), "--actual-root", str(roots(bundle, options)[1])]
-    return f"if the change is intended: {shlex.join(['gaugeblock', command, *words])} --reason TEXT"
+    words = ["accept", *options.as_arguments(metadata, for_verify=False)]
+    if dialect.changed_by:
+        actual_root = roots(bundle, options)[1]
+        words = [dialect.changed_by, "--metadata", str(bundle.document.path), "--actual-root", str(actual_root)]
+    return f"if the change is intended: {shlex.join(['gaugeblock', *words])} --reason TEXT"

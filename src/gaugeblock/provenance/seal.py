@@ -1,16 +1,14 @@
-"""`seal`: writing the provenance block."""
+"""Making the provenance block."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from gaugeblock.contract.discover import discover
-from gaugeblock.contract.load import Bundle, load
+from gaugeblock.contract.load import Bundle
 from gaugeblock.contract.rewrite import with_keys
 from gaugeblock.errors import GaugeblockError
-from gaugeblock.names import counted, listing
-from gaugeblock.provenance.digests import Inventory, beside, digest, digests, name_from, set_figures
-from gaugeblock.provenance.update import Update, updating
+from gaugeblock.names import listing
+from gaugeblock.provenance.digests import References, beside, digest, digests, name_from, set_figures
+from gaugeblock.provenance.update import Update
 from gaugeblock.storage.atomic import durable
 from gaugeblock.storage.source import STAMP, Source
 
@@ -25,20 +23,23 @@ def sealing(
     bundle: Bundle, staged: Mapping[str, Source], new_sources: Sequence[str] = (), refresh: bool = False
 ) -> Sealing:
     """The block for the references as they are, or will be with `staged` in place. `refresh` renews the sources'."""
-    old, inventory = bundle.provenance, Inventory(bundle)
-    root, sealed = inventory.root, old.artifacts or {}
-    references, absent = inventory.references()
+    old, stored = bundle.provenance, References(bundle)
+    root, sealed = stored.root, old.artifacts or {}
+    references, absent = stored.compared()
     if absent and not staged:
         raise GaugeblockError(
             f"{bundle.document.path}: no reference at {listing([str(root / path) for path in absent])}"
         )
     names = {name for name in sealed if name in staged or (root / name).exists()}
-    names.update(inventory.uncovered([*references, *staged]))
-    members = {
-        name: {*inventory.members(each), *filter(each.covers, staged)} for name, each in old.artifact_sets.items()
-    }
-    found = digests({name: staged.get(name, root / name) for name in names.union(*members.values())})
-
+    names.update(stored.uncovered([*references, *staged]))
+    staged_files = {file.name: file for source in staged.values() for file in source.files()}
+    staged_stores = tuple(f"{name}/" for name in staged if name not in staged_files)
+    members = {}
+    for name, each in old.artifact_sets.items():
+        kept = [member for member in stored.members(each) if not member.startswith(staged_stores)]
+        members[name] = {*kept, *filter(each.covers, staged_files)}
+    new = {**staged_files, **staged}
+    found = digests({name: new.get(name, root / name) for name in names.union(*members.values())})
     artifacts = {name: found[name].sha256 for name in sorted(names)}
     added = [name for name in artifacts if name not in sealed]
     changed = [name for name in sealed if artifacts.get(name) != sealed[name]]
@@ -48,9 +49,10 @@ def sealing(
             raise GaugeblockError(f"{bundle.document.path}: the artifact set {name!r} lacks {listing(missing)}")
         figures = set_figures(members[name], found)
         sets[name] = each.model_dump(exclude_none=True) | figures
-        added += [name] * (each.tree_sha256 is None)
-        changed += [name] * any(getattr(each, key) not in (None, value) for key, value in figures.items())
-
+        if each.tree_sha256 is None:
+            added.append(name)
+        if any(getattr(each, key) not in (None, value) for key, value in figures.items()):
+            changed.append(name)
     sources = dict(_sources(bundle, new_sources, refresh))
     added += [path for path in sources if old.sources.get(path) is None]
     rest = {"artifact_sets": sets, "sources": sources, "toolchain": old.toolchain, "reason": old.reason}
@@ -73,27 +75,6 @@ def stage_contract(update: Update, bundle: Bundle, block: dict[str, Any], change
         with durable(update.stage(document.path.name)) as stream:
             stream.write(content)
     return content != document.content
-
-
-def seal(metadata: Path, reason: str | None, sources: Sequence[str], made_here: bool) -> Iterator[str]:
-    """Seal each contract in turn, saying what was done."""
-    for path, _ in discover(metadata):
-        with updating(path.parent) as update:
-            yield from update.notes
-            bundle = load(path)
-            if why_not := bundle.dialect.cannot_be_sealed:
-                if not metadata.is_dir():
-                    raise GaugeblockError(f"{path}: {why_not}")
-                yield f"{path}: left alone; {why_not}"
-                continue
-            block, added, changed = sealed_block(bundle, reason, sources, made_here)
-            has_news = stage_contract(update, bundle, block, bool(changed))
-            update.commit()
-        news = f"{counted(len(added), 'digest')} added, {len(changed)} changed or dropped"
-        yield f"{path}: {news if has_news else 'already sealed'}"
-        for name, recorded in block.get("sources", {}).items():
-            if beside(bundle, name).exists() and digest(beside(bundle, name)).sha256 != recorded:
-                yield f"{path}: {name} has changed since it made the references; 'accept' or --reason renews its digest"
 
 
 def sealed_block(bundle: Bundle, reason: str | None, sources: Sequence[str], made_here: bool) -> Sealing:

@@ -36,9 +36,9 @@ class Update:
         """A place to prepare content, which goes with the pending folder."""
         return self.pending / "scratch" / name
 
-    def stage(self, name: str) -> Path:
-        """Where to write the new content of a file, named from the contract's folder."""
-        _refuse_unwritable(self.folder / name)
+    def stage(self, name: str, is_folder: bool = False) -> Path:
+        """Where to write the new content of a file or of a store, named from the contract's folder."""
+        _refuse_unwritable(self.folder / name, is_folder)
         if name in self._targets:
             raise GaugeblockError(f"two contracts would both change {self.folder / name}; accept them one at a time")
         self._targets[name] = None
@@ -59,11 +59,11 @@ class Update:
         _finish(self.folder)
 
 
-def _refuse_unwritable(target: Path) -> None:
+def _refuse_unwritable(target: Path, is_folder: bool) -> None:
     if target.is_symlink():
         raise GaugeblockError(f"{target} is a link, and others may use what it points to; nothing was changed")
     parent = next(folder for folder in target.parents if folder.exists())
-    for path, kind in ((target, stat.S_ISREG), (parent, stat.S_ISDIR)):
+    for path, kind in ((target, stat.S_ISDIR if is_folder else stat.S_ISREG), (parent, stat.S_ISDIR)):
         if path.exists() and not (kind(mode := path.stat().st_mode) and mode & 0o222 and os.access(path, os.W_OK)):
             raise GaugeblockError(f"{path} is read-only, or not a plain file or folder; nothing was changed")
 
@@ -89,6 +89,9 @@ def _finish(folder: Path) -> None:
         for name in names:
             if (staged := pending / "new" / name).exists():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                if staged.is_dir() and (folder / name).exists():  # a store is replaced whole
+                    (pending / "old" / name).parent.mkdir(parents=True, exist_ok=True)
+                    os.replace(folder / name, pending / "old" / name)
                 _move(staged, folder / name)
         _sync_folders((folder / name).parent for name in names)
         (pending / _JOURNAL).unlink()
@@ -101,7 +104,7 @@ def _move(staged: Path, target: Path) -> None:
     try:
         os.replace(staged, target)
     except OSError as error:
-        if error.errno != errno.EXDEV:
+        if error.errno != errno.EXDEV or staged.is_dir():
             raise
         near = target.with_name(f"{OWN_PREFIX}-moving")
         with staged.open("rb") as content, durable(near) as copy:

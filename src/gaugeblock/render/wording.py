@@ -4,12 +4,14 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from gaugeblock.names import counted
+from gaugeblock.names import counted, listing
 from gaugeblock.result import Finding, Report, Result, Shown
 
 LABELS = {"pass": "PASS", "fail": "FAIL", "not-validated": "NOT VALIDATED"}
 FIGURES = ("max_abs_error", "max_rel_error", "rms_error")
 _LISTED_FINDINGS = 5
+_LONGEST_LEFT_OUT = 300
+_SHORTEST_NOTE = 70
 # Control characters, line separators, direction overrides, surrogates, and what XML forbids.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -36,11 +38,32 @@ def headline(result: Result) -> str:
     """What follows the label on a result's line."""
     if result.result == "not-validated":
         return f"{result.quantity} reason={result.message}"
-    words = [result.quantity, *[f"classification={result.classification}"] * (result.result == "fail")]
+    words = [result.quantity]
+    if result.result == "fail":
+        words.append(f"classification={result.classification}")
     words.append(f"rows={result.compared_rows}")
-    words += [f"values={result.compared_values}"] * (result.compared_values > 0 == result.compared_rows)
+    if result.compared_values and not result.compared_rows:
+        words.append(f"values={result.compared_values}")
     words += [f"{name}={figure(getattr(result, name))}" for name in FIGURES if getattr(result, name) is not None]
-    return " ".join(words + [f"worst_key={result.worst_key}"] * (result.worst_key is not None))
+    if result.worst_key is not None:
+        words.append(f"worst_key={result.worst_key}")
+    return " ".join(words)
+
+
+def left_out(result: Result) -> str | None:
+    """One short line on what a pass did not look at."""
+    if result.result != "pass" or not result.unchecked:
+        return None
+    line = "; ".join(result.unchecked)
+    if len(line) > _LONGEST_LEFT_OUT:
+        # Every note keeps its start and its reason, however many names it lists.
+        share = max(_LONGEST_LEFT_OUT // len(result.unchecked), _SHORTEST_NOTE)
+        line = listing([_shortened(note, share) for note in result.unchecked])
+    return printable(f"unchecked: {line}")
+
+
+def _shortened(note: str, width: int) -> str:
+    return note if len(note) <= width else f"{note[: width // 2]}...{note[-width // 2 :]}"
 
 
 def where(finding: Finding) -> str:
@@ -59,9 +82,8 @@ def _finding_lines(finding: Finding, result: Result) -> Iterator[str]:
     sides = [
         f"{side} {quoted(value)}" for side, value in (("reference", reference), ("actual", actual)) if value is not None
     ]
-    sides += [f"allowed error {figure(finding.allowed)}"] * (
-        finding.classification == "tolerance-failure" and finding.allowed is not None
-    )
+    if finding.classification == "tolerance-failure" and finding.allowed is not None:
+        sides.append(f"allowed error {figure(finding.allowed)}")
     told = ": ".join(filter(None, [message, ", ".join(sides)]))
     if finding.place is not None and not (not sides and finding.place in finding.message):
         yield f"at {where(finding)}" + (f": {told}" if told else "")
@@ -88,7 +110,8 @@ def detail(report: Report, result: Result) -> list[str]:
         lines.append(f"first diverges at {result.first_failing_key}")
     lines += [f"hint: {hint}" for hint in result.hints]
     lines += [f"unchecked: {note}" for note in result.unchecked]
-    lines += [f"rerun: {command}"] if (command := rerun(report, result)) else []
+    if command := rerun(report, result):
+        lines.append(f"rerun: {command}")
     return [printable(line) for line in lines]
 
 

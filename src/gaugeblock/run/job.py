@@ -1,10 +1,14 @@
 """One unit of work, with everything resolved, so that any process that sees the same files can run it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 from gaugeblock.contract.comparison import Comparison
+from gaugeblock.errors import JobError
+from gaugeblock.formats.members import named_files
+from gaugeblock.kinds import find_kind
 from gaugeblock.result import Classification, Finding, Result
 from gaugeblock.run.options import Options
 from gaugeblock.storage.source import Root, Source
@@ -50,10 +54,23 @@ class Job(Generic[Spec]):
     def inputs(self) -> list[Source]:
         return [self.reference, *self.actuals] if self.reference_name is not None else self.actuals
 
+    def named_files(self, source: Source) -> list[Source]:
+        """The other files that one of its inputs names."""
+        is_reference = self.reference_name is not None and source == self.reference
+        read = self.spec.reference_reading if is_reference else self.spec.read
+        return named_files(source, read, find_kind(self.spec.kind).reads)
+
+    def files_named_by_inputs(self) -> list[Source]:
+        """As far as the inputs can be read. The job itself says what is wrong with one that cannot."""
+        found = []
+        for source in self.inputs:
+            with suppress(JobError, OSError):
+                found += self.named_files(source)
+        return found
+
     def on_its_reference(self) -> "Job[Spec]":
         """The same job with its reference on both sides."""
-        plain = {"read": self.spec.reference_reading, "rename": {}, "replace_patterns": {}}
-        spec = self.spec.model_copy(update={key: value for key, value in plain.items() if hasattr(self.spec, key)})
+        spec = self.spec.against_itself()
         names = (self.reference.name,) if self.actual_names else ()
         return replace(
             self, spec=spec, actual_root=self.reference.root, actual_names=names, replacements={}, against_itself=True

@@ -8,8 +8,9 @@ from dataclasses import replace
 from gaugeblock.contract.comparison import Comparison
 from gaugeblock.contract.load import Bundle
 from gaugeblock.errors import GaugeblockError, JobError, describe
+from gaugeblock.formats.members import matches
 from gaugeblock.kinds import find_kind
-from gaugeblock.names import fill, fixed_folder, is_glob, path_matches, path_pattern
+from gaugeblock.names import fill, fixed_folder, is_glob, path_matches
 from gaugeblock.result import Result
 from gaugeblock.run.job import Job
 from gaugeblock.run.options import Options
@@ -75,7 +76,8 @@ def _expand(bundle: Bundle, whole: AnyJob) -> Iterator[AnyJob]:
     glob = leading.name
     below = glob[len(fixed_folder(glob)) :].lstrip("/")
     actuals = [path if is_glob(path) else join(path, below) for path in actuals]
-    captures = dict(matches(leading.root, glob))
+    shape = find_kind(spec.kind).reads
+    captures = dict(matches(leading.root, glob, shape))
     own_file = bundle.document.path
     is_own = (name for name in captures if name.endswith(own_file.name) and own_file.exists())
     for name in [name for name in is_own if own_file.samefile((leading.root / name).path)]:
@@ -89,7 +91,7 @@ def _expand(bundle: Bundle, whole: AnyJob) -> Iterator[AnyJob]:
     # An actual without a reference gets a job as well, and that job finds its reference missing.
     if spec.reference is not None and whole.options.actual_root:
         for actual in actuals:
-            made = (groups for name, groups in matches(whole.actual_root, actual) if name != own_file.name)
+            made = (groups for name, groups in matches(whole.actual_root, actual, shape) if name != own_file.name)
             captures = {fill(glob, groups): groups for groups in made} | captures
     for name in sorted(captures):
         yield Job(
@@ -103,16 +105,6 @@ def _expand(bundle: Bundle, whole: AnyJob) -> Iterator[AnyJob]:
             spec.reference and name,
             tuple(name if actual == glob else fill(actual, captures[name]) for actual in actuals),
         )
-
-
-def matches(root: Root, glob: str) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """The files that a glob names, each with what its wildcards stand for. As in a shell, those skip dot files."""
-    folder, pattern = fixed_folder(glob), path_pattern(glob)
-    below = glob[len(folder) :].lstrip("/")
-    wants_hidden = "/." in "/" + below
-    for name in root.files(folder, None if "**" in glob else below.count("/") + 1):
-        if (match := pattern.fullmatch(name)) and (wants_hidden or "/." not in "/" + name[len(folder) :]):
-            yield name, match.groups()
 
 
 def _apply_overrides(bundle: Bundle, jobs: list[AnyJob]) -> None:
@@ -131,7 +123,7 @@ def _apply_overrides(bundle: Bundle, jobs: list[AnyJob]) -> None:
 
 def _replacements(job: AnyJob) -> dict[str, str]:
     """Each real string and its placeholder. The actual root stands for both its given and its resolved path."""
-    written: dict[str, str] = {**getattr(job.spec, "replace", {}), **job.options.replace}
+    written: dict[str, str] = {**job.spec.replacements(), **job.options.replace}
     expanded = {}
     for real, placeholder in written.items():
         for actual_root in (os.path.realpath(job.actual_root.path), os.path.abspath(job.actual_root.path)):
@@ -148,7 +140,7 @@ def secrets_of(jobs: list[AnyJob]) -> dict[str, str]:
     secrets: dict[str, str] = {}
     for job in {id(job.replacements): job for job in jobs if job.replacements}.values():
         public = (
-            *getattr(job.spec, "replace", ()),
+            *job.spec.replacements(),
             os.path.abspath(job.actual_root.path),
             os.path.realpath(job.actual_root.path),
         )

@@ -161,7 +161,7 @@ class Session:
             d.takes_tolerance_options for d in dialects
         ):
             raise GaugeblockError("--relative and --absolute are for files that store no tolerance; edit the contract")
-        if options.producer is not None and not any(dialect.module == "fixture" for dialect in dialects):
+        if options.producer is not None and not any(dialect.takes_producer for dialect in dialects):
             raise GaugeblockError("--producer is for parser fixtures; in a contract, use 'run'")
 
     def _check_names(self) -> None:
@@ -227,7 +227,7 @@ class Session:
             id(part): part.bundle
             for (part, entry), result in failures
             if part and isinstance(entry, Job) and result.classification in _DRIFT and not result.lost
-            if entry.spec.kind == "calls" or not entry.spec.not_a_copy()
+            if part.bundle.dialect.changed_by or not entry.spec.not_a_copy()
         }
         advice = (how_to_accept(bundle, self.metadata, self.options) for bundle in drifted.values())
         report.remedies += dict.fromkeys(filter(None, advice))
@@ -263,6 +263,8 @@ class Session:
             sources = [Root(str(part.bundle.folder)) / name for name in beside]
             sources += [reference_root / name for name in sealed]
             sources += [source for job in part.everything for source in job.inputs]
+            if os.path.exists(target):
+                sources += [source for job in part.everything for source in job.files_named_by_inputs()]
             if any(_is_within(target, source.path) for source in sources):
                 return True
         return False

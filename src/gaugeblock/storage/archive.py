@@ -1,5 +1,6 @@
 """Tarballs and zip files, read in place and rewritten reproducibly."""
 
+import copy
 import gzip
 import io
 import os
@@ -9,7 +10,7 @@ import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
@@ -92,6 +93,13 @@ class Archive:
 
     def _open_whole(self) -> zipfile.ZipFile | tarfile.TarFile:
         return zipfile.ZipFile(self.path) if self._is_zip else tarfile.open(self.path)
+
+    def without(self, folders: Iterable[str]) -> "Archive":
+        """This archive as it would be with nothing below these folders."""
+        prefixes, rest = tuple(f"{folder}/" for folder in folders), copy.copy(self)
+        rest.sizes = {name: size for name, size in self.sizes.items() if not name.startswith(prefixes)}
+        rest.folders = {name for name in self.folders if not name.startswith(prefixes)}
+        return rest
 
     def write_copy(self, target: IO[bytes], replacements: Mapping[str, Path]) -> None:
         """Write this archive with some members replaced or added. The same members always give the same bytes."""

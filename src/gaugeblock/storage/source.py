@@ -109,6 +109,9 @@ class Source(NamedTuple):
         """The suffix that tells the format: `.csv` for `a.CSV.gz`."""
         return os.path.splitext(self.name.rpartition(".")[0] if self.codec else self.name)[1].lower()
 
+    def child(self, name: str) -> Source:
+        return self.root / join(self.name, name)
+
     def is_folder(self) -> bool:
         if self.root.inside is None:
             return os.path.isdir(self.path)
@@ -169,17 +172,27 @@ class Source(NamedTuple):
     @contextmanager
     def on_disk(self) -> Iterator[str]:
         """A path to the content, for libraries that read nothing else."""
-        with self.open() as stream:
-            if self.root.inside is None and not self.codec:
-                yield self.path
-                return
-            import shutil
-            import tempfile
+        is_folder = self.is_folder()
+        if self.root.inside is None and not self.codec:
+            if not is_folder:
+                self.open_stored().close()  # refuses a pipe, which the library would wait on
+            yield self.path
+            return
+        import shutil
+        import tempfile
 
-            with tempfile.TemporaryDirectory(prefix="gaugeblock-") as folder:
-                with open(path := os.path.join(folder, "content" + self.suffix), "wb") as copy:
+        with tempfile.TemporaryDirectory(prefix="gaugeblock-") as folder:
+            path = os.path.join(folder, "content" + self.suffix)
+            files = (
+                {os.path.join(path, name): file for name, file in self.contents().items()}
+                if is_folder
+                else {path: self}
+            )
+            for target, file in files.items():
+                os.makedirs(os.path.dirname(target), exist_ok=True)
+                with file.open_stored() if is_folder else file.open() as stream, open(target, "wb") as copy:
                     shutil.copyfileobj(stream, copy)
-                yield path
+            yield path
 
 
 class _Expanding(io.RawIOBase):

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from gaugeblock import limits
 from gaugeblock.contract.base import Read
 from gaugeblock.errors import unreadable
+from gaugeblock.formats.cells import AmbiguousNumbersError
 from gaugeblock.formats.text_table import head
 from gaugeblock.formats.text_table.header import Body, Header, HeaderSearch
 from gaugeblock.formats.text_table.splitters import BLANKS, VECTORS, Delimited, Fixed, delimited
@@ -249,7 +250,7 @@ def _refuse_ambiguity(
     is_one_column_with_commas = best.splitter is BLANKS and best.body.width == 1 and "," in best.body.rows[0][0]
     is_settled = read.decimal or (expected and best.score[0])
     if is_one_column_with_commas and not is_settled and any(each.score[2] for each in readings if each is not best):
-        raise unreadable(
+        raise AmbiguousNumbersError(
             label,
             f"{best.body.rows[0][0]!r} may be one number or two columns; "
             "set 'read: {decimal: \",\"}' or 'read: {delimiter: \",\"}'",

@@ -11,8 +11,7 @@ from pyarrow import csv
 from gaugeblock import numerals
 from gaugeblock.errors import JobError
 from gaugeblock.formats import arrow
-from gaugeblock.formats.batch import Column, Numbers, Wanted
-from gaugeblock.formats.cells import FORTRAN_EXPONENTS, Converter
+from gaugeblock.formats.cells import FORTRAN_EXPONENTS, Column, Converter, Numbers, Wanted
 from gaugeblock.formats.text_table import grid, head
 from gaugeblock.formats.text_table.layout import Layout
 from gaugeblock.formats.text_table.splitters import BLANKS, Delimited

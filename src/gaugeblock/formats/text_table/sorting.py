@@ -96,8 +96,7 @@ class Sorter:
         if splitter.has_quotes and b'"' in arrow.parts(lines)[1].tobytes():
             bare = arrow.substitute(lines, f"(^|{mark}){QUOTED}", r"\1q")
             unclosed = arrow.matches(bare, f'(?:^|{mark})"')
-        options = arrow.kernels.MatchSubstringOptions(splitter.delimiter)
-        fields = arrow.to_numpy(arrow.call("count_substring", bare, options=options), np.int32) + 1
+        fields = arrow.count(bare, splitter.delimiter) + 1
         for surplus in np.flatnonzero(np.bincount(np.clip(fields - width, 0, 1000)))[::-1].tolist():
             pattern = f"(?:{mark} *){{{surplus}}}\n$"
             if surplus and (is_spare := (fields == width + surplus) & arrow.matches(lines, pattern)).any():
@@ -128,53 +127,3 @@ class Sorter:
         problem = f"a {shape} row, with {fields} fields for {width} columns" if fields else "a quote is never closed"
         remedy = "if the file is whole, set 'read' (names, start, end, skip_rows, delimiter, widths), or 'kind: text'"
         return JobError("schema-mismatch", f"{self._label}:{line}: {problem}; {remedy}")
-
-
-class FrameSorter(Sorter):
-    """xyz: each frame is a count of atoms, one free line, and that many rows."""
-
-    def __init__(self, layout: Layout, label: str) -> None:
-        super().__init__(layout, [], label)
-        self._atoms_left, self._wants_title = 0, False
-
-    @property
-    def expects_plain_rows(self) -> bool:
-        return False
-
-    def sort(self, block: Lines) -> Rows:
-        offsets, numbers = block.offsets().tolist(), block.number_array()
-        is_row = np.zeros(len(numbers), bool)
-        line, chunks = 0, []
-        while line < len(numbers):
-            if self._atoms_left and not self._wants_title:
-                count = min(self._atoms_left, len(numbers) - line)
-                is_row[line : line + count] = True
-                chunks.append(block.data[offsets[line] : offsets[line + count]])
-                line, self._atoms_left, self.rows = line + count, self._atoms_left - count, self.rows + count
-            else:
-                self._take_frame_line(
-                    block.data[offsets[line] : offsets[line + 1]].decode().strip(), int(numbers[line])
-                )
-                line += 1
-        normal = self._layout.splitter.normalise(b"".join(chunks)) if chunks else b""
-        fields = self._without_spare_cells(arrow.from_offsets(line_offsets(normal), normal))[1]
-        if len(ragged := np.flatnonzero(fields != self._layout.width)):
-            raise self._ragged(int(numbers[is_row][ragged[0]]), int(fields[ragged[0]]))
-        return Rows(normal, numbers[is_row])
-
-    def _take_frame_line(self, text: str, number: int) -> None:
-        if self._wants_title:
-            self._wants_title = False
-        elif not text:
-            return
-        elif re.fullmatch("[0-9]{1,12}", text):
-            self._atoms_left, self._wants_title = int(text), True
-        else:
-            raise JobError("schema-mismatch", f"{self._label}:{number}: expected the atom count of an xyz frame")
-        self.asides.append(Aside(self.rows, number, text))
-
-    def finish(self) -> None:
-        if self._atoms_left or self._wants_title:
-            raise JobError(
-                "schema-mismatch", f"{self._label}: the last xyz frame lacks {self._atoms_left} of its atoms"
-            )

@@ -144,12 +144,10 @@ class Fixed(Delimited):
 
     def normalise(self, data: bytes) -> bytes:
         lines = arrow.from_offsets(line_offsets(data), data)
-        lines = arrow.call("ascii_rtrim", lines, options=arrow.kernels.TrimOptions("\n"))
-        slices = (arrow.kernels.SliceOptions(*span) for span in self._spans)
-        cells = [arrow.call("utf8_slice_codeunits", lines, options=options) for options in slices]
-        cells[-1] = arrow.call("binary_join_element_wise", cells[-1], arrow.scalar(""), arrow.scalar("\n"))
-        joined = arrow.call("binary_join_element_wise", *cells, arrow.scalar(self.delimiter))
-        return arrow.parts(joined)[1].tobytes()
+        lines = arrow.trim_end(lines, "\n")
+        cells = [arrow.cut(lines, *span) for span in self._spans]
+        cells[-1] = arrow.joined([cells[-1], arrow.scalar("")], "\n")
+        return arrow.parts(arrow.joined(cells, self.delimiter))[1].tobytes()
 
 
 BLANKS, VECTORS = Blanks(), Blanks(vectors=True)

@@ -7,49 +7,46 @@ from contextlib import closing
 from itertools import zip_longest
 
 from gaugeblock import limits
-from gaugeblock.contract.base import Read
 from gaugeblock.errors import JobError
-from gaugeblock.formats import arrow, format_of
+from gaugeblock.formats import arrow
 from gaugeblock.formats import lines as line_reading
-from gaugeblock.formats.batch import Aside, Batch, Column, Numbers, Table, Wanted
-from gaugeblock.formats.cells import Converter, line_namer
-from gaugeblock.formats.lines import Lines, read_lines
+from gaugeblock.formats.batch import Aside, Table
+from gaugeblock.formats.cells import Column, Converter, Numbers, Wanted, line_namer
+from gaugeblock.formats.lines import Lines, Text
+from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.text_table import head
-from gaugeblock.formats.text_table.header import Header
 from gaugeblock.formats.text_table.layout import Layout, find_layout
 from gaugeblock.formats.text_table.parser import Parser
-from gaugeblock.formats.text_table.sorting import FrameSorter, Sorter
+from gaugeblock.formats.text_table.sorting import Sorter
 from gaugeblock.formats.text_table.splitters import delimited
 from gaugeblock.names import find_name
-from gaugeblock.storage.source import Source
 
 _COLUMNS_IN_A_BLOCK = 200  # beyond this, blocks grow, so that the cost of each column is spread over enough rows
 _LARGEST_BLOCK = 16 * limits.MIB
-_XYZ_START = re.compile(rb"\s*[0-9]+[ \t]*\n[^\n]*\n[ \t]*\S+[ \t]+\S")
+
+
+def open_table(request: Request) -> Opened[Table]:
+    return TextTable(Text(request.source, request.read), request.expected).opened()
 
 
 class TextTable(Table):
-    def __init__(self, source: Source, read: Read, expected: Collection[str]) -> None:
-        super().__init__(str(source), read.decimal)
-        self._source, self._read = source, read
+    def __init__(self, text: Text, expected: Collection[str]) -> None:
+        super().__init__(text.inventory, text.read.decimal)
+        self._text, self._read = text, text.read
         with closing(self._blocks(limits.PREAMBLE_BYTES)) as blocks:
             self._head, self.is_large = _head(blocks)
-        self.has_frames = format_of(source, read) == "xyz" and _XYZ_START.match(self._head.data) is not None
         self._texts, self._line_of = _head_lines(self._head)
-        if self.has_frames:
-            self._layout = self._frame_layout()
-        else:
-            self._layout = find_layout(self._texts, read, expected, self.label)
+        self._layout = self._find_layout(expected)
         self._describe(self._layout)
 
     def _blocks(self, size: int) -> Generator[Lines, None, None]:
-        return read_lines(self._source, self._read, size, quoted=True)
+        return self._text.blocks(size, quoted=True)
 
-    def _frame_layout(self) -> Layout:
-        first_atom = next(n for n, line in enumerate(self._texts) if line.strip()) + 2
-        read = self._read.model_copy(update={"delimiter": " "})
-        layout = find_layout(self._texts[first_atom : first_atom + 1], read, (), self.label)
-        return layout._replace(header=Header([], (), 0))
+    def _find_layout(self, expected: Collection[str]) -> Layout:
+        return find_layout(self._texts, self._read, expected, self.label)
+
+    def _new_sorter(self) -> Sorter:
+        return Sorter(self._layout, self._header_lines, self.label, self.ignorable)
 
     def _describe(self, layout: Layout) -> None:
         header, lines = layout.header, self._texts
@@ -99,13 +96,8 @@ class TextTable(Table):
         touches_rows = is_below_names and not any(map(head.is_blank, self._texts[index : self._first_row]))
         return head.is_mostly_numbers(line) or (touches_rows and head.holds_number(line, also_whole=has_labels))
 
-    def batches(self, wanted: Wanted) -> Iterator[Batch]:
-        layout = self._layout
-        sorter = (
-            FrameSorter(layout, self.label)
-            if self.has_frames
-            else Sorter(layout, self._header_lines, self.label, self.ignorable)
-        )
+    def _columns(self, wanted: Wanted) -> Iterator[tuple[int, dict[str, Column]]]:
+        layout, sorter = self._layout, self._new_sorter()
         sorter.asides += self.leading
         self.asides = sorter.asides
         parser = Parser(layout, wanted, Converter(self.label, self._read.decimal))
@@ -122,8 +114,9 @@ class TextTable(Table):
                 if not len(rows.numbers):
                     continue
                 columns = parser.careful(rows.data, len(rows.numbers), line_namer(f"{self.label}:", rows.numbers))
-            yield Batch(columns, range(start, sorter.rows))
+            yield sorter.rows - start, columns
         sorter.finish()
+        self.inventory.holds("line", count=0)
         self.trailer_line = sorter.trailer_line
 
     def _body(self) -> Iterator[Lines]:

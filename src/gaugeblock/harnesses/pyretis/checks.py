@@ -8,8 +8,9 @@ import numpy as np
 from gaugeblock.errors import JobError
 from gaugeblock.harnesses.pyretis.run import Path, Run, Settings
 from gaugeblock.harnesses.pyretis.spec import PyretisSpec
+from gaugeblock.judge.forms import EXACT
 from gaugeblock.judge.ledger import Ledger
-from gaugeblock.judge.measure import EXACT, agree
+from gaugeblock.judge.measure import agree
 from gaugeblock.run.job import Job
 from gaugeblock.vectors import Array
 
@@ -33,7 +34,7 @@ def compare(job: Job[PyretisSpec], ledger: Ledger) -> None:
         ledger.count()
         if not holds:
             ledger.fail("assertion-failure", problem, place, values=1)
-    ledger.compared_rows = sum(len(run.paths(ensemble)) for ensemble in run.ensembles)
+    ledger.rows_paired(sum(len(run.paths(ensemble)) for ensemble in run.ensembles))
 
 
 def _accepted(run: Run, ensemble: str) -> list[Path]:

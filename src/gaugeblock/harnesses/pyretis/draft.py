@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from gaugeblock.commands.init import add_comparison
-from gaugeblock.contract.base import Read
 from gaugeblock.errors import GaugeblockError
+from gaugeblock.formats.members import matches
 from gaugeblock.harnesses.pyretis.run import ENSEMBLE, ensembles_in, path_names, settings_in
 from gaugeblock.harnesses.pyretis.split import EXACT_TEXT, is_report
 from gaugeblock.kinds.sketch import Draft, Sketch, Wishes
-from gaugeblock.kinds.table.sketch import sketch_table
+from gaugeblock.kinds.table.sketch import sketch as sketch_table
 from gaugeblock.names import listing
-from gaugeblock.run.plan import matches
 from gaugeblock.storage.source import ARCHIVE_SUFFIXES, Root
 
 _PATHS = {"rule": "max", "relative": 1e-5, "reason": "the tolerance of PyRETIS's own tests"}
@@ -59,7 +58,7 @@ def _add_tables(made: Draft, root: Root, stem: str, wishes: Wishes) -> None:
         if stem == "pathensemble":
             keys: dict[str, Any] = {"read": {"names": path_names(root / name)}, "ignore_lines": [r"^#\s+Step\s"]}
             sketches[name] = Sketch({**keys, "tolerance": wishes.tolerance or _PATHS})
-        elif sketch := sketch_table(root / name, Read(), Wishes(keys={"kind": "table"}), propose_keys=False):
+        elif sketch := sketch_table(root / name, Wishes(keys={"kind": "table"})):
             sketch.keys = {"tolerance": wishes.tolerance or _SERIES, "nonfinite": "match", "compare_preamble": True}
             sketch.allowances.pop("nonfinite", None)  # the frames of a loaded path are NaN
             sketch.remarks = [remark for remark in sketch.remarks if remark.startswith("unavailable")]

@@ -9,8 +9,8 @@ import numpy as np
 
 from gaugeblock.contract.base import Read
 from gaugeblock.errors import JobError
-from gaugeblock.formats.batch import Numbers
-from gaugeblock.formats.tables import open_table
+from gaugeblock.formats.batch import read_table
+from gaugeblock.formats.cells import Numbers
 from gaugeblock.formats.trees import read_tree
 from gaugeblock.harnesses.pyretis.spec import PyretisSpec, Task
 from gaugeblock.storage.source import Root, Source
@@ -93,7 +93,7 @@ def ensembles_in(root: Root) -> list[str]:
 
 def path_names(source: Source) -> list[str]:
     """Older versions write no weight, and some no header."""
-    return PATH_COLUMNS[: max(16, len(open_table(source, Read()).names))]
+    return PATH_COLUMNS[: max(16, len(read_table(source, Read()).names))]
 
 
 class Run:
@@ -132,7 +132,7 @@ class Run:
     def paths(self, ensemble: str) -> list[Path]:
         if ensemble not in self._paths:
             source = self._existing(f"{ensemble}/pathensemble.txt")
-            table = open_table(source, Read(names=path_names(source)))
+            table = read_table(source, Read(names=path_names(source)))
             wanted = {"Step": False, "l": True, "m": True, "r": True, "Length": False, "Acc": True, "Mc": True}
             columns = table.whole(wanted | {"Min-O": False, "Max-O": False}).columns.values()
             cells = [
@@ -146,7 +146,7 @@ class Run:
     def orders(self, ensemble: str) -> list[tuple[int, Array]]:
         """Each block of order.txt: its cycle, and its order parameters with a row for each frame."""
         if ensemble not in self._orders:
-            table = open_table(self._existing(f"{ensemble}/order.txt"), Read())
+            table = read_table(self._existing(f"{ensemble}/order.txt"), Read())
             rows = table.whole(dict.fromkeys(table.names[1:], False))
             values = np.array([as_float(column.values) for column in rows.columns.values()]).T
             lines = sorted([*table.preamble, *table.asides], key=lambda aside: aside.line)

@@ -6,19 +6,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from gaugeblock.contract.base import Read
 from gaugeblock.contract.load import Bundle
+from gaugeblock.formats.members import matches
 from gaugeblock.harnesses.pyretis.run import ENSEMBLE, cycle_of, ensembles_in
 from gaugeblock.harnesses.pyretis.spec import TERMS, PyretisSpec
 from gaugeblock.kinds import find_kind
+from gaugeblock.kinds.sketch import Wishes
+from gaugeblock.kinds.table.sketch import sketch as sketch_table
 from gaugeblock.names import listing
-from gaugeblock.provenance.digests import Inventory
+from gaugeblock.provenance.digests import References
 from gaugeblock.result import Classification, Result
 from gaugeblock.run.job import Job
-from gaugeblock.run.plan import AnyJob, matches
+from gaugeblock.run.plan import AnyJob
 from gaugeblock.storage.source import Root, Source, join
 
-EXACT_TEXT = {"kind": "text", "ignore_lines": ["exe_path"], "nonfinite": "match"}
+EXACT_TEXT = {"kind": "text", "ignore_lines": ["exe_path"], "nonfinite": "match-all"}
 _DATE = r"\d\d\.\d\d\.\d{4} \d\d:\d\d:\d\d"
 _REPORT = {
     "kind": "text",
@@ -29,7 +31,7 @@ _REPORT = {
         r"\$(?:Id|Date): ",
     ],
     "mask": ["(?<=gr)[ae](?=y)", _DATE],
-    "nonfinite": "match",
+    "nonfinite": "match-all",
 }
 _STORES = (("accepted", "paths", "trajs"), ("archive",))
 _TEXT_FILES = ("order.txt", "energy.txt", "traj.txt")
@@ -129,20 +131,17 @@ class _Planner:
 
     def _energies(self, reference: Source) -> dict[str, Any]:
         """A loaded trajectory has no energies at all, and there the exact comparison is of that fact."""
-        from gaugeblock.kinds.sketch import Wishes
-        from gaugeblock.kinds.table.sketch import sketch_table
-
         ignored = [TERMS.get(term, term) for term in self._job.spec.ignore_terms]
-        sketch = sketch_table(reference, Read(), Wishes(ignore=ignored, keys={"kind": "table"}), propose_keys=False)
+        sketch = sketch_table(reference, Wishes(ignore=ignored, keys={"kind": "table"}))
         assert sketch is not None
-        return {**sketch.keys, **sketch.allowances, "nonfinite": "match", "compare_preamble": True}
+        return {"kind": "table", **sketch.keys, **sketch.allowances, "nonfinite": "match", "compare_preamble": True}
 
     def coverage(self, bundle: Bundle, planned: list[AnyJob]) -> AnyJob:
         job = self.own("coverage")
         if job.options.reference_root is not None:
             job.settled = Result(job.quantity, job.spec.kind, "not-validated", message="a second run commits no files")
             return job
-        inventory = Inventory(bundle)
+        stored = References(bundle)
         for name, spec in bundle.comparisons.items():
             if isinstance(spec, PyretisSpec) and name != job.comparison:
                 others = spec.model_copy(update={"checks": [check for check in spec.checks if check != "coverage"]})
@@ -154,8 +153,8 @@ class _Planner:
         paths += [
             (spec, spec.reference) for spec in bundle.comparisons.values() if spec.reference and spec.reference_names()
         ]
-        covered = {name for spec, path in paths for name in inventory.named(spec, path) or ()}
-        committed = inventory.named(job.spec, ".") or []
+        covered = {name for spec, path in paths for name in stored.named(spec, path) or ()}
+        committed = stored.named(job.spec, ".") or []
         if uncovered := [name for name in committed if name not in covered and "/." not in f"/{name}"]:
             return self.failing(
                 "coverage", "nothing-compared", f"no comparison covers the committed {listing(uncovered)}"

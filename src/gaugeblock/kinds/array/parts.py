@@ -1,51 +1,59 @@
 """The parts of a restarted run, joined along one axis."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import numpy as np
 
 from gaugeblock.formats.dataset import NUMERIC, Dataset, Variable
 from gaugeblock.judge.ledger import Ledger
-from gaugeblock.kinds.array.slabs import Pair, Values, pieces
-from gaugeblock.kinds.array.spec import ArraySpec
-from gaugeblock.kinds.restart import repeated
-from gaugeblock.run.job import Job
+from gaugeblock.kinds.array.slabs import Pair, Values, judge_slab, pieces, read_slabs
+from gaugeblock.kinds.restart import Restart
 from gaugeblock.vectors import Array
 
 
-def join_parts(
-    job: Job[ArraySpec], whole: Pair, parts: list[Variable], axis: int, ledger: Ledger
-) -> tuple[list[Pair], int]:
-    """The stretches to compare, joints included, and how long the parts are together."""
-    pairs, length, previous = [], 0, None
-    for n, (part, source) in enumerate(zip(parts, job.actuals, strict=True)):
-        size, count = part.shape[axis], 0
-        if previous is not None:
-            before, agree = previous.shape[axis], _agreement(whole, previous, part, axis, ledger)
+class Records(Restart[Variable]):
+    """One variable of each part."""
+
+    def __init__(self, whole: Pair, parts: Sequence[tuple[str, Variable]], axis: int, ledger: Ledger) -> None:
+        super().__init__(ledger)
+        self._whole, self._parts, self._axis = whole, parts, axis
+        self._surplus = sum(self.length(part) for _, part in parts) - self.length(whole.reference)
+
+    def pairs(self) -> tuple[list[Pair], int]:
+        """The stretches to compare with the reference, and how long they are together."""
+        pairs, total = [], 0
+        for part, repeats in self.joined(self._parts):
+            origin = tuple(total if axis == self._axis else 0 for axis in range(len(part.shape)))
+            fresh = part.records(self._axis, repeats, self.length(part))
+            pairs.append(self._whole._replace(actual=fresh, origin=origin))
+            total += self.length(fresh)
+            self._surplus -= repeats
+        return pairs, total
+
+    def length(self, part: Variable) -> int:
+        return part.shape[self._axis]
+
+    def overlap(self, earlier: Variable, later: Variable, label: str) -> int:
+        if self.ledger.spec.overlap == "auto":
             # A steady variable repeats any number of records, so no more are dropped than there are too many.
-            surplus = length + sum(each.shape[axis] for each in parts[n:]) - whole.reference.shape[axis]
-            most = max(0, min(size, surplus)) if job.spec.overlap == "auto" else size
-            count = repeated(job.spec.overlap, before, most, agree, str(source))
-            joint = previous.records(axis, before - count, before), part.records(axis, 0, count)
-            pairs.append(Pair(whole.term, *joint, Dataset(), is_counted=False, prefix=f"joint of {source}, "))
-        origin = tuple(length if each == axis else 0 for each in range(len(part.shape)))
-        pairs.append(whole._replace(actual=part.records(axis, count, size), origin=origin))
-        length, previous = length + size - count, part if size else previous
-    return pairs, length
+            later = later.records(self._axis, 0, max(0, min(self.length(later), self._surplus)))
+        return super().overlap(earlier, later, label)
 
+    def agree(self, earlier: Variable, later: Variable, first: Array, second: Array) -> Array:
+        indices = zip(first.tolist(), second.tolist(), strict=True)
+        return np.array([self._agrees(self._record(earlier, i), self._record(later, j)) for i, j in indices], bool)
 
-def _agreement(
-    whole: Pair, previous: Variable, part: Variable, axis: int, ledger: Ledger
-) -> Callable[[Array, Array], Array]:
-    def record(variable: Variable, index: int) -> Values:
-        return variable.read(
-            tuple(slice(index, index + 1) if n == axis else slice(0, size) for n, size in enumerate(part.shape))
-        )
+    def _record(self, part: Variable, index: int) -> Values:
+        record = part.records(self._axis, index, index + 1)
+        return record.read(tuple(slice(0, size) for size in record.shape))
 
-    def agrees(earlier: int, later: int) -> bool:
-        first, second = record(previous, earlier), record(part, later)
+    def _agrees(self, first: Values, second: Values) -> bool:
         if first[0].dtype.kind not in NUMERIC or second[0].dtype.kind not in NUMERIC:
             return bool(np.array_equal(first[0], second[0]))
-        return all(ledger.agrees(piece).all() for piece in pieces(whole, first, second, range(first[0].size)))
+        return all(self.ledger.agrees(each).all() for each in pieces(self._whole, first, second, range(first[0].size)))
 
-    return lambda earlier, later: np.array([*map(agrees, earlier.tolist(), later.tolist())], bool)
+    def judge_joint(self, earlier: Variable, later: Variable, count: int, prefix: str) -> None:
+        end = self.length(earlier)
+        joint = earlier.records(self._axis, end - count, end), later.records(self._axis, 0, count)
+        for slab in read_slabs(Pair(self._whole.term, *joint, Dataset(), prefix=prefix)):
+            judge_slab(slab, self.ledger)

@@ -7,25 +7,24 @@ from typing import Any
 import numpy as np
 
 from gaugeblock import numerals
-from gaugeblock.contract.base import Read
 from gaugeblock.errors import JobError
-from gaugeblock.formats import arrow
-from gaugeblock.formats.batch import Numbers, TextInNumbersError
-from gaugeblock.formats.cells import Converter
-from gaugeblock.formats.tables import open_table
+from gaugeblock.formats import Shape, arrow
+from gaugeblock.formats.cells import Converter, Numbers, TextInNumbersError
+from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.assertions.checker import Subject, as_cell, listed
-from gaugeblock.kinds.assertions.spec import Check
+from gaugeblock.kinds.assertions.spec import AssertSpec, Check
 from gaugeblock.names import find_name, listing
-from gaugeblock.storage.source import Source
+from gaugeblock.run.job import Job
 from gaugeblock.vectors import Array, as_float
 
 
 class ColumnSelection:
     """Holds the columns that the checks name."""
 
-    def __init__(self, source: Source, read: Read, checks: Sequence[Check]) -> None:
+    def __init__(self, job: Job[AssertSpec], checks: Sequence[Check], ledger: Ledger) -> None:
+        source, read = job.actual, job.spec.read
         named = list(dict.fromkeys(name for check in checks for name in (str(check.column), *check.where)))
-        table = open_table(source, read, named)
+        [table] = ledger.accounts.open_actuals(job, Shape.ROWS, named)
         self._label, self._converter = table.label, Converter(table.label, read.decimal)
         found = {}
         for name in named:

@@ -1,11 +1,11 @@
-"""The `calls` kind: one recorded call against what the module answers now."""
+"""One recorded call against what the module answers now."""
 
 import json
 from typing import Any
 
 from gaugeblock.errors import JobError
-from gaugeblock.harnesses.golden import Entry, Golden
 from gaugeblock.judge.ledger import Ledger
+from gaugeblock.kinds.calls.golden import Entry, Golden
 from gaugeblock.kinds.calls.replay import Answer, Target, replay
 from gaugeblock.kinds.calls.spec import CallsSpec
 from gaugeblock.kinds.tree.spec import TreeSpec
@@ -67,7 +67,7 @@ def judge_answer(entry: Entry, answer: Answer, records_effects: bool, ledger: Le
 def _compare_data(recorded: dict[str, Any], answered: dict[str, Any], ledger: Ledger) -> None:
     spec = TreeSpec.model_construct(tolerances=ledger.spec.tolerances)
     compare_trees(_unwrapped(recorded), _unwrapped(answered), spec, Placeholders({}), ledger)
-    ledger.compared_rows = 1
+    ledger.rows_paired(1)
     if not ledger.values:
         ledger.count()  # a NaN or an empty list is still the call's answer
 

@@ -5,7 +5,7 @@ from gaugeblock.contract.comparison import Comparison
 class CallsSpec(Comparison):
     """Replays the calls in a golden file into a Python module under the actual root."""
 
-    has_actual_file = False
+    has_actual_file = can_be_calibrated = False
 
     timeout: Positive = 60.0
 

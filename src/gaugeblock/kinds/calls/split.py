@@ -6,7 +6,7 @@ from pathlib import Path
 from gaugeblock.contract.document import Document
 from gaugeblock.contract.load import Bundle
 from gaugeblock.errors import ContractError, JobError
-from gaugeblock.harnesses.golden import Golden
+from gaugeblock.kinds.calls.golden import Golden
 from gaugeblock.kinds.calls.spec import CallsSpec
 from gaugeblock.result import Result
 from gaugeblock.run.job import Job
@@ -27,7 +27,7 @@ def split(job: Job[CallsSpec], bundle: Bundle) -> list[Job[CallsSpec]]:
             item=name,
             shared=shared,
             spec=job.spec.model_copy(
-                update={"tolerance": golden.tolerance_of(entry, job.spec.tolerance), "nonfinite": "match"}
+                update={"tolerance": golden.tolerance_of(entry, job.spec.tolerance), "nonfinite": "match-all"}
             ),
         )
         for name, entry in golden.entries.items()

@@ -1,12 +1,16 @@
-"""The `files` kind: bytes, or names alone."""
+"""Comparing the bytes of two files, or of all the files in two folders."""
+
+from collections.abc import Iterable
 
 from gaugeblock.errors import JobError
+from gaugeblock.formats.inventory import Inventory
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.files.spec import FilesSpec
 from gaugeblock.limits import MIB
-from gaugeblock.names import listing
 from gaugeblock.run.job import Job
 from gaugeblock.storage.source import Source
+
+_LEFT_OUT = {"names": "the files' content", "prefix": "bytes past the shorter file"}
 
 
 def compare(job: Job[FilesSpec], ledger: Ledger) -> None:
@@ -14,20 +18,24 @@ def compare(job: Job[FilesSpec], ledger: Ledger) -> None:
     if reference.is_folder() != actual.is_folder():
         raise JobError("environment", f"of {reference} and {actual}, one is a folder and the other is not")
     expected, found = (side.contents() if side.is_folder() else {reference.name: side} for side in (reference, actual))
-    if ignored := [name for name in sorted({*expected, *found}) if spec.leaves_out(name)]:
-        ledger.leave_out(listing(ignored), "ignore")
-        ledger.has_content = True
-    if spec.mode != "bytes":
-        ledger.leave_out(
-            "the files' content" if spec.mode == "names" else "bytes past the shorter file", f"mode: {spec.mode}"
-        )
+    ledger.accounts.take(_inventory(reference, expected), _inventory(actual, found))
+    ignored = [name for name in sorted({*expected, *found}) if spec.leaves_out(name)]
+    if ignored:
+        ledger.accounts.excuse("file", ignored, "ignore")
+        ledger.saw_content()
+    if spec.mode in _LEFT_OUT:
+        ledger.leave_out(_LEFT_OUT[spec.mode], f"mode: {spec.mode}")
     for name in sorted({*expected, *found}.difference(ignored)):
-        if name not in found or name not in expected:
-            ledger.missing_rows += name in expected
-            ledger.extra_rows += name in found
-            ledger.fail("id-mismatch", "missing from the actual" if name in expected else "only in the actual", name)
+        if name not in found:
+            ledger.rows_unpaired(missing=1)
+            ledger.fail("id-mismatch", "missing from the actual", name)
             continue
-        ledger.compared_rows += 1
+        if name not in expected:
+            ledger.rows_unpaired(extra=1)
+            ledger.fail("id-mismatch", "only in the actual", name)
+            continue
+        ledger.rows_paired(1)
+        ledger.accounts.compared("file", [name])
         if not found[name].exists():
             ledger.fail("id-mismatch", "a link to nothing in the actual", name)
         elif spec.mode == "names":
@@ -36,6 +44,12 @@ def compare(job: Job[FilesSpec], ledger: Ledger) -> None:
             ledger.fail("nothing-compared", "this file is the reference itself", name)
         else:
             _compare_bytes(expected[name], found[name], name, spec.mode == "prefix", ledger)
+
+
+def _inventory(side: Source, names: Iterable[str]) -> Inventory:
+    inventory = Inventory(side)
+    inventory.holds("file", names)
+    return inventory
 
 
 def _compare_bytes(reference: Source, actual: Source, name: str, is_prefix: bool, ledger: Ledger) -> None:
@@ -60,5 +74,6 @@ def _compare_bytes(reference: Source, actual: Source, name: str, is_prefix: bool
         problem = (
             f"the {'reference' if len(ours) < len(theirs) else 'actual'} ends first, after {offset + shared} bytes"
         )
-    ledger.lost += [f"the content of {name}"] * (not offset and not theirs)
+    if not offset and not theirs:
+        ledger.lose(f"the content of {name}")
     ledger.fail("content-mismatch", problem, name, values=1)

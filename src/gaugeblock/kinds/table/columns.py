@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from gaugeblock.errors import JobError
 from gaugeblock.formats.batch import Batch, Table
+from gaugeblock.formats.inventory import Excuse
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Term
 from gaugeblock.kinds.table.spec import TableSpec
@@ -60,6 +61,7 @@ class Columns:
 
     def batches_of(self, part: Table) -> Iterator[Batch]:
         if not part.names:
+            yield from part.batches({})  # a part with no table in it still has to be read
             return
         theirs = self._names_in[id(part)]
         for batch in part.batches({theirs[name]: is_text for name, is_text in self.wanted.items()}):
@@ -80,12 +82,14 @@ class Columns:
         for ours, theirs in alike.values():
             if len(ours) == 1 and (spelled := find_name(ours[0], theirs)):
                 paired[ours[0]] = own[spelled]
-        self._ledger.lost += [f"column {name}" for name in unpaired if name not in paired]
+        for name in unpaired:
+            if name not in paired:
+                self._ledger.lose(f"column {name}")
         return paired
 
     def _meet_names(self, parts: Sequence[Table]) -> None:
         names = list(dict.fromkeys([*self._reference.names, *(name for part in parts for name in self._extra(part))]))
-        self._ledger.rules.allow_other_case(names)
+        self._ledger.rules.meet(names)
         for name in names:
             self._ledger.rules.of(Term(name))
             self._is_ignored(name)
@@ -130,10 +134,10 @@ class Columns:
         others = [name for name in [*self._reference.names, *extra] if name not in roles]
         if self.spec.values is not None:
             if unjudged := [name for name in others if name not in self.declared and not self._is_unavailable(name)]:
-                self._ledger.leave_out(f"columns {listing(unjudged, 50)}", "not among the value columns")
+                self._excuse(unjudged, "not among the value columns")
             return self.declared
         if ignored := dict.fromkeys(filter(self._is_ignored, others)):
-            self._ledger.leave_out(f"columns {listing(ignored, 50)}", "ignore_columns")
+            self._excuse(list(ignored), "ignore_columns")
         judged = [name for name in others if name not in ignored]
         for name in [name for name in judged if name not in self._shared][: self._ledger.has_room("schema-mismatch")]:
             if name in extra:
@@ -145,12 +149,25 @@ class Columns:
                 self._ledger.fail("schema-mismatch", _no_column(part, name))
         return [name for name in judged if name in self._shared]
 
+    def _excuse(self, names: list[str], why: str) -> None:
+        self._ledger.accounts.excuse("column", names, why)
+        self._settle_in_actual(names)
+
+    def settle(self) -> None:
+        """The rows have been compared in all the wanted columns."""
+        self._ledger.accounts.compared("column", self.wanted, actual=0)
+        self._settle_in_actual(list(self.wanted))
+
+    def _settle_in_actual(self, names: list[str]) -> None:
+        for theirs in self._names_in.values():
+            self._ledger.accounts.compared("column", [theirs[name] for name in names if name in theirs], reference=0)
+
     def _compare_units(self, part: Table) -> None:
         ours, theirs = self._reference.units, part.units
         if not ours and not theirs:
             return
         if ours is None or theirs is None or self._reference.are_units_labels != part.are_units_labels:
-            self._ledger.leave_out("the units row", "the other side's format has none")
+            self._ledger.accounts.note_default(Excuse.UNITS_ROW)
             return
         for name in self.wanted:
             expected, found = ours.get(name, ""), theirs.get(self._names_in[id(part)][name], "")

@@ -1,63 +1,69 @@
-"""The `table` kind."""
+"""Comparing two tables. It streams on what the heads suggest; if the rest proves that wrong, it starts again."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from contextlib import closing
+from dataclasses import dataclass, field, replace
 
+from gaugeblock.formats import Shape
 from gaugeblock.formats.ahead import ahead
-from gaugeblock.formats.batch import Batch, Table, TextInNumbersError
-from gaugeblock.formats.tables import open_table
+from gaugeblock.formats.batch import Batch, Table
+from gaugeblock.formats.cells import TextInNumbersError
+from gaugeblock.judge.assumptions import WrongAssumptionError
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.table.columns import Columns, expected_names
+from gaugeblock.kinds.table.interpolate import interpolate
 from gaugeblock.kinds.table.keys import CollisionError, Keys
 from gaugeblock.kinds.table.lockstep import align
+from gaugeblock.kinds.table.parts import Parts
 from gaugeblock.kinds.table.rows import RowJudge
 from gaugeblock.kinds.table.spec import TableSpec
 from gaugeblock.kinds.table.surroundings import compare_surroundings
 from gaugeblock.run.job import Job
 
 Batches = Generator[Batch, None, None]
+_NAMES_AS_CLUES = 20
+
+
+@dataclass(frozen=True)
+class Assumed:
+    text: Mapping[str, str] = field(default_factory=dict)  # columns that hold text past the head, each with such a cell
+    fractional: frozenset[str] = frozenset()  # columns that are not integers throughout
+    salt: int = 0  # of the keys' fingerprints
 
 
 def compare(job: Job[TableSpec], ledger: Ledger) -> None:
-    """Stream on what the heads suggest. If the rest proves that wrong, start again knowing better."""
+    assumed = ledger.assumptions.of(Assumed)
+    reference, parts = _open(job, ledger)
+    columns = Columns(job.spec, reference, parts, {**reference.known_text, **assumed.text}, ledger)
+    judge = RowJudge(columns, assumed.fractional, job.replacements, ledger)
+    try:
+        _compare_rows(job, reference, parts, Keys(columns, reference, assumed.salt, ledger), judge)
+    except TextInNumbersError as error:
+        if not assumed.text and (found := reference.find_text(columns.numeric_by_content)):
+            raise WrongAssumptionError(replace(assumed, text=found)) from error
+        ledger.lose(f"the numbers of column {error.column}")
+        raise
+    except CollisionError as error:
+        raise WrongAssumptionError(replace(assumed, salt=assumed.salt + 1)) from error
+    if judge.judged_fractions_as_integers():
+        raise WrongAssumptionError(replace(assumed, fractional=frozenset(judge.fractional)))
+
+
+def _open(job: Job[TableSpec], ledger: Ledger) -> tuple[Table, list[Table]]:
     spec = job.spec
-    reference = open_table(job.reference, spec.reference_reading, expected_names(spec))
-    renamed = {theirs: ours for ours, theirs in spec.rename.items()}
-    expected = [renamed.get(name, name) for name in expected_names(spec) or reference.names[:20] * reference.has_names]
-    parts = [open_table(source, spec.read, expected) for source in job.actuals]
+    expected = expected_names(spec)
+    reference: Table = ledger.accounts.open_reference(job, Shape.ROWS, expected)
+    if not expected and reference.has_names:
+        expected = reference.names[:_NAMES_AS_CLUES]
+    their_names = {ours: theirs for theirs, ours in spec.rename.items()}
+    parts = ledger.accounts.open_actuals(job, Shape.ROWS, [their_names.get(name, name) for name in expected])
     for table in (reference, *parts):
         table.ignorable = spec.ignore_lines
-    text, fractional, salt, surveyed = dict(reference.known_text), set[str](), 0, False
-    while True:
-        columns = Columns(spec, reference, parts, text, ledger)
-        judge = RowJudge(columns, fractional, job.replacements, ledger)
-        try:
-            _compare_rows(job, reference, parts, columns, judge, salt, ledger)
-            if not judge.judged_fractions_as_integers():
-                return
-            fractional = judge.fractional
-        except TextInNumbersError as error:
-            found = {} if surveyed else reference.find_text(columns.numeric_by_content)
-            if not found:
-                ledger.lost.append(f"the numbers of column {error.column}")
-                raise
-            text, surveyed = text | found, True
-        except CollisionError:
-            salt += 1
-        ledger.reset()
+    return reference, parts
 
 
-def _compare_rows(
-    job: Job[TableSpec],
-    reference: Table,
-    parts: list[Table],
-    columns: Columns,
-    judge: RowJudge,
-    salt: int,
-    ledger: Ledger,
-) -> None:
-    ledger.terms_need_numbers = True
-    keys = Keys(columns, reference, salt, ledger)
+def _compare_rows(job: Job[TableSpec], reference: Table, parts: list[Table], keys: Keys, judge: RowJudge) -> None:
+    columns = judge.columns
 
     def reference_rows() -> Batches:
         batches = (keys.stamped(batch) for batch in reference.batches(columns.wanted))
@@ -67,26 +73,14 @@ def _compare_rows(
         batches = (judge.with_placeholders(batch) for batch in columns.batches_of(part))
         return ahead(batches) if part.is_large else batches
 
-    asides = None
-    if len(parts) > 1:
-        from gaugeblock.kinds.table.parts import Restart
-
-        restart = Restart(parts, part_rows, judge, job)
-        actual_rows, asides = restart.batches, restart.asides
-    else:
-
-        def actual_rows() -> Batches:
-            return part_rows(parts[0])
-
-    with closing(reference_rows()) as first, closing(actual_rows()) as second:
+    actual = Parts(parts, part_rows, judge, job)
+    with closing(reference_rows()) as first, closing(actual.batches()) as second:
         if columns.interpolated:
-            from gaugeblock.kinds.table.interpolate import interpolate
-
-            interpolate(
-                Batch.joined(list(first), columns.wanted), Batch.joined(list(second), columns.wanted), keys, judge
-            )
+            wholes = Batch.joined(list(first), columns.wanted), Batch.joined(list(second), columns.wanted)
+            interpolate(*wholes, keys, judge)
         else:
             align(first, second, keys, judge)
     if not columns.interpolated:
-        keys.refuse_repeats(reference_rows, actual_rows, reference.label, parts[0].label)
-    compare_surroundings(job, reference, parts[0], parts[0].asides if asides is None else asides, ledger)
+        keys.refuse_repeats(reference_rows, actual.batches, reference.label, parts[0].label)
+    columns.settle()
+    compare_surroundings(job, reference, parts[0], actual.asides, judge.ledger)

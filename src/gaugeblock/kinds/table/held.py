@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gaugeblock.formats import arrow, fingerprints
-from gaugeblock.formats.batch import Batch, Column, Numbers, join_columns, take_column
+from gaugeblock.formats.batch import Batch, join_columns, take_column
+from gaugeblock.formats.cells import Column, Numbers
 from gaugeblock.vectors import Array
 
 _INDEX_BYTES_A_ROW = 40

@@ -4,7 +4,8 @@ import numpy as np
 
 from gaugeblock.errors import JobError
 from gaugeblock.formats import arrow
-from gaugeblock.formats.batch import Batch, Numbers
+from gaugeblock.formats.batch import Batch
+from gaugeblock.formats.cells import Numbers
 from gaugeblock.judge.nonfinite import Side
 from gaugeblock.kinds.table.join import occurrences, stable_order
 from gaugeblock.kinds.table.keys import CollisionError, Keys
@@ -47,6 +48,7 @@ def interpolate(reference: Batch, actual: Batch, keys: Keys, judge: RowJudge) ->
     if keys.unequal(reference, estimate) is not None:
         raise CollisionError
     judge.paired(reference, estimate)
+    judge.ledger.accounts.compared("row", reference=len(reference), actual=len(actual))  # the unused are named below
     judge.labels(reference, actual.take(right))
     _check_unused(reference, actual, left, right, twin, judge)
 
@@ -114,7 +116,7 @@ def _check_unused(reference: Batch, actual: Batch, left: Array, right: Array, tw
         ledger.leave_out(f"{is_unused.sum()} rows of the actual", "they lie between or beyond the reference's points")
     for column in (each for each in judge.columns.numbers if each not in judge.columns.unavailable):
         ours, theirs = Side.of(*reference.columns[column]), Side.of(*actual.columns[column])
-        may_have_gaps = ledger.spec.nonfinite == "match" and not ours.finite.all()
+        may_have_gaps = ledger.spec.nonfinite != "fail" and not ours.finite.all()
         broken = np.flatnonzero(is_unused & (theirs.stars if may_have_gaps else ~theirs.finite))
 
         def cells(row: int, theirs: Side = theirs) -> tuple[str, None, object]:

@@ -11,7 +11,6 @@ import pyarrow as pa
 from gaugeblock.formats.batch import Batch
 from gaugeblock.kinds.table.held import Held, expanded, gathered
 from gaugeblock.kinds.table.keys import CollisionError, Keys
-from gaugeblock.kinds.table.lockstep import note_extra
 from gaugeblock.kinds.table.rows import RowJudge
 from gaugeblock.limits import MIB
 from gaugeblock.vectors import Array
@@ -123,6 +122,12 @@ def join(references: Iterator[Batch], actuals: Iterator[Batch], keys: Keys, judg
         note_extra(batch, keys, judge)
 
 
+def note_extra(batch: Batch, keys: Keys, judge: RowJudge) -> None:
+    judge.unpaired(batch, is_missing=False)
+    if batch.fingerprints is not None:
+        keys.unpaired_actual.append(batch.fingerprints)
+
+
 def _judge_confirmed(reference: Batch, actual: Batch, keys: Keys, judge: RowJudge) -> None:
     if (unequal := keys.unequal(reference, actual)) is not None:
         # Either two keys share a fingerprint, or two numeric keys are in one cluster and still too far apart.
@@ -134,4 +139,4 @@ def _judge_confirmed(reference: Batch, actual: Batch, keys: Keys, judge: RowJudg
         rows = np.flatnonzero(~unequal)
         reference, actual = reference.take(rows), actual.take(rows)
     if len(reference):
-        judge.paired(reference, actual)
+        judge.aligned(reference, actual)

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from gaugeblock.contract.base import Tolerance
 from gaugeblock.errors import JobError
 from gaugeblock.formats import fingerprints
-from gaugeblock.formats.batch import Batch, Numbers, Table
+from gaugeblock.formats.batch import Batch, Table
+from gaugeblock.formats.cells import Numbers
+from gaugeblock.judge.forms import Tolerance
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.measure import agree
 from gaugeblock.kinds.table.columns import Columns

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from gaugeblock.formats.batch import Batch
+from gaugeblock.kinds.table.join import join, note_extra
 from gaugeblock.kinds.table.keys import Keys
 from gaugeblock.kinds.table.rows import RowJudge
 
@@ -15,23 +16,15 @@ def align(references: Iterator[Batch], actuals: Iterator[Batch], keys: Keys, jud
         count = min(len(reference), len(actual))
         first, second = reference.slice(0, count), actual.slice(0, count)
         if keys.unequal(first, second) is not None:
-            from gaugeblock.kinds.table.join import join
-
             join(chain([reference], references), map(keys.stamped, chain([actual], actuals)), keys, judge)
             return
-        judge.paired(first, second)
+        judge.aligned(first, second)
         reference = reference.slice(count, len(reference)) if count < len(reference) else next(references, None)
         actual = actual.slice(count, len(actual)) if count < len(actual) else next(actuals, None)
     for batch in chain([reference], references) if reference is not None else ():
         judge.unpaired(batch, is_missing=True)
     for batch in chain([actual], actuals) if actual is not None else ():
         note_extra(keys.stamped(batch), keys, judge)
-
-
-def note_extra(batch: Batch, keys: Keys, judge: RowJudge) -> None:
-    judge.unpaired(batch, is_missing=False)
-    if batch.fingerprints is not None:
-        keys.unpaired_actual.append(batch.fingerprints)
 
 
 def _noted(references: Iterator[Batch], keys: Keys) -> Iterator[Batch]:

@@ -1,12 +1,14 @@
-"""The parts of a restarted run, joined into one table."""
+"""The actual's rows: those of one table, or of the parts of a restarted run, two of which are in memory at a time."""
 
 from collections.abc import Callable, Generator
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from gaugeblock.formats.batch import Aside, Batch, Table
 from gaugeblock.judge.measure import agree
-from gaugeblock.kinds.restart import repeated
+from gaugeblock.kinds.restart import Restart, repeated
 from gaugeblock.kinds.table.rows import RowJudge, differing
 from gaugeblock.kinds.table.spec import TableSpec
 from gaugeblock.kinds.table.surroundings import compare_asides
@@ -14,62 +16,63 @@ from gaugeblock.run.job import Job
 from gaugeblock.vectors import Array
 
 
-class Restart:
-    """Holds two parts in memory at a time. Rows that repeat at a joint are judged against the rows they repeat."""
+class _Part(NamedTuple):
+    table: Table
+    rows: Batch
 
+
+class Parts(Restart[_Part]):
     def __init__(
         self,
-        parts: list[Table],
+        tables: list[Table],
         rows_of: Callable[[Table], Generator[Batch, None, None]],
         judge: RowJudge,
         job: Job[TableSpec],
     ) -> None:
-        self._parts, self._rows_of, self._judge, self._job = parts, rows_of, judge, job
-        self.asides: list[Aside] = []
+        super().__init__(judge.ledger)
+        self._tables, self._rows_of, self._judge, self._job = tables, rows_of, judge, job
+        self.asides: list[Aside] = []  # the lines that are not rows, once the rows have been read
         self._has_judged_joints = False
 
     def batches(self) -> Generator[Batch, None, None]:
-        asides: list[Aside] = []
-        previous, total = None, 0
-        for part in self._parts:
-            rows = Batch.joined(list(self._rows_of(part)), self._judge.columns.wanted)
-            count = self._overlap(previous, rows, part) if previous else 0
-            own = part.asides
-            if part is not self._parts[0]:
-                above = sorted([*part.preamble, *part.leading], key=lambda aside: aside.line)
-                own = [aside._replace(optional=True) for aside in above] + own[len(part.leading) :]
-            if count and previous and not self._has_judged_joints:
-                self._judge_joint(previous.slice(len(previous) - count, len(previous)), rows.slice(0, count), part)
-                repeats = [
-                    aside for aside in asides if aside.rows_before >= total - count and aside.rows_before < total
-                ]
-                if part.has_frames:
-                    compare_asides(self._job, repeats, [a for a in own if a.rows_before < count], self._judge.ledger)
-                else:
-                    self._compare_repeated_comments(repeats, part, count, total)
-            asides += [a._replace(rows_before=a.rows_before + total - count) for a in own if a.rows_before >= count]
+        if len(self._tables) == 1:
+            yield from self._rows_of(self._tables[0])
+            self.asides = self._tables[0].asides
+            return
+        wanted = self._judge.columns.wanted
+        parts = (
+            (table.label, _Part(table, Batch.joined(list(self._rows_of(table)), wanted))) for table in self._tables
+        )
+        self.asides, total = [], 0
+        for (table, rows), count in self.joined(parts):
+            own = table.asides
+            if table is not self._tables[0]:
+                above = sorted([*table.preamble, *table.leading], key=lambda aside: aside.line)
+                own = [aside._replace(optional=True) for aside in above] + own[len(table.leading) :]
+            self.asides += [
+                a._replace(rows_before=a.rows_before + total - count) for a in own if a.rows_before >= count
+            ]
             fresh = rows.slice(count, len(rows))
-            yield Batch(fresh.columns, range(total, total := total + len(fresh)))
-            previous = rows if len(rows) else previous
-        self.asides[:], self._has_judged_joints = asides, True
+            yield Batch(fresh.columns, range(total, total + len(fresh)))
+            total += len(fresh)
+        self._has_judged_joints = True
 
-    def _compare_repeated_comments(self, earlier: list[Aside], part: Table, count: int, total: int) -> None:
-        inside = [aside for aside in part.asides if 0 < aside.rows_before < count]
-        earlier = [aside for aside in earlier if aside.rows_before > total - count]
-        compare_asides(self._job, earlier, inside, self._judge.ledger)
+    def length(self, part: _Part) -> int:
+        return len(part.rows)
 
-    def _overlap(self, previous: Batch, rows: Batch, part: Table) -> int:
+    def overlap(self, earlier: _Part, later: _Part, label: str) -> int:
+        if not later.table.has_frames:
+            return super().overlap(earlier, later, label)
         stated = self._job.spec.overlap
-        frame_starts = [*sorted({aside.rows_before for aside in part.asides}), len(rows)] if part.has_frames else None
-        if frame_starts and isinstance(stated, int):
-            stated = frame_starts[stated] if stated < len(frame_starts) else len(rows) + 1
+        frame_starts = [*sorted({aside.rows_before for aside in later.table.asides}), len(later.rows)]
+        if isinstance(stated, int):
+            stated = frame_starts[stated] if stated < len(frame_starts) else len(later.rows) + 1
+        count = repeated(stated, len(earlier.rows), len(later.rows), partial(self.agree, earlier, later), label)
+        return count if count in frame_starts else 0
 
-        def rows_agree(earlier: Array, later: Array) -> Array:
-            first, second = previous.take(earlier), rows.take(later)
-            return np.asarray(self._judge.agree(first, second) & self._keys_agree(first, second))
-
-        count = repeated(stated, len(previous), len(rows), rows_agree, part.label)
-        return count if frame_starts is None or count in frame_starts else 0
+    def agree(self, earlier: _Part, later: _Part, first: Array, second: Array) -> Array:
+        rows = earlier.rows.take(first), later.rows.take(second)
+        return np.asarray(self._judge.agree(*rows) & self._keys_agree(*rows))
 
     def _keys_agree(self, first: Batch, second: Batch) -> Array:
         columns = self._judge.columns
@@ -78,17 +81,28 @@ class Restart:
             ours, theirs = first.columns[name], second.columns[name]
             if name in columns.key_tolerances:
                 agreeing &= agree(ours.values, theirs.values, columns.key_tolerances[name])
+            elif name == columns.interpolated:
+                agreeing &= ours.values == theirs.values
             else:
-                agreeing &= ours.values == theirs.values if name == columns.interpolated else ~differing(ours, theirs)
+                agreeing &= ~differing(ours, theirs)
         return agreeing
 
-    def _judge_joint(self, earlier: Batch, later: Batch, part: Table) -> None:
-        prefix = f"joint of {part.label}, "
-        with self._judge.ledger.uncounted():
-            self._judge.paired(earlier, later, prefix)
-        if not (agreeing := self._keys_agree(earlier, later)).all():
+    def judge_joint(self, earlier: _Part, later: _Part, count: int, prefix: str) -> None:
+        if self._has_judged_joints:  # the rows are being read again, to name a repeated key
+            return
+        end = len(earlier.rows)
+        first, second = earlier.rows.slice(end - count, end), later.rows.slice(0, count)
+        self._judge.paired(first, second, prefix)
+        self.ledger.accounts.compared("row", reference=0, actual=count)
+        agreeing = self._keys_agree(first, second)
+        if not agreeing.all():
             row = int(agreeing.argmin())
-            keys = self._judge.place(earlier, row), self._judge.place(later, row)
-            self._judge.ledger.fail(
+            keys = self._judge.place(first, row), self._judge.place(second, row)
+            self.ledger.fail(
                 "id-mismatch", "the joint does not repeat the keys before it", prefix + keys[0], None, *keys
             )
+        # A frame's own lines stand above its first row, and are repeated with it.
+        start = 0 if later.table.has_frames else 1
+        ours = [aside for aside in earlier.table.asides if end - count + start <= aside.rows_before < end]
+        theirs = [aside for aside in later.table.asides if start <= aside.rows_before < count]
+        compare_asides(self._job, ours, theirs, self.ledger)

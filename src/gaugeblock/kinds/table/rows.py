@@ -1,20 +1,20 @@
 """Judging rows that have been paired up."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import product
 
 import numpy as np
 
 from gaugeblock import numerals
 from gaugeblock.formats import arrow
-from gaugeblock.formats.batch import Batch, Numbers
+from gaugeblock.formats.batch import Batch
+from gaugeblock.formats.cells import Numbers
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Piece, Term
-from gaugeblock.judge.rules import spans_term
 from gaugeblock.kinds.table.columns import Columns
 from gaugeblock.placeholders import Placeholders
 from gaugeblock.result import Classification
-from gaugeblock.vectors import Array, are_integers, as_float
+from gaugeblock.vectors import Array, are_integers, as_float, has_large_integers
 
 _NOT_UNAVAILABLE: tuple[tuple[str, Classification, str], ...] = (
     (numerals.FINITE, "schema-mismatch", "declared unavailable, but it holds a number"),
@@ -23,14 +23,17 @@ _NOT_UNAVAILABLE: tuple[tuple[str, Classification, str], ...] = (
 
 
 class RowJudge:
-    def __init__(self, columns: Columns, fractional: set[str], replacements: Mapping[str, str], ledger: Ledger) -> None:
+    def __init__(
+        self, columns: Columns, fractional: Collection[str], replacements: Mapping[str, str], ledger: Ledger
+    ) -> None:
         """`fractional` holds the columns already known not to be integers throughout."""
         self.columns, self.ledger = columns, ledger
         self.fractional = set(fractional)
         self._judged_as_integers: set[str] = set()
         self._unpaired: dict[tuple[object, ...], str] = {}
+        self._has_hinted = False
         tolerances = [columns.spec.tolerance, *columns.spec.tolerances.values()]
-        self._spans_terms = any(map(spans_term, filter(None, tolerances)))  # then even equal values count
+        self._spans_terms = any(each.form.spans_term for each in tolerances if each)  # then even equal values count
         self._declared = set(columns.declared)
         self._terms = {name: Term(name) for name in columns.numbers}
         patterns = columns.spec.replace_patterns
@@ -58,8 +61,8 @@ class RowJudge:
             return prefix + self.place(reference, row)
 
         columns, ledger = self.columns, self.ledger
-        ledger.compared_rows += len(reference)
-        ledger.has_content = True
+        ledger.rows_paired(len(reference))
+        ledger.saw_content()
         for piece in self._pieces(reference, actual, place):
             ledger.judge(piece)
         self.labels(reference, actual, prefix)
@@ -71,6 +74,11 @@ class RowJudge:
             for pattern, fault, problem in _NOT_UNAVAILABLE:
                 if (found := arrow.matches(batch.columns[name], f"^(?:{pattern})$")).any():
                     ledger.fail(fault, problem, place(int(found.argmax())), name, values=int(found.sum()))
+
+    def aligned(self, reference: Batch, actual: Batch) -> None:
+        """Rows of the reference, and the rows of the actual that they pair with."""
+        self.paired(reference, actual)
+        self.ledger.accounts.compared("row", reference=len(reference), actual=len(actual))
 
     def labels(self, reference: Batch, actual: Batch, prefix: str = "") -> None:
         for name in self.columns.labels:
@@ -91,9 +99,9 @@ class RowJudge:
 
     def unpaired(self, batch: Batch, is_missing: bool, why: str = "") -> None:
         if is_missing:
-            self.ledger.missing_rows += len(batch)
+            self.ledger.rows_unpaired(missing=len(batch))
         else:
-            self.ledger.extra_rows += len(batch)
+            self.ledger.rows_unpaired(extra=len(batch))
         problem = why or ("missing from the actual" if is_missing else "only in the actual")
         room = self.ledger.has_room("id-mismatch")
         for row in range(min(len(batch), room // 2 or room)):  # half is kept for the other side's rows
@@ -107,9 +115,10 @@ class RowJudge:
         meaning = tuple(
             part.casefold() if (number := numerals.to_number(part)) is None else number for part in key.split("|")
         )
-        if (other := self._unpaired.setdefault(meaning, key)) != key and not self.ledger.hints:
+        if (other := self._unpaired.setdefault(meaning, key)) != key and not self._has_hinted:
+            self._has_hinted = True
             remedy = "keys are text; 'key_tolerances' makes one numeric"
-            self.ledger.hints.append(f"the keys {other} and {key} differ only in how they are written ({remedy})")
+            self.ledger.hint(f"the keys {other} and {key} differ only in how they are written ({remedy})")
 
     def _texts(
         self, name: str, reference: Batch, actual: Batch, place: Callable[[int], str], fault: Classification, why: str
@@ -131,7 +140,8 @@ class RowJudge:
         for name in self.columns.numbers if len(reference) else ():
             first, second = self._typed(name, reference.columns[name], actual.columns[name])
             has_gaps = first.missing is not None or second.missing is not None
-            like = name if component else (first.values.dtype, second.values.dtype, has_gaps, name in self._declared)
+            is_tolerant = name in self._declared or name in self.fractional
+            like = name if component else (first.values.dtype, second.values.dtype, has_gaps, is_tolerant)
             groups.setdefault(like, []).append((name, first, second))
         for group in groups.values():
             names, firsts, seconds = zip(*group, strict=True)
@@ -144,22 +154,25 @@ class RowJudge:
                 place,
                 labels,
             )
-            piece.tolerant = names[0] in self._declared
+            piece.tolerant = names[0] in self._declared or names[0] in self.fractional
             if firsts[0].missing is not None or seconds[0].missing is not None:
                 piece.reference_missing = _matrix([column.missing_mask() for column in firsts])
                 piece.actual_missing = _matrix([column.missing_mask() for column in seconds])
             yield piece
 
     def _typed(self, name: str, first: Numbers, second: Numbers) -> tuple[Numbers, Numbers]:
+        """Whole numbers in a column with fractions elsewhere are judged as the rest of it is."""
         if not are_integers(first.values, second.values):
             self.fractional.add(name)
         elif name in self.fractional:
-            return first._replace(values=as_float(first.values)), second._replace(values=as_float(second.values))
-        elif name not in self._judged_as_integers and (
-            self._spans_terms or (name not in self._declared and (first.values != second.values).any())
-        ):
+            return _as_measurements(first), _as_measurements(second)
+        elif self._spans_terms or (name not in self._declared and (first.values != second.values).any()):
             self._judged_as_integers.add(name)
         return first, second
+
+
+def _as_measurements(column: Numbers) -> Numbers:
+    return column if has_large_integers(column.values) else column._replace(values=as_float(column.values))
 
 
 def _matrix(columns: list[Array]) -> Array:
@@ -167,4 +180,4 @@ def _matrix(columns: list[Array]) -> Array:
 
 
 def differing(first: arrow.Strings, second: arrow.Strings) -> Array:
-    return arrow.to_mask(arrow.call("not_equal", first, second))
+    return ~arrow.equal(first, second)

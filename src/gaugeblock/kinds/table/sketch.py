@@ -6,17 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaugeblock import numerals
-from gaugeblock.contract.base import Read
 from gaugeblock.errors import JobError
 from gaugeblock.formats import arrow, fingerprints, format_of
-from gaugeblock.formats.batch import Table, TextInNumbersError
-from gaugeblock.formats.tables import open_table
+from gaugeblock.formats.batch import Table, read_table
+from gaugeblock.formats.cells import AmbiguousNumbersError, TextInNumbersError
 from gaugeblock.formats.text_table.table import TextTable
 from gaugeblock.judge.nonfinite import Side
 from gaugeblock.kinds.gaps import Gaps
 from gaugeblock.kinds.sketch import Sketch, Wishes
 from gaugeblock.names import find_name, term_matches
 from gaugeblock.storage.source import Source
+from gaugeblock.vectors import Array
 
 _TITLE_LINES = 12
 _MOST_KEYS = 10
@@ -56,27 +56,33 @@ class Survey:
                     self.gaps.note(each, Side(*(array[codes == code] for array in side)))
 
 
-def sketch_table(source: Source, read: Read, wishes: Wishes, propose_keys: bool) -> Sketch | None:
+def sketch(source: Source, wishes: Wishes) -> Sketch | None:
     """None if the file is better compared as text. An ambiguous table stays one, so that its error is seen."""
-    form, sketch = format_of(source, read), Sketch({"kind": "table"})
-    must_be_table = form in ("parquet", "jsonl", "xlsx") or wishes.keys.get("kind") == "table"
+    read, sketch = wishes.reading(), Sketch({})
+    form = format_of(source, read)
+    must_be_table = wishes.keys.get("kind") == "table" or (form is not None and "delimiter" not in form.read_keys)
     try:
-        table = open_table(source, read, wishes.key_columns)
+        table = read_table(source, read, wishes.key_columns)
         keys = [found for key in wishes.key_columns if (found := find_name(key, table.names))]
         must_be_table |= len(keys) == len(wishes.key_columns) > 0
         if len(set(table.names)) < len(table.names):
             return sketch if must_be_table else None
         ignored = _apply_wishes(sketch, table, keys, wishes)
         survey = Survey(table, [*keys, *ignored], find_name("component", keys))
-        if not must_be_table and not _is_clean(table, survey, form):
+        if not must_be_table and not _is_clean(table, survey, form and form.name):
             return None
-        if propose_keys and survey.gaps.has_numbers(survey.fractional) and (keys := _unique_prefix(table, survey)):
+        if (
+            wishes.propose_keys
+            and survey.gaps.has_numbers(survey.fractional)
+            and (keys := _unique_prefix(table, survey))
+        ):
             sketch.keys["key_columns"] = keys
             survey = Survey(table, keys, find_name("component", keys))
-    except JobError as error:
-        is_ambiguous = "decimal" in str(error) and form is not None
-        return sketch if must_be_table or is_ambiguous else None
-    survey.gaps.allow(sketch, has_terms=True)
+    except AmbiguousNumbersError:
+        return sketch if must_be_table or form is not None else None
+    except JobError:
+        return sketch if must_be_table else None
+    survey.gaps.allow(sketch)
     sketch.allowances |= {"allow_empty": True} if not survey.rows else {}
     return sketch
 
@@ -116,7 +122,7 @@ def _unique_prefix(table: Table, survey: Survey) -> list[str]:
     candidates = table.names[: min(leading, _MOST_KEYS)]
     if not candidates or not table.has_names or table.asides or survey.rows < 2:
         return []
-    columns: list[list[arrow.Array]] = [[] for _ in candidates]
+    columns: list[list[Array]] = [[] for _ in candidates]
     for batch in table.batches(dict.fromkeys(candidates, True)):
         for n, name in enumerate(candidates):
             columns[n].append(np.broadcast_to(fingerprints.of_strings(batch.columns[name], n), len(batch)))

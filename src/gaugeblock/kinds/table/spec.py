@@ -2,14 +2,17 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from gaugeblock.contract.base import Name, Names, Tolerance
+from gaugeblock.contract.base import Name, Names
+from gaugeblock.judge.forms import Tolerance
 from gaugeblock.kinds.text.spec import TextRules
 
 
 class TableSpec(TextRules):
     """Rows and columns: CSV, whitespace or fixed-width columns, xyz frames, Parquet, JSON Lines or xlsx."""
 
-    takes_parts = True
+    takes_parts = reads_on_threads = True
+    ignore_key = "ignore_columns"
+    alternatives = {"value_column": "value_columns", "value_columns": "value_column"}
 
     required_columns: Names = []
     key_columns: Names = []
@@ -31,7 +34,7 @@ class TableSpec(TextRules):
         for name, tolerance in self.key_tolerances.items():
             if name not in self.key_columns:
                 raise ValueError(f"'key_tolerances' names {name!r}, which is not in 'key_columns'")
-            if tolerance.mse is not None or tolerance.scale == "peak":
+            if tolerance.form.spans_term:
                 raise ValueError("'key_tolerances' judge each key alone, so they take no 'mse' or 'scale: peak'")
         if self.interpolate and self.key_tolerances:
             raise ValueError("give 'interpolate' or 'key_tolerances', not both")
@@ -47,6 +50,9 @@ class TableSpec(TextRules):
     @property
     def values(self) -> list[str] | None:
         return self.value_columns if self.value_column is None else [self.value_column]
+
+    def against_itself(self) -> Self:
+        return super().against_itself().model_copy(update={"rename": {}})
 
     def declared_names(self) -> dict[str, list[str]]:
         return super().declared_names() | {"ignore_columns": self.ignore_columns}

@@ -13,7 +13,8 @@ from pyarrow import dataset, ipc
 from gaugeblock.errors import JobError, describe
 from gaugeblock.formats import arrow
 from gaugeblock.formats.ahead import ahead
-from gaugeblock.formats.batch import Batch, Numbers
+from gaugeblock.formats.batch import Batch
+from gaugeblock.formats.cells import Numbers
 from gaugeblock.kinds.table.held import Held, Repeated, expanded
 
 _BITS = 5

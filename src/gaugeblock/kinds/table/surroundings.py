@@ -7,7 +7,6 @@ from gaugeblock.formats.batch import Aside, Table
 from gaugeblock.formats.lines import Lines
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.table.spec import TableSpec
-from gaugeblock.kinds.window import note_window
 from gaugeblock.run.job import Job
 
 
@@ -15,7 +14,6 @@ def compare_surroundings(
     job: Job[TableSpec], reference: Table, actual: Table, asides: list[Aside], ledger: Ledger
 ) -> None:
     spec = job.spec
-    note_window(job, ledger)
     if spec.compare_preamble:
         compare_asides(job, reference.preamble, actual.preamble, ledger)
     elif [line.text for line in reference.preamble] != [line.text for line in actual.preamble]:
@@ -24,7 +22,7 @@ def compare_surroundings(
         why = "it is compared as text, under the default tolerance"
         ledger.leave_out(f"'tolerances' from line {reference.trailer_line} on", why)
     # Rows that pair by key may come in any order, so only for the others does a comment's place count.
-    by_place = not (spec.key_columns or spec.interpolate or ledger.missing_rows or ledger.extra_rows)
+    by_place = not (spec.key_columns or spec.interpolate or ledger.has_unpaired_rows)
     compare_asides(job, reference.asides, _needed(asides, reference.asides), ledger, by_place)
 
 

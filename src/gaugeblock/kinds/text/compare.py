@@ -1,51 +1,52 @@
-"""The `text` kind: logs and reports."""
+"""Comparing two texts."""
 
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from typing import NamedTuple
 
-from gaugeblock.contract.base import Read
+from gaugeblock.formats import Shape
 from gaugeblock.formats.ahead import ahead
 from gaugeblock.formats.lexer import Lexed
-from gaugeblock.formats.lines import read_lines
+from gaugeblock.formats.lines import Text
+from gaugeblock.judge.assumptions import WrongAssumptionError
 from gaugeblock.judge.ledger import Ledger
-from gaugeblock.kinds.restart import repeated
+from gaugeblock.kinds.restart import Restart
 from gaugeblock.kinds.text.lines import LineComparison
 from gaugeblock.kinds.text.spec import TextSpec
-from gaugeblock.kinds.window import note_window
 from gaugeblock.run.job import Job
-from gaugeblock.storage.source import Source
+from gaugeblock.vectors import Array
 
 _BLOCK_BYTES = 1 << 19
 _WORTH_A_THREAD = 1 << 18
 
 
+class Assumed(NamedTuple):
+    in_step: bool = True  # the two sides have the same lines but for their numbers, so they stream
+
+
 def compare(job: Job[TextSpec], ledger: Ledger) -> None:
     comparison = LineComparison(job.spec, job.replacements, ledger)
+    reference: Text = ledger.accounts.open_reference(job, Shape.LINES)
+    parts: list[Text] = ledger.accounts.open_actuals(job, Shape.LINES)
 
-    def blocks(source: Source, read: Read, is_actual: bool) -> Generator[Lexed, None, None]:
-        lexed = (comparison.prepare(block, is_actual) for block in read_lines(source, read, _BLOCK_BYTES))
-        return ahead(lexed) if source.size() > _WORTH_A_THREAD else lexed
+    def blocks(text: Text) -> Generator[Lexed, None, None]:
+        lexed = (comparison.prepare(block, is_actual=text is not reference) for block in text.blocks(_BLOCK_BYTES))
+        return ahead(lexed) if text.source.size() > _WORTH_A_THREAD else lexed
 
-    def reference() -> Generator[Lexed, None, None]:
-        return blocks(job.reference, job.spec.reference_reading, is_actual=False)
+    def joined_parts() -> Generator[Lexed, None, None]:
+        wholes = ((str(part.source), Lexed.joined(list(blocks(part)))) for part in parts)
+        for part, repeats in _Restart(comparison).joined(wholes):
+            yield part.slice(repeats, part.lines)
 
-    def actual() -> Generator[Lexed, None, None]:
-        if len(job.actuals) == 1:
-            yield from blocks(job.actual, job.spec.read, is_actual=True)
-            return
-        previous = Lexed.joined([])
-        for source in job.actuals:
-            part = Lexed.joined(list(blocks(source, job.spec.read, is_actual=True)))
-            yield part.slice(_joint(previous, part, str(source), job.spec, comparison), part.lines)
-            previous = part if part.lines else previous
-
-    with closing(reference()) as first, closing(actual()) as second:
-        in_step = _in_lockstep(first, second, comparison)
-    if not in_step:
-        ledger.reset()
-        comparison.whole(Lexed.joined(list(reference())), Lexed.joined(list(actual())))
+    with (
+        closing(blocks(reference)) as first,
+        closing(blocks(parts[0]) if len(parts) == 1 else joined_parts()) as second,
+    ):
+        if not ledger.assumptions.of(Assumed).in_step:
+            comparison.whole(Lexed.joined(list(first)), Lexed.joined(list(second)))
+        elif not _in_lockstep(first, second, comparison):
+            raise WrongAssumptionError(Assumed(in_step=False))
     comparison.finish()
-    note_window(job, ledger)
 
 
 def _in_lockstep(references: Iterator[Lexed], actuals: Iterator[Lexed], comparison: LineComparison) -> bool:
@@ -63,12 +64,16 @@ def _in_lockstep(references: Iterator[Lexed], actuals: Iterator[Lexed], comparis
     return reference is None and actual is None
 
 
-def _joint(previous: Lexed, part: Lexed, label: str, spec: TextSpec, comparison: LineComparison) -> int:
-    count = repeated(
-        spec.overlap, previous.lines, part.lines, lambda i, j: comparison.agree(previous.take(i), part.take(j)), label
-    )
-    with comparison.ledger.uncounted():
-        comparison.whole(
-            previous.slice(previous.lines - count, previous.lines), part.slice(0, count), f"joint of {label}, "
-        )
-    return count
+class _Restart(Restart[Lexed]):
+    def __init__(self, comparison: LineComparison) -> None:
+        super().__init__(comparison.ledger)
+        self._comparison = comparison
+
+    def length(self, part: Lexed) -> int:
+        return part.lines
+
+    def agree(self, earlier: Lexed, later: Lexed, first: Array, second: Array) -> Array:
+        return self._comparison.agree(earlier.take(first), later.take(second))
+
+    def judge_joint(self, earlier: Lexed, later: Lexed, count: int, prefix: str) -> None:
+        self._comparison.whole(earlier.slice(earlier.lines - count, earlier.lines), later.slice(0, count), prefix)

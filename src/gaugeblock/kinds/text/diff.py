@@ -28,9 +28,7 @@ def align(reference: Lexed, actual: Lexed) -> tuple[Array, Array, list[tuple[ran
         runs += [*_common_runs(shapes[0][i : run[0]], shapes[1][j : run[1]], i, j), run]
         i, j = run[0] + run[2], run[1] + run[2]
     first, second = (np.concatenate([np.arange(run[side], run[side] + run[2]) for run in runs]) for side in (0, 1))
-    confirmed = arrow.to_mask(
-        arrow.call("equal", arrow.take(reference.skeletons, first), arrow.take(actual.skeletons, second))
-    )
+    confirmed = arrow.equal(arrow.take(reference.skeletons, first), arrow.take(actual.skeletons, second))
     first, second = first[confirmed], second[confirmed]
 
     old, new = np.concatenate([[-1], first, [reference.lines]]), np.concatenate([[-1], second, [actual.lines]])

@@ -31,6 +31,7 @@ class LineComparison:
         self._placeholders = Placeholders(replacements, spec.replace_patterns)
         self._judged = 0
         self._has_content = False
+        self._dropped = {False: 0, True: 0}  # by `ignore_lines`, from the reference and from the actual
 
     def prepare(self, lines: Lines, is_actual: bool) -> Lexed:
         spec = self._spec
@@ -45,6 +46,7 @@ class LineComparison:
                 texts, numbers = list(compress(texts, kept)), numbers[np.array(kept, bool)]
             for pattern in map(re.compile, spec.mask):
                 texts = [pattern.sub("", text) for text in texts]
+            self._dropped[is_actual] += len(lines.numbers) - len(texts)
             lines = Lines.of(texts, numbers)
         if (spec.read if is_actual else spec.reference_reading).decimal == ",":
             lines = lines._replace(data=re.sub(rb"(?<=[0-9]),(?=[0-9])", b".", lines.data))
@@ -53,7 +55,9 @@ class LineComparison:
     def finish(self) -> None:
         if not self._has_terms:
             self.ledger.rules.of(_TERM)
-            self.ledger.has_content = self._has_content
+            if self._has_content:
+                self.ledger.saw_content()
+            self.ledger.accounts.compared("line", reference=self._dropped[False], actual=self._dropped[True])
         for key, what in (("ignore_lines", "lines that match"), ("mask", "text that matches")):
             if patterns := getattr(self._spec, key):
                 self.ledger.leave_out(f"{what} {listing(patterns)}", key)
@@ -63,13 +67,15 @@ class LineComparison:
         has_number = np.diff(reference.first) > 0
         is_blank = arrow.lengths(arrow.trim(reference.skeletons)) == 0
         self.ledger.count(int(np.count_nonzero(~has_number & ~is_blank)))
-        self.ledger.compared_rows += reference.lines
+        self.ledger.rows_paired(reference.lines)
+        if not self._has_terms:
+            self.ledger.accounts.compared("line", reference=0 if prefix else reference.lines, actual=actual.lines)
         for piece in self._pieces(reference, actual, prefix):
             self.ledger.judge(piece)
         self._judged += len(reference.values)
 
     def agree(self, reference: Lexed, actual: Lexed) -> Array:
-        agreeing = arrow.to_mask(arrow.call("equal", reference.skeletons, actual.skeletons)).copy()
+        agreeing = arrow.equal(reference.skeletons, actual.skeletons).copy()
         alike = np.flatnonzero(agreeing)
         reference, actual = reference.take(alike), actual.take(alike)
         for piece in self._pieces(reference, actual, ""):
@@ -112,8 +118,8 @@ class LineComparison:
         for removed, added in hunks:
             self._report(reference, actual, removed, added, prefix)
         if not self._has_terms:
-            self.ledger.missing_rows += sum(max(0, len(removed) - len(added)) for removed, added in hunks)
-            self.ledger.extra_rows += sum(max(0, len(added) - len(removed)) for removed, added in hunks)
+            for removed, added in hunks:
+                self.ledger.rows_unpaired(max(0, len(removed) - len(added)), max(0, len(added) - len(removed)))
 
     def _report(self, reference: Lexed, actual: Lexed, removed: range, added: range, prefix: str) -> None:
         count = max(len(removed), len(added))

@@ -1,3 +1,6 @@
+from collections.abc import Mapping
+from typing import Self
+
 from gaugeblock.contract.base import Regex, Regexes, Text
 from gaugeblock.contract.comparison import Comparison
 
@@ -7,6 +10,12 @@ class Rewriting(Comparison):
 
     replace: dict[Text, str] = {}
     replace_patterns: dict[Regex, str] = {}
+
+    def replacements(self) -> Mapping[str, str]:
+        return self.replace
+
+    def against_itself(self) -> Self:
+        return super().against_itself().model_copy(update={"replace_patterns": {}})
 
 
 class TextRules(Rewriting):
@@ -19,4 +28,4 @@ class TextRules(Rewriting):
 class TextSpec(TextRules):
     """Any log or report. With a tolerance, its numbers are judged by it and the rest must be equal."""
 
-    takes_parts = True
+    takes_parts = reads_on_threads = True

@@ -1,18 +1,18 @@
 """Gathering a tree's numbers into vectors for the judge."""
 
-import marshal
+import struct
 from array import array
 from bisect import bisect_right
-from collections.abc import Sequence
-from decimal import Decimal
-from typing import Any, overload
+from functools import partial
+from operator import countOf
+from typing import Any
 
 import numpy as np
 
-from gaugeblock.formats.trees import Location, json_path
+from gaugeblock.formats.trees import Location, json_path, without_indices
 from gaugeblock.judge.ledger import Ledger
-from gaugeblock.judge.piece import Piece, Term
-from gaugeblock.vectors import Array
+from gaugeblock.judge.piece import LazyTerms, Piece, Term
+from gaugeblock.vectors import LARGEST_EXACT_INTEGER, Array, concatenate
 
 Path = tuple[Any, str | int] | None  # the parent's path and a key; cheaper to extend than a flat tuple
 VALUES_IN_A_PIECE = 50_000
@@ -27,35 +27,21 @@ def location_of(path: Path) -> Location:
 
 
 def as_vector(items: list[Any]) -> Array | None:
-    """A list of floats alone, or of small integers alone, as a vector; None for any other list.
+    """A list of floats alone, or of 64-bit integers alone, as a vector; None for any other list."""
+    kind = type(items[0])
+    if countOf(map(type, items), kind) < len(items) or kind not in (int, float):
+        return None
+    code = "q" if kind is int else "d"
+    try:
+        return np.frombuffer(struct.pack(f"{len(items)}{code}", *items), code)
+    except struct.error:
+        return None
 
-    marshal writes each such item as a tag and a fixed-size value, so one quick pass both checks and converts them.
-    """
-    data, count = marshal.dumps(items, 2), len(items)
-    for tag, size, dtype in ((b"g", 9, "<f8"), (b"i", 5, "<i4")):
-        if len(data) == 5 + size * count and data[5::size] == tag * count:
-            return np.ndarray(count, dtype, data, 6, (size,))
-    return None
 
-
-class _Terms(Sequence[Term]):
-    """Named only when asked, since a list of records has a term for every number."""
-
-    def __init__(self, owners: list[tuple[Path, str | None]]) -> None:
-        self._owners = owners
-
-    def __len__(self) -> int:
-        return len(self._owners)
-
-    @overload
-    def __getitem__(self, index: int) -> Term: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Term]: ...
-    def __getitem__(self, index: int | slice) -> Term | list[Term]:
-        if isinstance(index, slice):
-            return [self[n] for n in range(len(self))[index]]
-        owner, chosen = self._owners[index]
-        return Term(json_path(location_of(owner)), is_nameable=False, chosen=chosen)
+def _term(owners: list[tuple[Path, str | None]], index: int) -> Term:
+    owner, chosen = owners[index]
+    path = json_path(location_of(owner))
+    return Term(path, is_nameable=False, chosen=chosen, family=without_indices(path))
 
 
 class Gatherer:
@@ -92,15 +78,19 @@ class Gatherer:
 
     def _joined(self, chunks: list[Any]) -> Array:
         vectors = [self._vector(chunk) if type(chunk) is list else chunk for chunk in chunks if len(chunk)]
-        return np.concatenate(vectors)[np.newaxis]
+        return concatenate(vectors)[np.newaxis]
 
     def _vector(self, numbers: list[Any]) -> Array:
+        """Python's own numbers stay as they are where a machine's would round an integer."""
         try:
-            return np.frombuffer(array(self._code, numbers), self._code)
+            vector = np.frombuffer(array(self._code, numbers), self._code)
         except OverflowError:
-            if self._code == "q":
+            return np.array(numbers, object)
+        if self._code == "d":
+            large = np.flatnonzero(np.abs(vector) >= LARGEST_EXACT_INTEGER).tolist()
+            if any(type(numbers[index]) is int for index in large):
                 return np.array(numbers, object)
-            return np.array([float(Decimal(n)) if type(n) is int else n for n in numbers])  # too large: infinite
+        return vector
 
     def flush(self) -> None:
         if not self._size:
@@ -114,5 +104,8 @@ class Gatherer:
             return json_path(location_of((paths[run], row - starts[run]) if are_lists[run] else paths[run]))
 
         vectors = self._joined(self._chunks[0]), self._joined(self._chunks[1])
-        self._ledger.judge(Piece(_Terms(self._owners), *vectors, places, place, np.repeat(labels, sizes)))
+        terms = LazyTerms(len(self._owners), partial(_term, self._owners))
+        piece = Piece(terms, *vectors, places, place, np.repeat(labels, sizes))
+        piece.tolerant = self._code == "d"  # each pair has a float on one side or the other
+        self._ledger.judge(piece)
         self._clear()

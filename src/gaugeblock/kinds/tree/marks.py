@@ -1,12 +1,13 @@
 """Where in a tree the contract's ignores, tolerances and unavailable terms apply."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from gaugeblock.formats.trees import Location, select
 from gaugeblock.judge.ledger import Ledger
+from gaugeblock.judge.rules import Rules
 from gaugeblock.kinds.tree.spec import TreeSpec
-from gaugeblock.names import term_matches
 
 _SCALARS = {int, float, str, bool, type(None)}
 
@@ -30,14 +31,17 @@ class Marks:
 
 def find_marks(spec: TreeSpec, reference: Any, actual: Any, ledger: Ledger) -> Marks | None:
     """Selections are made in the reference, so that no actual value can excuse itself by matching a filter."""
-    root = Marks()
-    for key, selectors in spec.declared_names().items():
+    root, declared = Marks(), spec.declared_names()
+    if any(not selector.startswith("$") for selectors in declared.values() for selector in selectors):
+        ledger.rules.meet({str(place[-1]) for tree in (reference, actual) for place in _keys(lambda _: True, tree, ())})
+    for key, selectors in declared.items():
         for rank, selector in enumerate(selectors):
-            places = list(selected(selector, reference))
+            places = list(_selected(selector, reference, ledger.rules))
             if key == "ignore" and actual is not reference:
-                places += [location for location in selected(selector, actual) if not _is_in(reference, location)]
+                in_actual = _selected(selector, actual, ledger.rules)
+                places += [location for location in in_actual if not _is_in(reference, location)]
             if places:
-                ledger.rules.matched.add((key, selector))
+                ledger.rules.note_matches(key, [selector])
             for marks in map(root.at, places):
                 marks.ignored |= key == "ignore"
                 marks.unavailable |= key == "unavailable_terms"
@@ -45,30 +49,32 @@ def find_marks(spec: TreeSpec, reference: Any, actual: Any, ledger: Ledger) -> M
                     marks.rank = rank
             if key == "ignore" and places:
                 ledger.leave_out(selector, "ignore")
-                ledger.has_content = True
-    return root if any(spec.declared_names().values()) else None
+                ledger.saw_content()
+    return root if any(declared.values()) else None
 
 
-def selected(selector: str, tree: Any) -> Iterator[Location]:
+def _selected(selector: str, tree: Any, rules: Rules) -> Iterator[Location]:
     """A JSONPath, or else the name of a key at any depth."""
     if selector == "*":
         return iter([()])
+    if not selector.startswith("$"):
+        return _keys(partial(rules.stands_for, selector), tree, ())
     name = selector.removeprefix("$..")
-    if selector.startswith("$") and not (name.isascii() and name.isidentifier()):
-        return (location for location, _ in select(selector, tree))
-    return _keys_named(name, tree, ())  # skips lists of numbers, which the general engine would visit one by one
+    if name.isascii() and name.isidentifier():
+        return _keys(name.__eq__, tree, ())  # skips lists of numbers, which the general engine would visit one by one
+    return (location for location, _ in select(selector, tree))
 
 
-def _keys_named(pattern: str, tree: Any, location: Location) -> Iterator[Location]:
+def _keys(is_wanted: Callable[[str], bool], tree: Any, location: Location) -> Iterator[Location]:
     if isinstance(tree, dict):
         for key, value in tree.items():
-            if term_matches(pattern, key):
+            if is_wanted(key):
                 yield (*location, key)
             if isinstance(value, dict | list):
-                yield from _keys_named(pattern, value, (*location, key))
+                yield from _keys(is_wanted, value, (*location, key))
     elif isinstance(tree, list) and not set(map(type, tree)) <= _SCALARS:
         for index, value in enumerate(tree):
-            yield from _keys_named(pattern, value, (*location, index))
+            yield from _keys(is_wanted, value, (*location, index))
 
 
 def _is_in(tree: Any, location: Location) -> bool:

@@ -2,7 +2,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from gaugeblock.contract.base import Model, Names, OneOrMore, Tolerance, json_path_or_name
+from gaugeblock.contract.base import Model, Names, OneOrMore, json_path_or_name
+from gaugeblock.judge.forms import Tolerance
 from gaugeblock.kinds.text.spec import Rewriting
 
 Selector = Annotated[str, AfterValidator(json_path_or_name)]
@@ -20,6 +21,8 @@ class Redacted(Model):
 
 class TreeSpec(Rewriting):
     """JSON, YAML, TOML, or values extracted from a log."""
+
+    ignore_key = "ignore"
 
     tolerances: dict[Selector, Tolerance] = {}
     ignore: Annotated[list[Selector], OneOrMore] = []

@@ -4,7 +4,7 @@ import math
 import re
 from typing import Any, NamedTuple
 
-from gaugeblock.formats.trees import json_path, leaves
+from gaugeblock.formats.trees import ORDER, KeyOrder, json_path, leaves
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.tree.gather import Gatherer, Path, as_vector, location_of
 from gaugeblock.kinds.tree.marks import Marks, find_marks
@@ -22,7 +22,7 @@ _TYPE_NAMES = {
     list: "a list",
     dict: "a mapping",
 }
-_MOST_LOSSES = 20
+_Below = dict[str | int, Marks]
 _SHORT_LIST = 32
 _PLACEHOLDER = re.compile("<[A-Z][A-Z_]*>")
 
@@ -71,6 +71,8 @@ class _Walk:
             gatherer = self._integers if kind is actual_kind is int else self._floats
             gatherer.add(reference, actual, path, owner, context.tolerance, self._position)
             self._position += 1
+        elif kind is KeyOrder and actual_kind is KeyOrder:
+            return  # the mapping that holds them has compared them
         elif kind is not actual_kind:
             self._other_values += 1
             types = (_TYPE_NAMES.get(each, "null") for each in (kind, actual_kind))
@@ -96,15 +98,24 @@ class _Walk:
         below = marks.below if marks else {}
         if reference.keys() != actual.keys():
             for key in [*(k for k in reference if k not in actual), *(k for k in actual if k not in reference)]:
-                if key not in below or not below[key].ignored:
+                if not _is_ignored(key, below) and type(reference.get(key, actual.get(key))) is not KeyOrder:
                     self._misfit(f"a key {'missing from' if key in reference else 'only in'} the actual", (path, key))
                     if key in reference:
                         self._lose((path, key))
+        if type(reference.get(ORDER)) is KeyOrder and type(actual.get(ORDER)) is KeyOrder:
+            self._orders(reference, actual, path, below)
         for key, value in reference.items():
             if key in actual:
                 inner = context._replace(may_be_redacted=True) if key in self._redacted_under else context
                 child = (path, key)
                 self.visit(value, actual[key], child, child, below.get(key), inner)
+
+    def _orders(self, reference: dict[str, Any], actual: dict[str, Any], path: Path, below: _Below) -> None:
+        shared = {key for key in reference.keys() & actual.keys() if not _is_ignored(key, below)}
+        ours, theirs = ([key for key in side[ORDER] if key in shared] for side in (reference, actual))
+        if ours != theirs and not _is_ignored(ORDER, below):
+            problem = f"the elements differ in order or in number; 'ignore: [\"{ORDER}\"]' allows any order"
+            self._differ("schema-mismatch", problem, path, " ".join(ours), " ".join(theirs))
 
     def _with_rewritten_keys(self, actual: dict[str, Any], path: Path) -> dict[str, Any]:
         assert self._rewrite is not None
@@ -121,7 +132,7 @@ class _Walk:
         below = marks.below if marks else {}
         if len(reference) != len(actual):
             shorter, longer = sorted((len(reference), len(actual)))
-            if not all(index in below and below[index].ignored for index in range(shorter, longer)):
+            if not all(_is_ignored(index, below) for index in range(shorter, longer)):
                 self._misfit(f"a list of {len(reference)} items has {len(actual)} in the actual", path)
                 if len(actual) < len(reference):
                     self._lose(path)
@@ -144,8 +155,7 @@ class _Walk:
             self._misfit("declared unavailable, but its text differs", path)
 
     def _lose(self, path: Path, what: str = "") -> None:
-        if len(self._ledger.lost) < _MOST_LOSSES:
-            self._ledger.lost.append(what + json_path(location_of(path)))
+        self._ledger.lose(what + json_path(location_of(path)))
 
     def _misfit(self, problem: str, path: Path) -> None:
         self._ledger.fail("schema-mismatch", problem, json_path(location_of(path)))
@@ -157,6 +167,10 @@ class _Walk:
         self._ledger.fail(
             fault, problem, json_path(location_of(path)), None, _shown(reference), _shown(actual), values=1
         )
+
+
+def _is_ignored(key: str | int, below: _Below) -> bool:
+    return key in below and below[key].ignored
 
 
 def _numbers(reference: list[Any], actual: list[Any]) -> tuple[Any, Any, bool] | None:
@@ -177,4 +191,6 @@ def _texts(tree: Any) -> set[str]:
 
 
 def _shown(value: Any) -> Any:
-    return "null" if value is None else _TYPE_NAMES[type(value)] if isinstance(value, list | dict) else value
+    return (
+        "null" if value is None else _TYPE_NAMES.get(type(value), "a list") if isinstance(value, list | dict) else value
+    )

@@ -35,7 +35,7 @@ def workers_for(jobs: Sequence[AnyJob], requested: int) -> int:
         return min(requested, len(jobs))
     sample = jobs[:: max(1, len(jobs) // 64)]
     mean_cost = sum(map(_cost, sample)) // len(sample)
-    threads_each = 2 if mean_cost > _STREAMING_JOB and all(job.spec.kind != "tree" for job in sample) else 1
+    threads_each = 2 if mean_cost > _STREAMING_JOB and all(job.spec.reads_on_threads for job in sample) else 1
     return min(cores() // threads_each, len(jobs), mean_cost * len(jobs) // _WORTH_A_PROCESS)
 
 

@@ -85,9 +85,11 @@ def fail_if_stale(job: AnyJob, untouched: set[str]) -> None:
         return
     # A job that looks at the whole root, inputs and all, needs only some file there to be new.
     is_whole_root = job.actual_names in ((), (".",))
-    outputs = (
-        [job.actual_root / ""] if is_whole_root else job.inputs if job.spec.reference_in == "actual" else job.actuals
-    )
+    if is_whole_root:
+        outputs = [job.actual_root / ""]
+    else:
+        outputs = job.inputs if job.spec.reference_in == "actual" else job.actuals
+        outputs += [source for source in job.files_named_by_inputs() if source.root is job.actual_root]
     files = [
         source
         for output in outputs

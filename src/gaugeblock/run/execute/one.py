@@ -7,13 +7,17 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
+from gaugeblock.contract.comparison import Comparison
 from gaugeblock.errors import JobError, describe
-from gaugeblock.kinds import find_kind
+from gaugeblock.judge.assumptions import Assumptions
 from gaugeblock.result import Result
 from gaugeblock.run.plan import AnyJob
+from gaugeblock.storage.source import Source
 
 if TYPE_CHECKING:
     from gaugeblock.judge.ledger import Ledger
+
+_States = dict[Source, tuple[int, ...] | None]
 
 
 class Verdict(NamedTuple):
@@ -31,26 +35,31 @@ def lost(job: AnyJob, why: str) -> Verdict:
     return Verdict(job.failure("environment", f"the worker that ran this job was lost ({why}); run it again"))
 
 
-def run_job(job: AnyJob, ledger: Ledger | None = None) -> Verdict:
+def run_job(job: AnyJob, new_ledger: Callable[[Comparison, Assumptions], Ledger] | None = None) -> Verdict:
     if job.settled:
         return Verdict(job.settled)
-    from gaugeblock.judge.ledger import Ledger
+    from gaugeblock.judge.ledger import Ledger  # numpy is loaded only once there is something to compare
+    from gaugeblock.kinds.attempts import compare
 
-    ledger = ledger or Ledger(job.spec)
     try:
-        _compare(job, ledger, find_kind(job.spec.kind).function("compare"))
-        result = ledger.result(job.quantity)
+        states = _checked_inputs(job)
+        ledger, is_finished = compare(job, new_ledger or Ledger)
+        for source, state in states.items():
+            if source.state() != state and not source.is_folder():
+                ledger.fail("environment", f"{source} changed while it was read; wait for the run to end")
+                is_finished = False
+        result = ledger.result(job.quantity, is_finished)
     except JobError as error:
-        ledger.fail(error.finding.classification, error.finding.message)
-        return Verdict(_cut_short(job, ledger.result(job.quantity, finished=False)))
+        return Verdict(_cut_short(job, Result.failure(job.quantity, job.spec.kind, error.finding)))
     except Exception as error:
         if os.environ.get("GAUGEBLOCK_TRACEBACK") and not isinstance(error, OSError):
             raise
         files = " and ".join(map(str, job.inputs))
         problem = describe(error) if getattr(error, "filename", None) else f"cannot compare {files}: {describe(error)}"
         return Verdict(_cut_short(job, job.failure("environment", problem)))
-    declared = {(key, name) for key, names in job.spec.declared_names().items() for name in names}
-    return Verdict(result, frozenset(declared - ledger.rules.matched))
+    if not is_finished:
+        return Verdict(_cut_short(job, result))
+    return Verdict(result, frozenset(job.spec.must_match() - ledger.rules.matched))
 
 
 def _cut_short(job: AnyJob, result: Result) -> Result:
@@ -61,23 +70,27 @@ def _cut_short(job: AnyJob, result: Result) -> Result:
     return result
 
 
-def _compare(job: AnyJob, ledger: Ledger, compare: Callable[..., None]) -> None:
-    inputs = job.inputs
-    states = [source.state() for source in inputs]
-    for source, state in zip(inputs, states, strict=True):
-        if state is None or (source.root.inside is not None and not source.exists()):
-            if source is inputs[0] and job.reference_name is not None and job.spec.reference_in == "reference":
-                raise JobError("missing-reference-artifact", f"{source} does not exist; restore it or 'accept' one")
-            raise JobError("missing-generated-output", f"{source} does not exist; check the run and --actual-root")
-    if job.reference_name is not None and not job.against_itself:
-        for source, state in zip(inputs[1:], states[1:], strict=True):
-            if state == states[0] and source.is_same_file(inputs[0]):
-                raise JobError("nothing-compared", f"{source} is the reference itself; check --actual-root")
+def _checked_inputs(job: AnyJob) -> _States:
+    """The state of each file that the job reads. All must exist, and the two sides may share none."""
+    references: _States = {}
+    actuals: _States = {}
+    if job.reference_name is not None:
+        references = _states(job, job.reference, is_stored=job.spec.reference_in == "reference")
+    for source in job.actuals:
+        actuals |= _states(job, source, is_stored=False)
+    by_state = {} if job.against_itself else {state: source for source, state in references.items()}
+    for source, state in actuals.items():
+        if state in by_state and any(source.is_same_file(each) for each in references if references[each] == state):
+            raise JobError("nothing-compared", f"{source} is the reference itself; check --actual-root")
+    return references | actuals
 
-    compare(job, ledger)
-    if ledger.peaks_moved:
-        ledger.reset()
-        compare(job, ledger)
-    for source, state in zip(inputs, states, strict=True):
-        if source.state() != state and not source.is_folder():
-            raise JobError("environment", f"{source} changed while it was read; wait for the run to end")
+
+def _states(job: AnyJob, file: Source, is_stored: bool) -> _States:
+    states = {source: source.state() for source in (file, *job.named_files(file))}
+    for source, state in states.items():
+        if state is None or (source.root.inside is not None and not source.exists()):
+            absent = f"{source} does not exist" if source is file else f"{file} names {source}, which does not exist"
+            if is_stored:
+                raise JobError("missing-reference-artifact", f"{absent}; restore it or 'accept' one")
+            raise JobError("missing-generated-output", f"{absent}; check the run and --actual-root")
+    return states

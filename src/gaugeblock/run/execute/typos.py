@@ -27,15 +27,21 @@ class TypoCheck:
                 siblings = self._siblings[job.comparison]
                 self._is_typo[job.comparison, key, name] = not any(self._matches(each, key, name) for each in siblings)
             if self._is_typo[job.comparison, key, name]:
-                result.add(Finding("upstream-contract", f"{key}: {name!r} matches nothing; correct or remove it"))
+                result.add(Finding("upstream-contract", _problem(key, name)))
         return result
 
     def _matches(self, job: AnyJob, key: str, name: str) -> bool:
         """A job that failed before it could look is given the benefit of the doubt."""
-        if name not in job.spec.declared_names().get(key, ()):
+        if (key, name) not in job.spec.must_match():
             return False
         if id(job) not in self._verdicts:
             has_no_actual = job.reference_name is not None and not job.options.actual_root
             self.remember(job, run_job(job.on_its_reference() if has_no_actual else job))
         result, unmatched = self._verdicts[id(job)]
         return (key, name) not in unmatched and result.result != "not-validated"
+
+
+def _problem(key: str, name: str) -> str:
+    if key in ("read", "reference_read"):
+        return f"{key}: the format of these files takes no {name!r} under this kind; remove it"
+    return f"{key}: {name!r} matches nothing; correct or remove it"

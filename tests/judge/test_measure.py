@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 from gaugeblock import Finding, Report, Result, Tolerance
-from gaugeblock.judge.measure import Deviation, agree, allowance, errors, measure
+from gaugeblock.judge.deviation import Deviation
+from gaugeblock.judge.forms.mse import Squares
+from gaugeblock.judge.measure import agree, allowance, measure
 from gaugeblock.result import EXIT_CODES, foremost
+from gaugeblock.vectors import errors
 
 
 def measured(reference, actual, peak=0.0, **tolerance):
@@ -95,7 +98,7 @@ def test_no_formula_sees_a_nonfinite_value(value):
 def test_an_error_too_large_for_a_float_fails_whatever_is_allowed():
     deviation = measured([1e308], [-1e308], relative=1.9).deviation
     assert (deviation.failed, deviation.max_abs, deviation.max_rel, deviation.rms) == (1, math.inf, math.inf, math.inf)
-    assert deviation.mse_share(1e300) == math.inf
+    assert Squares(1e300, deviation).share() == math.inf
 
 
 @pytest.mark.parametrize("size", [1e-200, 0.25, 1e200])
@@ -108,9 +111,9 @@ def test_figures_merge_without_overflow(size):
 
 
 def test_the_mean_squared_error_as_a_share():
-    assert measured([0.0, 0.0], [1.0, 1.0]).deviation.mse_share(1) == 1
-    assert measured([0.0], [1e-150]).deviation.mse_share(4e-300) == pytest.approx(0.25)
-    assert [measured([0.0], [error]).deviation.mse_share(0) for error in (0.0, 1.0)] == [0, math.inf]
+    assert Squares(1, measured([0.0, 0.0], [1.0, 1.0]).deviation).share() == 1
+    assert Squares(4e-300, measured([0.0], [1e-150]).deviation).share() == pytest.approx(0.25)
+    assert [Squares(0, measured([0.0], [error]).deviation).share() for error in (0.0, 1.0)] == [0, math.inf]
 
 
 def test_relative_error_is_left_out_where_it_would_divide_by_zero():

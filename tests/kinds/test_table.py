@@ -145,7 +145,7 @@ def test_components_are_terms(rig):
 
 def test_unjudged_columns_are_listed(rig):
     result = rig.check("x,cpu\n0.5,3\n", "x,cpu\n0.5,4\n", value_column="x")
-    assert (verdict(result), result.unchecked) == ("pass", ["columns cpu: not among the value columns"])
+    assert (verdict(result), result.unchecked) == ("pass", ["column cpu: not among the value columns"])
 
 
 def test_a_cap_on_findings_leaves_the_counts_whole(rig):

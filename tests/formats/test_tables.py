@@ -9,7 +9,7 @@ from pyarrow import parquet
 from rig import CLOSE, verdict, write
 
 from gaugeblock.contract.base import Read
-from gaugeblock.formats.tables import open_table
+from gaugeblock.formats.batch import read_table
 from gaugeblock.storage.source import Root
 
 CLEAN = "probe,load\n1,0.75\n2,-3100.5\n"
@@ -62,7 +62,7 @@ def test_one_table_written_in_many_ways(rig, text):
 )
 def test_names_are_found(rig, text, names):
     write(rig.ref / "a.txt", text)
-    assert open_table(Root(str(rig.ref)) / "a.txt", Read()).names == names
+    assert read_table(Root(str(rig.ref)) / "a.txt", Read()).names == names
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_an_ambiguous_file_names_the_key_that_settles_it(rig, text, key, read, v
     assert key in result.message
     if read:
         assert verdict(rig.result(reference="a.csv", read=read)) == "pass"
-        name = open_table(Root(str(rig.ref)) / "a.csv", Read(**read)).names[-1]
+        name = read_table(Root(str(rig.ref)) / "a.csv", Read(**read)).names[-1]
         keys = {"value_column": name, "reference_read": read}
         assert verdict(rig.check(None, f"{name}\n{value}\n", **keys)) == "pass"
 
@@ -221,7 +221,8 @@ def test_a_sheet_by_name_or_number(rig):
 @pytest.mark.parametrize(
     ("occurrence", "rows", "expected"),
     [
-        (None, 1, "pass"),
+        (None, 4, "tolerance-failure"),
+        ("last", 1, "pass"),
         (1, 1, "pass"),
         (2, 2, "tolerance-failure"),
         ("all", 4, "tolerance-failure"),
@@ -233,7 +234,6 @@ def test_several_parts_between_start_and_end(rig, occurrence, rows, expected):
     read = {"start": "^run", "end": "^done", "occurrence": occurrence}
     result = rig.check(log.format(2.5), log.format(9.5), "a.log", read=read)
     assert (verdict(result), result.compared_rows) == (expected, rows)
-    assert ("only the first part" in rig.run("verify").text) == (occurrence is None)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pytest
 from rig import verdict
 
@@ -65,3 +66,17 @@ def test_many_findings_are_counted_and_few_are_listed(count):
 def test_both_parts_of_a_complex_nan_must_match(actual, expected):
     (book := ledger(nonfinite="match")).numbers("u", [1j, complex(math.nan, 1)], [1j, actual])
     assert verdict(book.result("q")) == expected
+
+
+def test_a_later_call_continues_its_term():
+    book = ledger()
+    book.numbers("u", [1.5, 2.5, 3.5], [1.5, 2.5, 9.5])
+    book.numbers("u", [4.5, 5.5], [14.5, 5.5])
+    result = book.result("q")
+    assert (result.first_failing_key, result.worst_key) == ("u[2]", "u[3]")
+
+
+def test_a_mask_on_both_sides_hides_its_values_and_counts_for_nothing():
+    book = ledger()
+    book.numbers("u", np.ma.array([[1.5, 2.5]], mask=[[0, 1]]), np.ma.array([[1.5, math.nan]], mask=[[0, 1]]))
+    assert (verdict(result := book.result("q")), result.compared_values, result.worst_key) == ("pass", 1, "u[0,0]")

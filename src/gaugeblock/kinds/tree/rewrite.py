@@ -1,13 +1,33 @@
 """An actual tree as it should be stored for a reference: placeholders in, private details out."""
 
+import json
+from collections.abc import Iterable
 from typing import Any
 
 from gaugeblock.errors import GaugeblockError
-from gaugeblock.kinds.tree.spec import Redacted
+from gaugeblock.formats import format_of, named
+from gaugeblock.formats.trees import read_tree
+from gaugeblock.kinds.text.rewrite import rewrite as rewrite_lines
+from gaugeblock.kinds.tree.spec import Redacted, TreeSpec
 from gaugeblock.placeholders import Placeholders
+from gaugeblock.run.job import Job
 
 
-def as_reference(actual: Any, old: Any, placeholders: Placeholders, redacted: Redacted | None) -> Any:
+def rewrite(job: Job[TreeSpec]) -> Iterable[bytes] | None:
+    """JSON may escape a string, so it is rewritten as data and not as text."""
+    spec = job.spec
+    if format_of(job.actual, spec.read) is not named("json"):
+        return rewrite_lines(job)
+    placeholders = Placeholders(job.replacements, spec.replace_patterns)
+    if not placeholders and not spec.redacted:
+        return None
+    actual = read_tree(job.actual, spec.read)
+    old = read_tree(job.reference, spec.read) if spec.redacted and job.reference.exists() else None
+    stored = json.dumps(_as_reference(actual, old, placeholders, spec.redacted), indent=2)
+    return None if stored == json.dumps(actual, indent=2) else [f"{stored}\n".encode()]
+
+
+def _as_reference(actual: Any, old: Any, placeholders: Placeholders, redacted: Redacted | None) -> Any:
     """`old` is the reference so far: what it had redacted stays so."""
     fields = redacted.fields if redacted else {}
 

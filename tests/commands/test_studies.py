@@ -63,7 +63,7 @@ def test_audit(rig):
         "leak: would pass if zeroed or sign-flipped",
         "load: catches a scaling by more than 1e-06",
         "all zero",
-        "unchecked: columns cpu",
+        "unchecked: column cpu",
     )
     audit(rig, tolerance={"absolute": 1e-8, "relative": 1e-6}, ignore_columns=["cpu"]).expect(1, "WEAK q", *told)
     audit(rig, tolerance=CLOSE).expect(0, "4 terms audited, 0 weak")

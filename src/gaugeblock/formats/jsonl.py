@@ -1,0 +1,96 @@
+"""JSON Lines: a table with an object for each row, or a list of any values."""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+
+from gaugeblock import limits, numerals
+from gaugeblock.documents import DocumentError, parse_json
+from gaugeblock.errors import JobError, unreadable
+from gaugeblock.formats import arrow
+from gaugeblock.formats.batch import Table
+from gaugeblock.formats.cells import Column, Converter, Numbers, Wanted, line_namer, written
+from gaugeblock.formats.lines import Lines, Text
+from gaugeblock.formats.opening import Opened, Request
+from gaugeblock.formats.trees import well_formed
+from gaugeblock.names import listing
+
+
+def open_table(request: Request) -> Opened[Table]:
+    return JsonLines(Text(request.source, request.read)).opened()
+
+
+def open_tree(request: Request) -> Opened[Any]:
+    text = Text(request.source, request.read)
+    values = [value for block in text.blocks() for value in _values(block, text).values()]
+    text.inventory.holds("line", count=0)
+    text.inventory.holds("document")
+    return Opened(values, text.inventory)
+
+
+def _values(block: Lines, text: Text) -> dict[int, Any]:
+    """By line. Arrow's JSON reader would turn 64-bit integers beside floats, and dates, into something else."""
+    lines = zip(block.number_array().tolist(), block.data.split(b"\n"), strict=False)
+    with well_formed(text.source):
+        return {number: _json_line(line, number) for number, line in lines if line.strip()}
+
+
+def _json_line(line: bytes, number: int) -> Any:
+    try:
+        return parse_json(line)
+    except DocumentError as error:
+        raise DocumentError(number, error.problem.replace("line 1 ", ""), error.repeated_key) from error
+
+
+def _is_word(value: Any) -> bool:
+    """Strict JSON has no other way than a string to write NaN or infinity."""
+    return isinstance(value, str) and value not in numerals.MISSING and not numerals.is_nonfinite_word(value)
+
+
+class JsonLines(Table):
+    """The first MiB gives the columns; a later line may leave one out, but may not add one."""
+
+    def __init__(self, text: Text) -> None:
+        super().__init__(text.inventory, ".")
+        self._text = text
+        with closing(text.blocks(limits.PREAMBLE_BYTES)) as blocks:
+            head = next(blocks, Lines(b"", range(0)))
+        self.is_large = len(head.data) >= limits.PREAMBLE_BYTES
+        records = self._records(head).values()
+        self.names = list(dict.fromkeys(name for record in records for name in record))
+        self.known_text = {name: cell for record in records for name, cell in record.items() if _is_word(cell)}
+
+    def _records(self, block: Lines) -> dict[int, dict[str, Any]]:
+        records = _values(block, self._text)
+        for number, record in records.items():
+            if not isinstance(record, dict):
+                raise unreadable(f"{self.label}:{number}", "each line of JSON Lines must be an object")
+        return records
+
+    def _columns(self, wanted: Wanted) -> Iterator[tuple[int, dict[str, Column]]]:
+        converter, known = Converter(self.label, "."), set(self.names)
+        for block in self._text.blocks():
+            records = self._records(block)
+            if unseen := set().union(*records.values()) - known:
+                line = next(number for number, record in records.items() if unseen & record.keys())
+                problem = f"a long row, with {listing(sorted(unseen))} too"
+                raise JobError("schema-mismatch", f"{self.label}:{line}: {problem}")
+            columns: dict[str, Column] = {}
+            strings = {}
+            for name, is_text in wanted.items():
+                values = [record.get(name) for record in records.values()]
+                if not is_text and set(map(type, values)) == {float}:
+                    columns[name] = Numbers(np.array(values))
+                else:
+                    # In quotes, a string is not taken for the number that it may spell.
+                    cells = [
+                        json.dumps(value) if not is_text and _is_word(value) else written(value) for value in values
+                    ]
+                    strings[name] = arrow.from_texts(cells)
+            columns |= converter.convert(strings, wanted, line_namer(f"{self.label}:", list(records)))
+            if records:
+                yield len(records), columns
+        self.inventory.holds("line", count=0)  # each was a row, or blank

@@ -1,0 +1,93 @@
+"""Files that are made of several: a folder that is one store, and a file that names others."""
+
+import os
+import posixpath
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import PureWindowsPath
+
+from gaugeblock.contract.base import Read
+from gaugeblock.errors import unreadable
+from gaugeblock.formats import FORMATS, Format, Shape, format_by_content, format_of
+from gaugeblock.formats.opening import Request
+from gaugeblock.loading import loaded
+from gaugeblock.names import fixed_folder, path_pattern
+from gaugeblock.storage.source import Root, Source
+
+
+def _markers(shape: Shape | None = None) -> set[str]:
+    return {name for form in FORMATS if shape is None or shape in form.readers for name in form.markers}
+
+
+def is_store(source: Source) -> bool:
+    """Whether this is a folder that is one file."""
+    return source.is_folder() and format_by_content(source) is not None
+
+
+def with_stores_whole(names: Iterable[str]) -> list[str]:
+    """These sorted names of files, with each store's name in place of its members'."""
+    names, markers = list(names), _markers()
+    stores = {posixpath.dirname(name) for name in names if posixpath.basename(name) in markers} - {""}
+
+    def outermost(name: str) -> str:
+        steps = name.split("/")
+        folders = ("/".join(steps[:depth]) for depth in range(1, len(steps)))
+        return next((folder for folder in folders if folder in stores), name)
+
+    return sorted(set(map(outermost, names))) if stores else names
+
+
+def matches(root: Root, glob: str, shape: Shape | None = None) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """The files that a glob names, each with what its wildcards stand for. As in a shell, those skip dot files.
+
+    Where they are to be read in a shape that a store can have, a store is one file.
+    """
+    folder, pattern = fixed_folder(glob), path_pattern(glob)
+    below = glob[len(folder) :].lstrip("/")
+    wants_hidden = "/." in "/" + below
+    depth = None if "**" in glob else below.count("/") + 1
+    if shape is not None and _markers(shape):
+        names = with_stores_whole(root.files(folder, depth and depth + 1))
+    else:
+        names = root.files(folder, depth)
+    for name in names:
+        if (match := pattern.fullmatch(name)) and (wants_hidden or "/." not in "/" + name[len(folder) :]):
+            yield name, match.groups()
+
+
+def resolve(source: Source, path: str) -> Source:
+    """A path that a file names. It leads from that file's folder, and must stay within the same side's root."""
+    root = source.root
+    if os.path.isabs(path) and root.inside is None:
+        name = os.path.relpath(os.path.realpath(path), os.path.realpath(root.path)).replace(os.sep, "/")
+    else:
+        name = posixpath.normpath(posixpath.join(posixpath.dirname(source.name), path.replace("\\", "/")))
+    if PureWindowsPath(name).anchor or ".." in name.split("/"):
+        raise unreadable(source, f"names {path}, which is outside {root}; keep the two together")
+    return root / name
+
+
+def named_files(source: Source, read: Read, shape: Shape | None) -> list[Source]:
+    """The other files that this one names, and those that they name. Some may not exist."""
+    if shape is None or not any(form.named_files for form in FORMATS if shape in form.readers):
+        return []
+    found, waiting = {source.name: source}, [(source, read)]
+    while waiting:
+        each, reading = waiting.pop()
+        for other in (resolve(each, path) for path in _paths_in(each, reading)):
+            if other.name not in found:
+                found[other.name] = other
+                waiting.append((other, Read()))
+    return list(found.values())[1:]
+
+
+def _paths_in(source: Source, read: Read) -> list[str]:
+    if not source.exists():
+        return []
+    form: Format | None = format_of(source, read) or format_by_content(source)
+    if form is None or form.named_files is None:
+        return []
+    with ExitStack() as stack:
+        request = Request(source, read, stack)
+        with request.refusing_damage(form):
+            return list(loaded(f"{__package__}.{form.named_files}")(request))
