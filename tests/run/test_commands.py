@@ -1,6 +1,7 @@
 """A contract's `run`."""
 
 import os
+import shlex
 import sys
 import time
 
@@ -60,3 +61,9 @@ def test_a_timeout_ends_the_whole_group(rig):
     with_command(rig, code, timeout=0.5).run("verify", "--run").expect(2, "run-failure", "timeout of 0.5 s", "solving")
     time.sleep(1.7)
     assert not (rig.out / "survived").exists()
+
+
+def test_the_rerun_command_survives_a_folder_that_starts_with_a_dash(rig):
+    rig.pair("a.csv", "x\n1\n", "x\n2\n").contract(reference="a.csv").out.rename("-O2")
+    said = rig.cli("verify", "--metadata", rig.metadata, "--actual-root=-O2").expect(1)
+    rig.cli(*shlex.split(said.text.partition("rerun: ")[2].splitlines()[0])).expect(1, "tolerance-failure")

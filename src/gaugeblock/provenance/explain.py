@@ -9,7 +9,7 @@ from gaugeblock.contract.load import Bundle
 from gaugeblock.errors import GaugeblockError, describe
 from gaugeblock.names import listing
 from gaugeblock.provenance.digests import beside, differs_in_line_ends, digest
-from gaugeblock.run.options import Options
+from gaugeblock.run.options import Options, as_words
 from gaugeblock.run.plan import roots
 from gaugeblock.storage.source import Root, Source
 
@@ -75,5 +75,9 @@ def how_to_accept(bundle: Bundle, metadata: str, options: Options) -> str | None
     words = ["accept", *options.as_arguments(metadata, for_verify=False)]
     if dialect.changed_by:
         actual_root = roots(bundle, options)[1]
-        words = [dialect.changed_by, "--metadata", str(bundle.document.path), "--actual-root", str(actual_root)]
+        words = [
+            dialect.changed_by,
+            *as_words("--metadata", bundle.document.path),
+            *as_words("--actual-root", actual_root),
+        ]
     return f"if the change is intended: {shlex.join(['gaugeblock', *words])} --reason TEXT"

@@ -22,14 +22,20 @@ class Options(NamedTuple):
 
     def as_arguments(self, metadata: str, for_verify: bool = True) -> list[str]:
         """The command-line options that decide a verdict. The real side of `--replace` is never repeated."""
-        words = ["--metadata", metadata, "--actual-root", self.actual_root]
-        valued = {"--relative": self.relative, "--absolute": self.absolute}
-        named = {"--reference-root": self.reference_root, "--producer": self.producer} if for_verify else {}
-        words += [word for name, value in (valued | named).items() if value is not None for word in (name, str(value))]
-        words += [word for placeholder in self.replace.values() for word in ("--replace", f"REAL={placeholder}")]
+        valued: list[tuple[str, object]] = [("--metadata", metadata), ("--actual-root", self.actual_root)]
+        valued += [("--relative", self.relative), ("--absolute", self.absolute)]
+        if for_verify:
+            valued += [("--reference-root", self.reference_root), ("--producer", self.producer)]
+        valued += [("--replace", f"REAL={placeholder}") for placeholder in self.replace.values()]
+        words = [word for name, value in valued if value is not None for word in as_words(name, value)]
         flags = {
             "--run": self.run,
             "--installed": self.installed,
             "--no-validate-artifacts": not self.validate_artifacts,
         }
         return words + [flag for flag, is_set in flags.items() if is_set and for_verify]
+
+
+def as_words(option: str, value: object) -> list[str]:
+    """A value that starts with a dash would be taken for another option, were it a word of its own."""
+    return [f"{option}={value}"] if str(value).startswith("-") else [option, str(value)]
