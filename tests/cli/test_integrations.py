@@ -45,6 +45,31 @@ def test_contracts_are_collected_as_tests(rig):
     run_pytest("ref", root).expect(2, "metadata.yaml:1")
 
 
+def test_pytest_collects_the_contracts_that_verify_would_run(rig):
+    folders = ["beam", "build", "beam/dist/deep", "node_modules/a/build", "env"]
+    for folder in folders:
+        rig.pair(f"{folder}/u.csv", TABLE, TABLE if folder == "beam" else "x\n0.6\n")
+        write(rig.ref / folder / "metadata.yaml", "comparisons: {u: {reference: u.csv}}")
+    write(rig.ref / "env/pyvenv.cfg", "")
+    for name in ("conftest.py", "test_built.py"):
+        write(rig.ref / "build" / name, "raise RuntimeError('pytest should stay out of this folder')")
+    rig.cli("verify", "--metadata", "ref", "--actual-root", "out").expect(1, "1 passed, 4 failed")
+    root = "--gaugeblock-actual-root=out"
+    run_pytest(".", root).expect(1, "5 failed")  # the outputs would be under out/ref
+    run_pytest("ref", root).expect(1, "4 failed, 1 passed", "ref/beam/dist/deep/metadata.yaml::u")
+    run_pytest("ref", root, "--ignore=ref/build", "--ignore-glob=*/deep").expect(1, "2 failed, 1 passed")
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_a_pass_in_pytest_says_what_it_left_out(rig, workers):
+    rig.pair("u.csv", "x,t\n0.5,1\n", "x,t\n0.5,2\n").contract(reference="u.csv", ignore_columns=["t"])
+    note = "unchecked: column t: ignore_columns"
+    reports = ["--junitxml=r.xml", "--gaugeblock-report-html=r.html"]
+    run_pytest("ref", "--gaugeblock-actual-root=out", "-q", "-n", workers, *reports).expect(0, f"json::q: {note}")
+    assert [each.get("value") for each in ElementTree.parse("r.xml").iter("property")] == [note]
+    assert note in (rig.root / "r.html").read_text()
+
+
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [

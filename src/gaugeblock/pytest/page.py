@@ -1,0 +1,79 @@
+"""`--gaugeblock-report-html`: a run's checks on one page."""
+
+import re
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from gaugeblock.errors import GaugeblockError, describe
+from gaugeblock.pytest.journal import Journal, is_worker
+from gaugeblock.result import Finding, Plot, Report, Result
+from gaugeblock.storage.atomic import write_atomically
+
+_OUR_PAGE = re.compile(rb"<title>(PASS|FAIL|NOT VALIDATED): ")
+_HEAD_BYTES = 2000
+
+
+class Page:
+    def __init__(self, config: pytest.Config, journal: Journal) -> None:
+        self._journal = journal
+        self._path: Path = config.invocation_params.dir / config.getoption("gaugeblock_report_html")
+        self._outcome: str | None = None
+        self._results_before = 0
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        """The last run's page goes now, so that it cannot pass for this run's if this one is killed."""
+        if is_worker(session.config) or not self._path.is_file():
+            return
+        try:
+            with self._path.open("rb") as stream:
+                head = stream.read(_HEAD_BYTES)
+            if head and not _OUR_PAGE.search(head):
+                raise pytest.UsageError(f"{self._path} is not a report, so it is not written over; choose another path")
+            self._path.resolve().unlink()
+        except OSError as error:
+            raise pytest.UsageError(f"--gaugeblock-report-html: {describe(error)}") from error
+
+    def pytest_runtest_logstart(self) -> None:
+        self._results_before = len(self._journal["results"])
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        """A test that broke before it reached a check must not leave the page all green."""
+        report = yield
+        own_results = self._journal["results"][self._results_before :]
+        is_explained = any(result["result"] == "fail" for result in own_results)
+        if report.failed and not is_explained and "gauge" in getattr(item, "fixturenames", ()):
+            problem = Finding("run-failure", f"the test failed outside its checks, in its {report.when}")
+            self._journal.record(item, Result.failure(item.nodeid, None, problem))
+        return report
+
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
+        if is_worker(session.config):
+            return
+        from gaugeblock.render.html import render_html
+
+        results = sorted(map(_as_result, self._journal["results"]), key=lambda result: result.quantity)
+        report = Report("pytest", str(session.config.rootpath), results)
+        if exitstatus != pytest.ExitCode.OK and report.overall_result != "fail":
+            problem = f"pytest exited with {int(exitstatus)}, so some checks may not have run; see its output"
+            results.append(Result.failure("pytest", None, Finding("run-failure", problem)))
+        try:
+            write_atomically(self._path, render_html(report))
+            self._outcome = f"wrote {self._path}"
+        except GaugeblockError as error:
+            self._outcome = str(error)
+            session.exitstatus = pytest.ExitCode.USAGE_ERROR
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if self._outcome:
+            terminalreporter.write_sep("-", f"gaugeblock: {self._outcome}")
+
+
+def _as_result(data: dict[str, Any]) -> Result:
+    result = Result(**data)
+    result.findings = [Finding(**each) for each in data["findings"]]
+    result.plots = [Plot(**each) for each in data["plots"]]
+    return result
