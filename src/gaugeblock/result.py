@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, get_args
 
 REPORT_VERSION = 1
+VIEW_SIDE = 800
 
 # Both lists are in order of precedence. A set-up fault means that no verdict on the numbers could be trusted.
 SetupFault = Literal[
@@ -79,6 +80,28 @@ class Plot:
 
 
 @dataclass
+class View:
+    """A mesh as seen along one axis. Places are whole numbers from 0 to `VIEW_SIDE`, from `low` to `high`."""
+
+    axes: tuple[int, int]  # across and up, where 0 is x
+    low: tuple[float, float]
+    high: tuple[float, float]
+    edges: list[tuple[int, int, int, int]]
+    outline: list[tuple[int, int, int, int]]  # boxes that cover a mesh with too many edges to draw
+    failing: list[tuple[int, int]]
+    worst: tuple[int, int] | None
+
+
+@dataclass
+class Drawing:
+    """Where on the reference mesh a comparison fails, at its worst step."""
+
+    time: float | None
+    views: list[View]
+    differences: str | None = None  # the file that `--report-differences` wrote
+
+
+@dataclass
 class Result:
     """The verdict on one quantity."""
 
@@ -104,6 +127,7 @@ class Result:
     hints: list[str] = field(default_factory=list)
     lost: list[str] = field(default_factory=list)
     plots: list[Plot] = field(default_factory=list)
+    drawing: Drawing | None = None
 
     @classmethod
     def failure(cls, quantity: str, kind: str | None, *findings: Finding) -> Result:
@@ -122,6 +146,7 @@ class Result:
         return vars(self) | {
             "findings": [dict(vars(finding)) for finding in self.findings],
             "plots": [dict(vars(plot)) for plot in self.plots],
+            "drawing": self.drawing and asdict(self.drawing),
         }
 
 

@@ -19,6 +19,7 @@ class Options(NamedTuple):
     relative: float | None = None
     absolute: float | None = None
     producer: str | None = None
+    report_differences: str | None = None
 
     def as_arguments(self, metadata: str, for_verify: bool = True) -> list[str]:
         """The command-line options that decide a verdict. The real side of `--replace` is never repeated."""
