@@ -12,6 +12,7 @@ from gaugeblock.names import counted, listing
 from gaugeblock.provenance.candidates import copy, stage_reference, why_not_a_copy
 from gaugeblock.provenance.check import digest_findings
 from gaugeblock.provenance.digests import References, beside, name_from
+from gaugeblock.provenance.loss import losses
 from gaugeblock.provenance.seal import sealing, stage_contract
 from gaugeblock.provenance.toolchain import toolchain_of
 from gaugeblock.provenance.update import Update, updating
@@ -86,12 +87,8 @@ def _refusal(part: Part, job: AnyJob, result: Result) -> str | None:
 
 
 def _loss(job: AnyJob, result: Result) -> str | None:
-    lost = list(result.lost)
-    if result.missing_rows:
-        lost.insert(0, counted(result.missing_rows, "row"))
-    is_partly_compared = result.unchecked and job.reference.exists() and not job.reference.is_folder()
-    if is_partly_compared and 2 * job.actual.size() < job.reference.size():
-        lost.append("over half of a file that is only partly compared")
+    are_files = all(side.exists() and not side.is_folder() for side in (job.reference, job.actual))
+    lost = losses(result, (job.reference.size(), job.actual.size()) if are_files else None)
     if not lost:
         return None
     return f"cannot accept {job.quantity}: it would lose {listing(lost)}; if that is intended, add --allow-loss"
