@@ -75,7 +75,7 @@ def wildcards(glob: str) -> int:
 
 @lru_cache(maxsize=4096)
 def path_pattern(glob: str) -> re.Pattern[str]:
-    """A regex with one group for each wildcard. Only `**` crosses folders."""
+    """A regex with one group for each wildcard. Only `**` crosses folders, and brackets also match themselves."""
 
     def group(wildcard: str) -> str:
         if wildcard in _PATH_PATTERNS:
@@ -83,7 +83,7 @@ def path_pattern(glob: str) -> re.Pattern[str]:
         members = wildcard[1:-1].removeprefix("!")
         spans = re.findall(r"(.)(?:-(.))?", members)
         ranges = "".join(f"{re.escape(min(low, high or low))}-{re.escape(max(low, high))}" for low, high in spans)
-        return f"([{'^/' if wildcard[1] == '!' else ''}{ranges}])"
+        return f"([{'^/' if wildcard[1] == '!' else ''}{ranges}]|{re.escape(wildcard)})"
 
     parts = _PATH_WILDCARD.split(glob)
     return re.compile("".join(group(part) if i % 2 else re.escape(part) for i, part in enumerate(parts)), re.DOTALL)

@@ -1,13 +1,12 @@
 """What readers and the judge both need to know about numpy's vectors.
 
 A vector of objects holds Python's numbers: integers that no machine type can, or integers beside floats that would
-round them or hide that they are integers.
+round them or hide that they are integers, or decimals with more digits than a double has.
 """
 
 import math
 import sys
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ def are_integers(*vectors: Array) -> bool:
     """Among objects, a NaN or an infinity stands in an integer's place and makes no fraction."""
     for values in vectors:
         if values.dtype.kind == "O":
-            if any(type(value) is float and math.isfinite(value) for value in values.flat):
+            if any(type(value) is not int and math.isfinite(value) for value in values.flat):
                 return False
         elif values.dtype.kind not in "iu":
             return False
@@ -39,12 +38,14 @@ def as_float(values: Array) -> Array:
 
 
 def _within_floats(value: int | float) -> int | float:
-    return value if isinstance(value, float) else max(-_LARGEST_FLOAT, min(value, _LARGEST_FLOAT))
+    return value if type(value) is not int else max(-_LARGEST_FLOAT, min(value, _LARGEST_FLOAT))
 
 
 def concatenate(vectors: Sequence[Array]) -> Array:
     """numpy would round large integers beside floats, and signed ones beside unsigned ones."""
     kinds = {values.dtype.kind for values in vectors}
+    if "c" in kinds:
+        return np.concatenate([as_float(values) for values in vectors])
     if len(kinds) > 1 and ("O" in kinds or kinds <= {"i", "u"} or any(map(has_large_integers, vectors))):
         return np.concatenate(vectors, dtype=object)
     return np.concatenate(vectors)
@@ -67,12 +68,22 @@ def errors(reference: Array, actual: Array) -> Array:
     difference = second - first
     error = np.asarray(np.abs(difference, out=None if difference.dtype.kind == "c" else difference))
     if has_large_integers(reference) or has_large_integers(actual):
-        is_large = np.maximum(np.abs(first), np.abs(second)) >= LARGEST_EXACT_INTEGER
-        for index in np.flatnonzero(is_large & np.isfinite(first) & np.isfinite(second)).tolist():
+        is_rounded = np.maximum(np.abs(first), np.abs(second)) >= LARGEST_EXACT_INTEGER
+        for values in (reference, actual):
+            if values.dtype.kind == "O":
+                is_rounded |= np.array([type(value) not in (int, float) for value in values], bool)
+        for index in np.flatnonzero(is_rounded & np.isfinite(first) & np.isfinite(second)).tolist():
             error[index] = _exact_error(reference.item(index), actual.item(index))
     return error
 
 
 def _exact_error(reference: Any, actual: Any) -> float:
-    real = Fraction(*actual.real.as_integer_ratio()) - Fraction(*reference.real.as_integer_ratio())
-    return math.hypot(float(min(abs(real), Fraction(_LARGEST_FLOAT))), actual.imag - reference.imag)
+    from decimal import Decimal  # rarely needed, and slow to import
+    from fractions import Fraction
+
+    sides = [reference.real, actual.real]
+    if any(isinstance(side, Decimal) for side in sides):
+        sides = [Decimal(str(side)) for side in sides]  # beside a decimal, a float is the decimal that it prints as
+    first, second = (Fraction(*side.as_integer_ratio()) for side in sides)
+    real = float(min(abs(second - first), Fraction(_LARGEST_FLOAT)))
+    return math.hypot(real, float(actual.imag) - float(reference.imag))

@@ -62,7 +62,7 @@ def test_a_draft_is_short_sealed_and_invents_no_tolerance(rig):
         ("a.csv", "t,u,e\n0,nan,\n1,0.5,\n", 0, "unavailable_terms"),
         ("a.csv", "t,u\n0,0.5\n1,inf\n2,nan\n", 1, "diverged"),
         ("a.log", "go\nstep 1 e = 0.5\nstep 2 e = NaN\ndone\n", 1, "diverged"),
-        ("a.log", "go\nregion 0.5 INF\nregion INF 2\ndone\n", 0, "reference has no number"),
+        ("a.log", "go\nregion 0.5 INF\nregion INF 2\ndone\n", 0, "nonfinite: match"),
         ("a.json", '[{"u": 0.5}, {"u": NaN}]', 1, "diverged"),
         ("a.json", '{"u": [NaN, 0.5]}', 0, "nonfinite: match"),
         ("a.csv", "", 1, "nothing-compared"),

@@ -36,7 +36,7 @@ def test_hints(rig, actual, words):
 
 def test_noise_near_zero_wants_a_floor(rig):
     hints = rig.check("f\n900.5\n2e-14\n-1e-15\n", "f\n900.5\n-3e-14\n4e-15\n", tolerance=CLOSE).hints
-    assert "'absolute' floor" in hints[0]
+    assert "this term alone an 'absolute' of 1e-13" in hints[0]
 
 
 @pytest.mark.parametrize("count", [3, 4, 10, 2000])

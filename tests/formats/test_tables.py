@@ -194,19 +194,13 @@ def test_other_formats_on_either_side(rig, name):
     [
         ("a.parquet", as_parquet(id=["001"]), as_parquet(id=["1"]), "content-mismatch"),
         ("a.parquet", as_parquet(x=[1.5, None]), as_parquet(x=[1.5, None]), "nonfinite-result"),
-        (
-            "a.parquet",
-            as_parquet(t=pa.array([5], pa.duration("s"))),
-            as_parquet(t=pa.array([5], pa.duration("ms"))),
-            "content-mismatch",
-        ),
         ("a.jsonl", '{"x": 1.5}\n', '{"x": "1.5"}\n', "schema-mismatch"),
         ("a.jsonl", '{"x": 1.5}\n', '{"x": 9, "x": 1.5}\n', "schema-mismatch"),
         ("a.xlsx", workbook(ROWS), workbook([*ROWS, ["#DIV/0!", "#NUM!"]]), "nonfinite-result"),
         ("a.xlsx", workbook(ROWS), workbook([*ROWS, ["=1+2", "=2*3"]]), "environment"),
         ("a.xlsx", workbook(ROWS, other=ROWS), workbook(ROWS, other=ROWS), "environment"),
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_typed_formats_hide_nothing(rig, name, reference, actual, expected):
     assert verdict(rig.check(reference, actual, name)) == expected

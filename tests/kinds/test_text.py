@@ -10,7 +10,7 @@ from gaugeblock.formats.lines import Lines
     [
         ("E=(1.5,-2e3)  [+.5]", "E=(_,_) [_]", [1.5, -2000, 0.5]),
         ("-2.5E-16-5.0D-03", "__", [-2.5e-16, -5e-3]),
-        ("c 0.42-120 and 3-120", "c_and__", [0.42e-120, 3, -120]),
+        ("c 0.4200-120 and 3-120", "c_and__", [0.42e-120, 3, -120]),
         ("S11 of 9e34c in run.1001", "S11 of 9e34c in run._", [1001]),
         ("version 1.2.3 took 1.5.", "version 1.2.3 took_.", [1.5]),
         ("dt=1e-05s.....7", "dt=_s....._", [1e-5, 7]),
@@ -81,4 +81,4 @@ def test_a_clock_gets_a_hint_and_a_warning_from_calibrate(rig):
 
 def test_exact_integers_hide_no_loose_tolerance_from_audit(rig):
     rig.pair("a.log", "node 7 u 0.25\n", None).contract(kind="text", reference="a.log", tolerance={"absolute": 1})
-    rig.cli("audit", "--metadata", rig.metadata).expect(1, "text: would pass if zeroed")
+    rig.cli("audit", "--metadata", rig.metadata).expect(1, "(number 2): would pass if zeroed")

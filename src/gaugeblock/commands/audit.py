@@ -104,7 +104,7 @@ def _audit_job(job: AnyJob, part: Part) -> tuple[list[str], int, dict[Term, Sens
     if job.reference_name is None and not job.settled:
         return [f"NOT AUDITED {job.quantity}: it has no numbers of its own"], 0, {}
     itself = job if job.settled else job.on_its_reference()
-    verdict, studies = study(itself, Sensitivity)
+    verdict, studies, _ = study(itself, Sensitivity)
     part.typos.remember(job, verdict)
     result = part.typos.result(job)
     if result.result == "fail":
@@ -128,6 +128,7 @@ def _described(studies: dict[Term, Sensitivity]) -> Iterator[str]:
     shown = [item for n, item in enumerate(ranked) if n < _LISTED_TERMS or item[1].unnoticed]
     for term, each in shown:
         weakness = f"would pass if {' or '.join(each.unnoticed)}; " if each.unnoticed else ""
-        yield f"{term.name}{f' ({term.within})' if term.within else ''}: {weakness}{each}"
+        within = f" ({term.within})" if term.within and not term.name.startswith(term.within) else ""
+        yield f"{term.name}{within}: {weakness}{each}"
     if len(ranked) > len(shown):
         yield f"and {counted(len(ranked) - len(shown), 'more term')}, at least as sensitive"

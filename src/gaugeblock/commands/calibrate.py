@@ -4,13 +4,14 @@ import math
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from gaugeblock.commands.study import study
+from gaugeblock.commands.study import Pairing, Studied, study
 from gaugeblock.contract.rewrite import to_yaml
 from gaugeblock.errors import GaugeblockError
-from gaugeblock.judge.forms import EXACT, Tolerance
+from gaugeblock.judge.forms import Tolerance
 from gaugeblock.judge.forms.base import Peak
 from gaugeblock.judge.piece import Term
 from gaugeblock.names import counted
@@ -20,6 +21,7 @@ from gaugeblock.run.session import Session
 from gaugeblock.vectors import Array, are_integers, as_float, errors
 
 _ZERO = -1100  # the bin of zero: below the binary exponent of every other number
+_LISTED_TERMS = 30
 _WIDE = 1e-3
 _BINS = 2 * -_ZERO
 
@@ -91,6 +93,7 @@ def _rounded_up(value: float) -> float:
 
 def calibrate(metadata: str, options: Options, runs: Sequence[str], margin: float) -> Iterator[str]:
     found: dict[tuple[str, str], dict[str | None, Scatter]] = {}  # by contract and comparison, then by name
+    pairings: dict[tuple[str, str], Pairing] = {}
     remarks: dict[str, None] = {}
     for run in runs:
         session = Session(metadata, options._replace(actual_root=run))
@@ -102,22 +105,25 @@ def calibrate(metadata: str, options: Options, runs: Sequence[str], margin: floa
                 remarks[f"# {job.quantity} is left out: it is skipped, or has no tolerance to calibrate"] = None
                 continue
             scatters = found.setdefault((str(part.bundle.document.path), job.comparison), {})
-            studies, worst = _study(job, run)
+            verdict, studies, needed = _study(job, run)
+            worst = verdict.result.worst_key
+            pairing = pairings.setdefault((str(part.bundle.document.path), job.comparison), {})
+            pairing |= {key: amount for key, amount in needed.items() if amount > pairing.get(key, 0.0)}
             if any(scatter.is_wide for scatter in studies.values()):
                 cause = "more than round-off. If it is a clock or a real change, leave it out or mend it first"
                 remarks[f"# CHECK {job.quantity}: the runs differ at {worst} by {cause}."] = None
             for term, scatter in studies.items():
                 scatters.setdefault(_name(term), Scatter()).merge(scatter)
-    if not any(found.values()):
+    if not any(found.values()) and not any(pairings.values()):
         raise GaugeblockError("there are no numbers to calibrate in these comparisons")
     yield f"# The tightest tolerances that pass {counted(len(runs), 'run')} with a margin of {margin:g}."
     yield "# Put each in place of its comparison's own, then check the result with 'gaugeblock audit'."
     yield from remarks
     for n, contract in enumerate(dict.fromkeys(contract for contract, _ in found)):
         comparisons = {
-            name: _keys(scatters, len(runs), margin)
+            name: _pairing_keys(pairings[path, name], margin) | _keys(scatters, len(runs), margin)
             for (path, name), scatters in found.items()
-            if path == contract and scatters
+            if path == contract and (scatters or pairings[path, name])
         }
         if n:
             yield "---"
@@ -125,15 +131,24 @@ def calibrate(metadata: str, options: Options, runs: Sequence[str], margin: floa
         yield from to_yaml({"comparisons": comparisons}).split("\n")[:-1]
 
 
-def _study(job: AnyJob, run: str) -> tuple[dict[Term, Scatter], str | None]:
-    spec = job.spec.model_copy(update={"tolerance": job.spec.tolerance or EXACT})  # so that a text's numbers are read
-    (result, _), studies = study(replace(job, spec=spec), Scatter)
-    for finding in result.findings:
+def _study(job: AnyJob, run: str) -> Studied[Scatter]:
+    studied = study(replace(job, spec=job.spec.for_calibrating()), Scatter)
+    for finding in studied.verdict.result.findings:
         if finding.classification != "tolerance-failure":
             raise GaugeblockError(
                 f"{run} passes under no tolerance: {job.quantity}: {finding.classification}: {finding.message}"
             )
-    return studies, result.worst_key
+    return studied
+
+
+def _pairing_keys(pairing: Pairing, margin: float) -> dict[str, Any]:
+    keys: dict[str, Any] = {}
+    for (*outer, last), amount in pairing.items():
+        mapping = keys
+        for key in outer:
+            mapping = mapping.setdefault(key, {})
+        mapping[last] = _rounded_up(margin * amount)
+    return keys
 
 
 def _name(term: Term) -> str | None:
@@ -156,6 +171,9 @@ def _keys(scatters: dict[str | None, Scatter], runs: int, margin: float) -> dict
         return -len(name) if name.startswith("$") or "*" in name else -sys.maxsize
 
     names = sorted((name for name in scatters if name is not None), key=breadth)
+    if len(names) > _LISTED_TERMS:  # such as a long log's; the default, which is exact, takes those that never differ
+        names = [name for name in names if any(scatters[name].tightest())]
+        scatters = {None: Scatter(), **scatters}
     keys: dict[str, object] = {}
     if None in scatters:
         keys["tolerance"] = tolerance(scatters[None])

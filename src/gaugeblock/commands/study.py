@@ -1,7 +1,7 @@
 """A ledger that hands over each term's numbers on their own, for commands that study them."""
 
 from collections.abc import Callable
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from gaugeblock.contract.comparison import Comparison
 from gaugeblock.judge.assumptions import Assumptions
@@ -19,6 +19,13 @@ class Study(Protocol):
 
 
 AnyStudy = TypeVar("AnyStudy", bound=Study)
+Pairing = dict[tuple[str, ...], float]  # the least amount under each key with which the sides pair
+
+
+class Studied(NamedTuple, Generic[AnyStudy]):
+    verdict: Verdict
+    terms: dict[Term, AnyStudy]
+    pairing: Pairing
 
 
 class StudyLedger(Ledger, Generic[AnyStudy]):
@@ -26,6 +33,10 @@ class StudyLedger(Ledger, Generic[AnyStudy]):
         super().__init__(spec, assumptions)
         self._new_study = new_study
         self.studies: dict[Term, AnyStudy] = {}
+        self.pairing: Pairing = {}
+
+    def pairing_needed(self, key: tuple[str, ...], amount: float) -> None:
+        self.pairing[key] = max(amount, self.pairing.get(key, 0.0))
 
     def _observe(self, piece: Piece, tolerance: Tolerance) -> None:
         # Exact integers would catch any change, and so hide a loose tolerance on the numbers beside them.
@@ -42,7 +53,7 @@ class StudyLedger(Ledger, Generic[AnyStudy]):
             self.studies[term].add(part.reference.ravel(), part.actual.ravel(), tolerance, part.flat_peaks())
 
 
-def study(job: AnyJob, new_study: Callable[[], AnyStudy]) -> tuple[Verdict, dict[Term, AnyStudy]]:
+def study(job: AnyJob, new_study: Callable[[], AnyStudy]) -> Studied[AnyStudy]:
     ledgers: list[StudyLedger[AnyStudy]] = []
 
     def new_ledger(spec: Comparison, assumptions: Assumptions) -> Ledger:
@@ -50,4 +61,6 @@ def study(job: AnyJob, new_study: Callable[[], AnyStudy]) -> tuple[Verdict, dict
         return ledgers[0]
 
     verdict = run_job(job, new_ledger)
-    return verdict, ledgers[0].studies if ledgers else {}
+    if not ledgers:
+        return Studied(verdict, {}, {})
+    return Studied(verdict, ledgers[0].studies, ledgers[0].pairing)

@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
@@ -60,6 +61,17 @@ def _delimiter(text: str) -> str:
     if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '\0\r\n"':
         raise ValueError("a delimiter is one ASCII character, 'tab' or 'whitespace'")
     return delimiter
+
+
+def _date_format(text: str) -> str:
+    moment = datetime(2001, 2, 3, 4, 5, 6, tzinfo=UTC)
+    try:
+        is_format = datetime.strptime(moment.strftime(text), text) != datetime.strptime("", "")
+    except (ValueError, re.error):
+        is_format = False
+    if not is_format:
+        raise ValueError(f"{text!r} is not a strptime format such as '%d/%m/%Y %H:%M'")
+    return text
 
 
 def _listed(value: Any) -> Any:
@@ -119,6 +131,7 @@ class Read(Model):
     encoding: Annotated[str, AfterValidator(_encoding)] = "utf-8"
     delimiter: Annotated[str, AfterValidator(_delimiter)] | None = None
     decimal: Literal[".", ","] | None = None
+    dates: Annotated[str, AfterValidator(_date_format)] | None = None
     comment: Names | None = None
     skip_rows: Count | None = None
     names: Names | None = None

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from gaugeblock.contract.base import Count, Model, Name, OneOrMore, Read, RelativePath, Run, Skip
-from gaugeblock.judge.forms import Tolerance
+from gaugeblock.judge.forms import EXACT, Tolerance
 from gaugeblock.names import is_glob, wildcards
 
 SPELLINGS = {"reference_csv": "reference", "actual_csv": "actual"}
@@ -93,6 +93,10 @@ class Comparison(Model):
     def against_itself(self) -> Self:
         """These keys, for a job that has the reference on both sides."""
         return self.model_copy(update={"read": self.reference_reading})
+
+    def for_calibrating(self) -> Self:
+        """These keys, for measuring how far good runs lie apart. A text's numbers are read only under a tolerance."""
+        return self.model_copy(update={"tolerance": self.tolerance or EXACT})
 
     def reference_names(self) -> list[str]:
         """The paths or globs under the reference root that this comparison reads, and digests must cover."""

@@ -18,6 +18,7 @@ class Shape(Enum):
     LINES = "text"  # a `lines.Text`
     TREE = "a tree"  # plain data
     ARRAYS = "a file of arrays"  # a `dataset.Dataset`
+    MESH = "a mesh"  # a `mesh.series.Series`
 
 
 class Format(NamedTuple):
@@ -44,11 +45,25 @@ class Format(NamedTuple):
 
 
 _LINES = "encoding start end occurrence skip_rows"
-_CELLS = "decimal comment names"
+_CELLS = "decimal dates comment names"
 _COLUMNS = f"{_LINES} {_CELLS} delimiter widths"
 _TEXT_TABLE = {Shape.ROWS: "text_table.table:open_table"}
 _CLASSIC_NETCDF = ((0, b"CDF\x01"), (0, b"CDF\x02"), (0, b"CDF\x05"))
-_HDF5 = tuple((offset, b"\x89HDF\r\n\x1a\n") for offset in (0, 512, 1024, 2048))  # after a user block
+_HDF5 = tuple((offset, b"\x89HDF\r\n\x1a\n") for offset in (0, *(512 << n for n in range(8))))  # after a user block
+_NUMPY = "numpy.ndarray numpy.complexfloating builtins.complex"
+_ARROW = "pyarrow.Table pyarrow.RecordBatch pyarrow.Array pyarrow.ChunkedArray polars.DataFrame polars.Series"
+_XARRAY = "xarray.Dataset xarray.DataArray xarray.DataTree xarray.Variable"
+
+
+def _readers(module: str, *shapes: Shape) -> dict[Shape, str]:
+    functions = {Shape.ROWS: "open_table", Shape.TREE: "open_tree", Shape.ARRAYS: "open_arrays"}
+    return {shape: f"{module}:{functions[shape]}" for shape in shapes}
+
+
+def _stored(content: str) -> tuple[tuple[int, bytes], ...]:
+    """A stored value says what it holds in its first key, or if it is a zip file, in the name of its first member."""
+    return (0, f'{{"gaugeblock": "{content}"'.encode()), (30, f"gaugeblock-{content}.json".encode())
+
 
 TEXT = Format("text", {Shape.LINES: "lines:open_text"}, keys=f"{_LINES} decimal")
 EXTRACT = Format("extract", {Shape.TREE: "extract:open_tree"}, keys=f"{_LINES} extract")
@@ -58,8 +73,10 @@ FORMATS = [
     Format("whitespace", _TEXT_TABLE, keys=_COLUMNS),
     Format("fixed", _TEXT_TABLE, keys=_COLUMNS),
     Format("xyz", {Shape.ROWS: "xyz:open_table"}, ".xyz .extxyz", _COLUMNS),
-    Format("parquet", {Shape.ROWS: "parquet:open_table"}, ".parquet .pq", "decimal"),
-    Format("jsonl", {Shape.ROWS: "jsonl:open_table", Shape.TREE: "jsonl:open_tree"}, ".jsonl .ndjson", _LINES),
+    Format("parquet", {Shape.ROWS: "parquet:open_table"}, ".parquet .pq", "decimal dates"),
+    Format(
+        "jsonl", {Shape.ROWS: "jsonl:open_table", Shape.TREE: "jsonl:open_tree"}, ".jsonl .ndjson", f"{_LINES} dates"
+    ),
     Format("xlsx", {Shape.ROWS: "xlsx:open_table"}, ".xlsx .xlsm", f"sheet start end occurrence skip_rows {_CELLS}"),
     Format("json", {Shape.TREE: "json:open_tree"}, ".json", "encoding"),
     Format("yaml", {Shape.TREE: "yaml:open_tree"}, ".yaml .yml", "encoding"),
@@ -72,7 +89,15 @@ FORMATS = [
     Format("exodus", {Shape.ARRAYS: "netcdf:open_arrays"}, ".e .exo .ex2 .exii"),
     Format("zarr", {Shape.ARRAYS: "zarr:open_arrays"}, ".zarr", markers=("zarr.json", ".zgroup", ".zarray")),
     Format("vtk", {Shape.ARRAYS: "vtk:open_arrays"}, ".vtk .vtu"),
-    Format("array in memory", {Shape.ARRAYS: "values:open_array"}, value_types="numpy.ndarray"),
+    Format("gauge-data", _readers("values.stored", Shape.TREE, Shape.ROWS), ".gauge", signatures=_stored("data")),
+    Format("gauge-table", _readers("values.stored", Shape.ROWS), ".gauge", signatures=_stored("table")),
+    Format("gauge-arrays", _readers("values.stored", Shape.ARRAYS), ".gauge", signatures=_stored("arrays")),
+    Format("a NumPy array", _readers("values.numpy", Shape.ARRAYS, Shape.TREE, Shape.ROWS), value_types=_NUMPY),
+    Format("a pandas table", _readers("values.pandas", Shape.ROWS), value_types="pandas.DataFrame pandas.Series"),
+    Format("an Arrow or polars table", _readers("values.arrow", Shape.ROWS), value_types=_ARROW),
+    Format("an xarray object", _readers("values.xarray", Shape.ARRAYS), value_types=_XARRAY),
+    # Last, since it takes any other value, and refuses those that are not plain data.
+    Format("plain data", _readers("values.plain", Shape.TREE, Shape.ROWS, Shape.ARRAYS), value_types="builtins.object"),
 ]
 
 
@@ -90,7 +115,10 @@ def format_of(source: Source, read: "Read") -> Format | None:
     if read.format:
         return named(read.format)
     suffix = source.suffix
-    return next((form for form in FORMATS if suffix in form.suffixes and suffix in form.suffixes.split()), None)
+    forms = [form for form in FORMATS if suffix in form.suffixes and suffix in form.suffixes.split()]
+    if len(forms) > 1 and source.exists():
+        return format_by_content(source) or forms[0]
+    return next(iter(forms), None)
 
 
 def format_by_content(source: Source) -> Format | None:

@@ -124,18 +124,23 @@ def decoded(dictionary_array: Any) -> Any:
     return _call("dictionary_decode", dictionary_array)
 
 
-def blank_for_null(strings: Any) -> Strings:
-    return _call("coalesce", strings, scalar(""))
+def filled(strings: Any, for_null: str) -> Strings:
+    return _call("coalesce", strings, scalar(for_null))
 
 
 def where(mask: Array, if_true: Any, if_false: Any) -> Any:
     return _call("if_else", from_numpy(mask), if_true, if_false)
 
 
-def encode(strings: Strings) -> tuple[Array, list[str]]:
+def distinct(strings: Strings) -> tuple[Array, Strings]:
     """Each string's index among the distinct ones, and those."""
     encoded = _call("dictionary_encode", strings)
-    return to_numpy(encoded.indices, np.int32), encoded.dictionary.to_pylist()
+    return to_numpy(encoded.indices, np.int32), encoded.dictionary
+
+
+def encode(strings: Strings) -> tuple[Array, list[str]]:
+    codes, texts = distinct(strings)
+    return codes, texts.to_pylist()
 
 
 def single(chunked: Any) -> Any:

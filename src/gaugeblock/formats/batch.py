@@ -85,6 +85,7 @@ class Aside(NamedTuple):
     rows_before: int
     line: int
     text: str
+    is_title: bool = False  # it stands above the rows, and could be neither a row nor their names
     optional: bool = False  # the head of a restart's later part, which the full run may or may not have
 
 
@@ -94,6 +95,8 @@ class Table(ABC):
     has_names = True
     is_large = False
     has_frames = False
+    is_typed = False
+    is_verbatim = False  # set where every side is typed: strings keep their padding, and a null is no empty one
     are_units_labels = False
     ignorable: Sequence[str] = ()  # patterns of lines that may interrupt the rows
     trailer_line: int | None = None

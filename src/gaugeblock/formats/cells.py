@@ -1,8 +1,10 @@
 """Turning a column of strings into numbers, in bulk."""
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +14,8 @@ from gaugeblock import numerals
 from gaugeblock.errors import JobError
 from gaugeblock.formats import arrow
 from gaugeblock.formats.arrow import Strings
-from gaugeblock.vectors import Array
+from gaugeblock.vectors import LARGEST_EXACT_INTEGER, Array
 
-_PLAIN = rf"^[-+]?{numerals.DIGITS}(?:[eE][-+]?[0-9]+)?$"
 FORTRAN_EXPONENTS = bytes.maketrans(b"dD", b"ee")
 _COMMA_TO_POINT = bytes.maketrans(b",", b".")
 _LONGEST_INTEGER = 300
@@ -25,7 +26,7 @@ Column = Any  # Numbers or Strings
 
 
 class Numbers(NamedTuple):
-    """A numeric column. Its type is an integer one only if every number in it was written as an integer."""
+    """A numeric column. It holds integers only if every finite number in it was written as one."""
 
     values: Array
     missing: Array | None = None
@@ -70,7 +71,44 @@ def to_numbers(strings: Strings) -> Numbers:
     else:
         missing = None
     integers = to_integers(strings)
-    return Numbers(to_floats(strings) if integers is None else integers, missing)
+    if integers is not None:
+        return Numbers(integers, missing)
+    try:
+        return Numbers(_keeping_integers(to_floats(strings), strings), missing)
+    except NotNumbersError:
+        if not arrow.matches(strings, f"^{numerals.COMPLEX}$").any():
+            raise
+    return Numbers(_one_by_one(strings, np.arange(len(strings)), _complex_or_real, np.complex128), missing)
+
+
+def _keeping_integers(floats: Array, strings: Strings) -> Array:
+    """Integers stay integers beside a NaN, and wherever a double would round them."""
+    finite = np.isfinite(floats)
+    is_large = np.abs(floats) >= LARGEST_EXACT_INTEGER
+    if not is_large.any() and (finite.all() or (floats[finite] % 1).any()):
+        return floats
+    is_integer = arrow.matches(strings, f"^{numerals.INTEGER}$") & finite
+    if not (is_integer == finite).all() and not (is_integer & is_large).any():
+        return floats
+    mixed, rows = floats.astype(object), np.flatnonzero(is_integer)
+    mixed[rows] = [int(text) for text in arrow.take(strings, rows).to_pylist()]
+    return mixed
+
+
+def _complex_or_real(text: str) -> complex | None:
+    if text.startswith("*"):
+        return None  # no complex number could keep the mark of an overflow
+    return numerals.to_number(text) if numerals.is_number(text) else numerals.to_complex(text)
+
+
+def _one_by_one(strings: Strings, rows: Array, convert: Callable[[str], Any], dtype: Any) -> Array:
+    codes, distinct = arrow.encode(arrow.take(strings, rows))
+    numbers = []
+    for code, text in enumerate(distinct):
+        if (number := convert(text)) is None:
+            raise NotNumbersError(int(rows[np.argmax(codes == code)]))
+        numbers.append(number)
+    return np.asarray(np.array(numbers, dtype)[codes])
 
 
 def to_integers(strings: Strings) -> Array | None:
@@ -93,20 +131,29 @@ def _cast_floats(strings: Strings) -> Array:
 
 def to_floats(strings: Strings) -> Array:
     usual = _translated(strings, FORTRAN_EXPONENTS)
-    with suppress(pa.ArrowInvalid):
+    try:
         _cast_floats(usual[:16])  # a failing cast is slow, so let a text column fail early
-        return _cast_floats(usual)
-    usual = arrow.substitute(usual, f"^{numerals.BARE_EXPONENT}$", r"\1e\2")
-    is_odd = ~arrow.matches(usual, _PLAIN)
-    values = _cast_floats(arrow.where(is_odd, arrow.scalar("0"), usual)).copy()
-    rows = np.flatnonzero(is_odd)
-    codes, distinct = arrow.encode(arrow.take(strings, rows))
-    numbers = []
-    for code, text in enumerate(distinct):
-        if (number := numerals.to_number(text)) is None:
-            raise NotNumbersError(int(rows[np.argmax(codes == code)]))
-        numbers.append(number)
-    values[rows] = np.array(numbers, np.float64)[codes]
+        values = _cast_floats(usual)
+        is_odd = np.isinf(values)
+    except pa.ArrowInvalid:
+        is_odd = ~arrow.matches(usual, f"^{numerals.PLAIN}$")
+        values = _cast_floats(arrow.where(is_odd, arrow.scalar("0"), usual))
+        is_odd |= np.isinf(values)  # an infinity, or a number too large for a double
+    if not is_odd.any():
+        return values
+
+    @cache
+    def is_borne_out(decimals: int) -> bool:
+        return bool(arrow.matches(strings, numerals.with_lettered_exponent(decimals)).any())
+
+    def odd_number(text: str) -> float | None:
+        doubtful = re.fullmatch(numerals.DOUBTFUL_EXPONENT, text)
+        if re.fullmatch(numerals.INTEGER, text) or (doubtful and is_borne_out(len(doubtful[1]))):
+            return numerals.fortran_float(text)
+        return numerals.to_number(text)
+
+    values, rows = values.copy(), np.flatnonzero(is_odd)
+    values[rows] = _one_by_one(strings, rows, odd_number, np.float64)
     return values
 
 
@@ -142,7 +189,7 @@ class Converter:
         numeric = {name: column for name, column in strings.items() if not wanted[name]}
         with_commas = set() if self.decimal == "." else {n for n in numeric if _has_decimal_commas(numeric[n])}
         if with_commas and self.decimal is None:
-            has_points = any(arrow.matches(column, r"^[-+]?[0-9]*\.[0-9]+$").any() for column in numeric.values())
+            has_points = any(arrow.matches(column, f"^{numerals.WITH_POINT}$").any() for column in numeric.values())
             self._settle([numeric[name] for name in sorted(with_commas)], has_points, where)
         columns = dict(strings)
         for name, column in numeric.items():
@@ -181,6 +228,6 @@ def written(value: Any) -> str:
     """A value as a CSV file would hold it."""
     if isinstance(value, str):
         return value.strip()
-    return (
-        "" if value is None else json.dumps(value, default=str) if isinstance(value, bool | list | dict) else str(value)
-    )
+    if value is None:
+        return ""
+    return json.dumps(value, default=str) if isinstance(value, bool | list | dict) else str(value)

@@ -18,7 +18,12 @@ class Excuse(Enum):
     EMPTY_ROWS = "empty rows", _BY_DEFAULT
     COMMENTS = "comments in a document", _BY_DEFAULT
     DESCRIPTIONS = "descriptive attributes", "'attributes' compares them"
+    STORAGE = "storage attributes", "the values are compared as they read"
     UNITS_ROW = "the units row", "the other side's format has none"
+    NUMBERING = "numbering and partition arrays", "'variables' compares them"
+    GHOSTS = "ghost cells", _BY_DEFAULT
+    MESH_RECORDS = "a mesh file's title and records", _BY_DEFAULT
+    MESH_LABELS = "labels of a mesh", "the other side has none"
 
     def __init__(self, what: str, why: str) -> None:
         self.what, self.why = what, why

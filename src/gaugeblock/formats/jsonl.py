@@ -61,7 +61,10 @@ class JsonLines(Table):
         self.is_large = len(head.data) >= limits.PREAMBLE_BYTES
         records = self._records(head).values()
         self.names = list(dict.fromkeys(name for record in records for name in record))
-        self.known_text = {name: cell for record in records for name, cell in record.items() if _is_word(cell)}
+        self.known_text = {}
+        for name, cell in (item for record in records for item in record.items()):
+            if name not in self.known_text and (_is_word(cell) or isinstance(cell, list | dict)):
+                self.known_text[name] = written(cell)
 
     def _records(self, block: Lines) -> dict[int, dict[str, Any]]:
         records = _values(block, self._text)

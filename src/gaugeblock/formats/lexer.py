@@ -1,7 +1,6 @@
 """Parting lines of text into their numbers and a skeleton of the rest, a whole block at a time."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,54 +9,17 @@ from gaugeblock import numerals
 from gaugeblock.formats import arrow
 from gaugeblock.formats.arrow import Strings
 from gaugeblock.formats.cells import NotNumbersError, to_floats, to_integers
+from gaugeblock.formats.lexed import NO_BLOCK, NUMBER_MARK, Lexed
 from gaugeblock.formats.lines import Lines, line_offsets
-from gaugeblock.vectors import Array, as_float, concatenate
+from gaugeblock.vectors import Array, as_float
 
-NUMBER_MARK = b"\0"
+_MARK = ord(NUMBER_MARK)
+_FLOAT = f"{numerals.FINITE}|{numerals.DOUBTFUL_EXPONENT}"
 _PAD = 4
 _LONGEST_NUMBER = 100
 _WORD = re.compile(
     rf"(?:(?<![a-z_])|(?<=nan))(?:{numerals.NAN}|{numerals.INFINITY})(?:(?![a-z0-9_])|(?=nan))".encode(), re.IGNORECASE
 )
-
-
-class Lexed(NamedTuple):
-    """Lines, and their numbers in order. Those of line `n` are `first[n]` up to `first[n + 1]`."""
-
-    written: Strings
-    skeletons: Strings
-    line_numbers: Array
-    first: Array
-    values: Array
-    integers: Array  # exact, where `is_integer`
-    is_integer: Array
-
-    @property
-    def lines(self) -> int:
-        return len(self.line_numbers)
-
-    def slice(self, start: int, stop: int) -> "Lexed":
-        first = self.first[start : stop + 1]
-        numbers = (array[first[0] : first[-1]] for array in self[4:])
-        return Lexed(*(array[start:stop] for array in self[:3]), first - first[0], *numbers)  # type: ignore[call-arg]
-
-    def take(self, lines: Array) -> "Lexed":
-        counts = self.first[lines + 1] - self.first[lines]
-        first = np.concatenate([[0], np.cumsum(counts)])
-        chosen = np.arange(first[-1]) + np.repeat(self.first[lines] - first[:-1], counts)
-        texts = arrow.take(self.written, lines), arrow.take(self.skeletons, lines)
-        return Lexed(*texts, self.line_numbers[lines], first, *(array[chosen] for array in self[4:]))
-
-    @classmethod
-    def joined(cls, parts: Sequence["Lexed"]) -> "Lexed":
-        import pyarrow as pa
-
-        if len(parts) <= 1:
-            return parts[0] if parts else lex(Lines(b"", range(0)), with_numbers=False)
-        written, skeletons, line_numbers, firsts, *numbers = zip(*parts, strict=True)
-        first = np.concatenate([[0], np.cumsum(np.concatenate([np.diff(each) for each in firsts]))])
-        texts = pa.concat_arrays(written), pa.concat_arrays(skeletons)
-        return cls(*texts, np.concatenate(line_numbers), first, *map(concatenate, numbers))
 
 
 class _Tokens(NamedTuple):
@@ -98,7 +60,8 @@ def lex(lines: Lines, with_numbers: bool = True) -> Lexed:
     written = arrow.from_offsets(offsets, lines.data)
     skeletons = _skeletons(text, tokens) if with_numbers else written
     first = np.searchsorted(tokens.starts, offsets + _PAD)
-    return Lexed(written, skeletons, lines.number_array(), first, values, integers, tokens.is_integer)
+    blocks = np.full(len(written), NO_BLOCK)
+    return Lexed(written, skeletons, lines.number_array(), blocks, first, values, integers, tokens.is_integer)
 
 
 def _at(mask: Array, shift: int) -> Array:
@@ -138,15 +101,13 @@ def _numerals(text: Array) -> _Tokens:
     marks = point.view(np.uint8) + (power.view(np.uint8) + signed_power.view(np.uint8) * np.uint8(2)) * np.uint8(2)
     features = np.bitwise_or.reduceat(marks, starts)  # 1: a point; 2: an exponent; 4: with a sign
 
-    # 1.0-100 is one number.
-    bare = np.flatnonzero(
-        (starts[1:] == ends[:-1]) & (ends[1:] - starts[1:] == 4) & (features[1:] == 0) & (features[:-1] == 1)
-    )
+    bare = _bare_exponents(text, starts, ends, features)
     ends[bare] = ends[bare + 1]
     # Digits in a name (S11) or a hash (9e34c) are text.
     has_point = (features & 1 == 1) & ~point[ends - 1]
     is_text = ~has_point & ((letter[starts - 1] & ~leading_sign[starts]) | ((features == 2) & letter[ends]))
     is_text[bare + 1] = True
+    is_text[_spelled_around_commas(text, starts, ends, features)] = True
     # The point of "we took 10000." ends a sentence, and makes no count a measurement.
     ends_sentence = (
         (features == 1)
@@ -161,6 +122,36 @@ def _numerals(text: Array) -> _Tokens:
     return _Tokens(starts, ends, (features == 0) | ends_sentence).keep(~is_text & (ends - starts <= _LONGEST_NUMBER))
 
 
+def _bare_exponents(text: Array, starts: Array, ends: Array, features: Array) -> Array:
+    """The tokens whose exponent, written with no letter, is the next token: 1.0000-100 is one number."""
+    found = np.flatnonzero((starts[1:] == ends[:-1]) & (features[:-1] == 1) & (features[1:] == 0))
+    found = found[~_is_letter(text[ends[found + 1]])]  # 1.5+2i
+    found = found[np.diff(found, prepend=-2) > 1]
+    if not len(found):
+        return found
+    is_candidate = np.ones(len(found), bool)
+    strings = _Tokens(starts[found], ends[found + 1], is_candidate).strings(text, is_candidate)
+    is_exponent = arrow.matches(strings, f"^(?:{numerals.BARE_EXPONENT})$").copy()
+    doubtful = np.flatnonzero(~is_exponent & arrow.matches(strings, f"^{numerals.DOUBTFUL_EXPONENT}$"))
+    if len(doubtful):
+        offsets = line_offsets(text)
+        lines, line_of = arrow.from_offsets(offsets, text), np.searchsorted(offsets, starts[found], "right") - 1
+        for decimals in range(1, 4):
+            alike = doubtful[text[ends[found[doubtful]] - decimals - 1] == ord(".")]
+            is_exponent[alike] = arrow.matches(lines, numerals.with_lettered_exponent(decimals))[line_of[alike]]
+    return found[is_exponent]
+
+
+def _spelled_around_commas(text: Array, starts: Array, ends: Array, features: Array) -> Array:
+    """Where a comma may be a decimal one, -0 before it is not 0, and 05 after it is not 5. Those stay text."""
+    left = np.flatnonzero(text[ends[:-1]] == ord(","))
+    left = left[(starts[left + 1] == ends[left] + 1) & (features[left] == 0) & (features[left + 1] & 1 == 0)]
+    right = left + 1
+    is_minus_zero = (text[starts[left]] == ord("-")) & (text[starts[left] + 1] == ord("0"))
+    has_leading_zero = (text[starts[right]] == ord("0")) & (ends[right] - starts[right] > 1)
+    return np.concatenate([left[is_minus_zero], right[has_leading_zero]])
+
+
 def _with_values(text: Array, tokens: _Tokens) -> tuple[_Tokens, Array]:
     """The values of the tokens that are not integers. Any that is no number after all, such as 1.2.3, is dropped."""
     try:
@@ -169,9 +160,9 @@ def _with_values(text: Array, tokens: _Tokens) -> tuple[_Tokens, Array]:
         everything = np.ones(len(tokens.starts), bool)
         full_stop = arrow.matches(tokens.strings(text, everything), r"[.eEdD].*\.$")
         tokens = tokens._replace(ends=tokens.ends - full_stop)
-        tokens = tokens.keep(arrow.matches(tokens.strings(text, everything), f"^(?:{numerals.FINITE})$"))
+        tokens = tokens.keep(arrow.matches(tokens.strings(text, everything), f"^(?:{_FLOAT})$"))
         floats = to_floats(tokens.strings(text, ~tokens.is_integer))
-    if (overflowed := np.isinf(floats)).any():
+    if (overflowed := ~np.isfinite(floats)).any():  # such as the hash 9e999, which stays text
         is_kept = tokens.is_integer.copy()
         is_kept[~tokens.is_integer] = ~overflowed
         return tokens.keep(is_kept), floats[~overflowed]
@@ -207,12 +198,12 @@ def _with_words(padded: bytes, text: Array, tokens: _Tokens, values: Array) -> t
 def _skeletons(text: Array, tokens: _Tokens) -> Strings:
     """Each number becomes one mark. A run of blanks becomes one, or none beside a number or a line's end."""
     marked = text.copy()
-    marked[tokens.starts] = NUMBER_MARK[0]
+    marked[tokens.starts] = _MARK
     gaps = tokens._replace(starts=tokens.starts + 1).bounds(len(text))
     rest = arrow.parts(arrow.take(arrow.from_offsets(gaps, marked), np.arange(0, len(gaps) - 1, 2)))[1]
     rest = np.where(rest == 9, np.uint8(32), rest) if (rest == 9).any() else rest
     blank = rest == 32
     rest = rest[:-1].compress(~(blank[:-1] & blank[1:]))
-    is_edge = (rest == NUMBER_MARK[0]) | (rest == 10)
+    is_edge = (rest == _MARK) | (rest == 10)
     rest = rest[1:-1].compress(~((rest[1:-1] == 32) & (is_edge[:-2] | is_edge[2:])))[_PAD - 1 : 2 - _PAD]
     return arrow.from_offsets(line_offsets(rest), rest)

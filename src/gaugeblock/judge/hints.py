@@ -5,14 +5,19 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from gaugeblock import numerals
 from gaugeblock.judge.piece import Term
 from gaugeblock.judge.spots import Spot
 from gaugeblock.judge.trace import Series, Trace
-from gaugeblock.vectors import Array
+from gaugeblock.vectors import Array, as_float
 
 _LEAST_VALUES = 3
 _NOISE = 1e-10  # of the largest value: round-off that has been through a solver
+_UNRELATED = 0.2  # a relative difference
+_FLOOR_MARGIN = 4
 _ROUNDING = 1e-12
+_CLOCK_WORDS = r"(?i)\b(?:cpu|elapsed|took|(?:wall|run|clock|execution|loop)[ -]?(?:clock|time))\b"
+_CLOCK_WORDS_AFTER = r"(?i) ?(?:s|secs?|seconds) (?:cpu|wall|elapsed)\W*"
 _SINGLE = float(np.finfo(np.float32).eps)
 
 
@@ -20,22 +25,32 @@ _SINGLE = float(np.finfo(np.float32).eps)
 def cause_of(term: Term, series: Series, trace: Trace, worst: list[Spot]) -> str | None:
     failing = np.abs(series.actual - series.reference) > series.allowed
     peak = trace.peak(term)
-    largest = max(max(abs(spot.reference), abs(spot.actual)) for spot in worst)
-    magnitudes = np.maximum(np.abs(series.reference), np.abs(series.actual))[failing]
-    if max(largest, magnitudes.max(initial=0)) <= _NOISE * peak:
-        return (
-            f"only values near zero fail (at most {largest:.2g}, beside a peak of {peak:.3g}); "
-            "such noise wants an 'absolute' floor or 'scale: peak'"
-        )
     if np.count_nonzero(failing) < _LEAST_VALUES or "c" in (series.reference.dtype.kind, series.actual.dtype.kind):
-        return None
+        return _noise(series, failing, peak, worst)
     window = trace.window(term)
     return (
         _single_precision(series, failing)
         or _factor(series, failing, _NOISE * peak, worst[0])
+        or _noise(series, failing, peak, worst)
         or (_swap(*window) if window else None)
         or _offset(series, failing, worst[0])
         or (_shift(window[0]) if window else None)
+    )
+
+
+def _noise(series: Series, failing: Array, peak: float, worst: list[Spot]) -> str | None:
+    """Round-off is tiny beside its own term's peak, and shares no digit between two runs. A small result does."""
+    reference = np.concatenate([series.reference[failing], as_float(np.array([spot.reference for spot in worst]))])
+    actual = np.concatenate([series.actual[failing], as_float(np.array([spot.actual for spot in worst]))])
+    magnitudes = np.maximum(np.abs(reference), np.abs(actual))
+    if magnitudes.max() > _NOISE * peak or np.median(np.abs(actual - reference) / magnitudes) < _UNRELATED:
+        return None
+    ratios = (actual / reference)[np.unique(reference, return_index=True)[1]]
+    if len(ratios) > 1 and np.allclose(ratios, ratios[0], rtol=_UNRELATED, atol=0):
+        return None  # scaled, flipped or zeroed alike
+    return (
+        f"only values near zero fail (at most {magnitudes.max():.2g}, beside a peak of {peak:.3g}); if they are noise, "
+        f"give this term alone an 'absolute' of {_FLOOR_MARGIN * magnitudes.max():.1g} under 'tolerances'"
     )
 
 
@@ -82,12 +97,15 @@ def _alike(reference: Array, actual: Array, allowed: Array) -> bool:
 
 
 def _shift(window: Series) -> str | None:
+    """A shift makes most values fail, and undoing it leaves next to nothing of their errors."""
     _, reference, actual, allowed = window
-    if _alike(reference, actual, allowed):
-        return None
     for rows in (1, 2, 3):
+        error = np.abs(actual - reference)[rows:]
+        if np.count_nonzero(error > allowed[rows:]) < max(_LEAST_VALUES, len(error) / 2):
+            continue
         for direction, early, late in (("later", reference, actual), ("earlier", actual, reference)):
-            if _alike(early, late[rows:], allowed if early is reference else allowed[rows:]) and np.ptp(late[rows:]):
+            is_alike = _alike(early, late[rows:], allowed if early is reference else allowed[rows:])
+            if is_alike and np.abs(late[rows:] - early[:-rows]).sum() <= 0.02 * error.sum():
                 return f"the rows are shifted: each value comes {rows} {direction} in the actual than in the reference"
     return None
 
@@ -127,5 +145,19 @@ def diverges(series: Series | None, first_position: int) -> bool:
     return bool(np.count_nonzero(~later) >= 2 and len(failing) >= _LEAST_VALUES and failing.mean() >= 0.9)
 
 
-def reads_a_clock(line: str) -> bool:
-    return re.search(r"\d:\d\d:\d\d|\b(?:cpu|elapsed|wall|seconds|secs)\b", line, re.IGNORECASE) is not None
+def clock_advice(spot: Spot) -> str | None:
+    """For a number that the words beside it call a timing. The advice never covers another result in its line."""
+    pieces = re.split(f"({numerals.PLAIN.removeprefix('[-+]?')})", spot.quote)
+    words, numbers = pieces[::2], pieces[1::2]
+
+    def is_timing(index: int) -> bool:
+        in_a_time = words[index] == ":" or words[index + 1] == ":"
+        is_named = re.search(_CLOCK_WORDS, words[index]) or re.fullmatch(_CLOCK_WORDS_AFTER, words[index + 1])
+        return bool(is_named or (in_a_time and re.search(r"\d:\d\d:\d\d", spot.quote)))
+
+    places = [index for index, number in enumerate(numbers) if float(number) == spot.reference]
+    if not places or not all(map(is_timing, places)):
+        return None
+    if all(map(is_timing, range(len(numbers)))):
+        return f"{spot.place} looks like a clock or a timing; 'ignore_lines' or 'mask' leaves it out"
+    return f"{spot.place} looks like a clock or a timing; a 'mask' for that number alone leaves it out"

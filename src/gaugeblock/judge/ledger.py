@@ -1,6 +1,6 @@
 """The ledger: a comparator tells it what it saw, and it makes the result. Its safety rules hold for every kind."""
 
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -23,12 +23,10 @@ from gaugeblock.judge.sequences import as_piece, shape_of
 from gaugeblock.judge.spots import earliest
 from gaugeblock.judge.tally import Tally
 from gaugeblock.names import counted, listing
-from gaugeblock.result import Classification, Finding, Result
+from gaugeblock.result import Classification, Drawing, Finding, Result
 from gaugeblock.vectors import Array, are_integers
 
-_EXACT_INTEGERS = (
-    "integers are compared exactly: name the term in 'tolerances' or set 'integers: tolerant' to relax that"
-)
+_EXACT_INTEGERS = "integers are compared exactly: {}set 'integers: tolerant' to relax that"
 _MOST_LOSSES = 20
 
 
@@ -49,6 +47,7 @@ class Ledger:
         self._given: Counter[str] = Counter()  # how many values of each term `numbers` has had
         self._lost: dict[str, None] = {}
         self._hints: dict[str, None] = {}
+        self._drawing: Drawing | None = None
 
     def count(self, values: int = 1) -> None:
         """Values other than numbers were compared: strings, booleans, lines, files or rules."""
@@ -73,6 +72,12 @@ class Ledger:
 
     def hint(self, cause: str) -> None:
         self._hints[cause] = None
+
+    def draw(self, drawing: Drawing) -> None:
+        self._drawing = drawing
+
+    def pairing_needed(self, key: tuple[str, ...], amount: float) -> None:
+        """The sides would pair only with at least this amount under this key, for ledgers that propose contracts."""
 
     def leave_out(self, what: str, why: str) -> None:
         self.accounts.note(what, why)
@@ -149,7 +154,7 @@ class Ledger:
         agreeing, positions = np.ones(piece.rows, bool), piece.positions_of(np.arange(piece.rows))
         for _, tolerance, part in self._by_rule(piece):
             reference, actual = Screening.of(part)
-            peak = Peaks().of(part).ravel() if tolerance.form.needs_peak else 0.0
+            peak = Peaks(ChainMap({}, self._peaks.known)).of(part).ravel() if tolerance.form.needs_peak else 0.0
             close = agree(reference.values, actual.values, tolerance, peak)
             close = np.where(reference.missing | actual.missing, reference.missing == actual.missing, close)
             rows = np.searchsorted(positions, part.positions_of(np.arange(part.rows)))
@@ -174,8 +179,13 @@ class Ledger:
         if measurement is None:
             return False
         self._observe(piece, tolerance)
-        was_made_exact = tolerance is EXACT and self.spec.tolerance is not None
-        self._tally.add(piece, measurement, tolerance, _EXACT_INTEGERS if was_made_exact else "")
+        note = ""
+        if tolerance is EXACT and self.spec.tolerance is not None and measurement.deviation.failed:
+            term = piece.term_at(0)
+            note = _EXACT_INTEGERS.format(
+                "name the term in 'tolerances' or " if term.is_nameable or term.family else ""
+            )
+        self._tally.add(piece, measurement, tolerance, note)
         if self._may_pass_gaps(piece):
             self._census.note_numbers(piece)
         return True
@@ -222,12 +232,23 @@ class Ledger:
         return self._tally.count + self._other_values
 
     @property
+    def unlike_values(self) -> int:
+        """How many have failed for another reason than their tolerance."""
+        return self._findings.failed_values
+
+    def worst_position(self) -> int | None:
+        return self._tally.worst_position()
+
+    @property
     def has_content(self) -> bool:
         return self._has_content or self.values > self._uncounted
 
     @property
     def has_unpaired_rows(self) -> bool:
         return bool(self._missing_rows or self._extra_rows)
+
+    def terms_without_numbers(self) -> list[str]:
+        return self._census.without_numbers()
 
     def confirm_assumptions(self) -> None:
         """End the attempt if the whole of the files shows that a part of them was judged by the wrong rule."""
@@ -248,6 +269,7 @@ class Ledger:
             self._check_terms(result.compared_values)
             result.add(*self.accounts.unlike_outlines())
         result.unchecked, result.lost, result.hints = self.accounts.unchecked(), list(self._lost), list(self._hints)
+        result.drawing = self._drawing
         result.add(*self._findings.listed)
         self._tally.write(result)
         if result.result == "pass":
@@ -271,7 +293,7 @@ class Ledger:
                 self.fail("schema-mismatch", f"the unavailable term {name!r} must still be present, and is not")
         if self._findings.listed and not compared:
             return
-        empty = self._census.without_numbers()
+        empty = self.terms_without_numbers()
         if empty and self.spec.nonfinite != "match-all":
             remedy = "if that is intended, list it under 'unavailable_terms'"
             self.fail("nothing-compared", f"no number to compare in {listing(empty)}; {remedy}")

@@ -1,5 +1,6 @@
 """The largest magnitude of each term's reference, for `scale: peak`."""
 
+from collections.abc import MutableMapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,7 +11,7 @@ from gaugeblock.vectors import Array, as_float
 
 @dataclass
 class Peaks:
-    known: dict[Term, float] = field(default_factory=dict)
+    known: MutableMapping[Term, float] = field(default_factory=dict)
     have_moved: bool = False  # earlier pieces were judged by too low a peak
 
     def of(self, piece: Piece) -> Array:
@@ -32,6 +33,8 @@ class Peaks:
         return np.asarray(np.maximum(by_value, magnitudes, out=magnitudes))
 
     def _raise(self, term: Term, peak: float) -> float:
+        if term.vector is not None:
+            term = Term("", vector=term.vector)
         known = self.known.setdefault(term, peak)
         if peak <= known:
             return known

@@ -20,6 +20,7 @@ class Term(NamedTuple):
     chosen: str | None = None  # the key of `tolerances` that the comparator matched
     family: str | None = None  # one name, as a contract would write it, for this term and its like
     instance: int = 0  # tells terms of one name apart
+    vector: str | None = None  # terms that are components of one vector share one peak
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -84,6 +84,14 @@ class Tally:
             first = _First(int(piece.positions[row]), piece.term_at(flat), piece.place(row))
             self._first = min(self._first or first, first, key=lambda each: (each.position, each.term.name))
 
+    def worst_position(self) -> int | None:
+        """Of the value that is furthest out of tolerance so far, if any is."""
+        spots = self.worst.spots[:1]
+        for figures, _, worst in self._whole_terms.values():
+            spots += [spot._replace(share=figures.share()) for spot in worst.spots[:1]]
+        failing = [spot for spot in spots if spot.share > 1]
+        return min(failing, key=lambda spot: spot.rank).position if failing else None
+
     def close(self) -> None:
         """Give the terms that are judged as wholes their verdicts, now that all their values are in."""
         for (term, _), (figures, deviation, worst) in self._whole_terms.items():
@@ -133,7 +141,7 @@ class Tally:
             )
 
     def _explain(self, result: Result) -> None:
-        from gaugeblock.judge.hints import cause_of, diverges, reads_a_clock
+        from gaugeblock.judge.hints import cause_of, clock_advice, diverges
         from gaugeblock.judge.plots import plot
 
         self._trace.close()
@@ -151,8 +159,8 @@ class Tally:
             elif len(self.failed_by_term) > _EXPLAINED_TERMS:
                 break  # many terms fail and this one shows no cause; one more of them would tell nothing new
         result.hints += [f"{', '.join(terms)}: {cause}" for cause, terms in terms_of.items()]
-        if timed := next((spot for spot in self.worst.spots if reads_a_clock(spot.quote)), None):
-            result.hints.append(f"{timed.place} looks like a clock or a timing; 'ignore_lines' or 'mask' leaves it out")
+        if advice := next(filter(None, map(clock_advice, self.worst.spots)), None):
+            result.hints.append(advice)
         if self._first and diverges(self._trace.sample(self._first.term), self._first.position):
             result.hints.append(f"{self._first.term.name} agrees at first and diverges from {self._first.place} on")
 

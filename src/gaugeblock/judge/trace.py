@@ -115,14 +115,9 @@ class Trace:
         return next((kept.piece.shape for kept in self._samples if kept.piece.shape and term in kept.piece.terms), None)
 
     def peak(self, term: Term) -> float:
-        """The largest sampled reference of this term, and of the other components in its column."""
-        peaks = [0.0]
-        for piece, _ in self._samples:
-            if term in piece.terms:
-                shares_column = piece.labels is not None and term.within is not None
-                values = (piece if shares_column else _of_term(piece, term)).reference
-                peaks.append(float(np.abs(as_float(values)).max(initial=0)))
-        return max(peaks)
+        """The largest sampled reference of this term."""
+        own = (_of_term(piece, term).reference for piece, _ in self._samples if term in piece.terms)
+        return max((float(np.abs(as_float(values)).max(initial=0)) for values in own), default=0.0)
 
 
 def _of_term(piece: Piece, term: Term) -> Piece:

@@ -12,6 +12,7 @@ from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.nonfinite import Side
 from gaugeblock.judge.piece import Piece
 from gaugeblock.kinds import attempts, find_kind
+from gaugeblock.kinds.attempts import AnyLedger
 from gaugeblock.kinds.sketch import Sketch, Wishes
 from gaugeblock.names import listing
 from gaugeblock.run.job import Job
@@ -27,6 +28,7 @@ class _Series:
     had_number: Any = False  # by place in the record
     is_broken: Any = False
     has_gap: bool = False
+    is_a_term: bool = True  # that `unavailable_terms` can name
 
 
 class Gaps:
@@ -34,10 +36,16 @@ class Gaps:
         self._series: dict[Hashable, _Series] = {}
 
     def note(
-        self, term: Hashable, side: Side, places: Array | None = None, record: int = 1, marked: bool = False
+        self,
+        term: Hashable,
+        side: Side,
+        places: Array | None = None,
+        record: int = 1,
+        marked: bool = False,
+        is_a_term: bool = True,
     ) -> None:
         """Values of one term in order. `marked`: the file itself vouches for the missing ones."""
-        series = self._series.setdefault(term, _Series())
+        series = self._series.setdefault(term, _Series(is_a_term=is_a_term))
         series.has_gap |= not (side.finite | side.missing if marked else side.finite).all()
         broken = ~side.finite & ~side.missing
         if places is None:
@@ -60,13 +68,17 @@ class Gaps:
                 f"no allowance: {listing(diverged)} turns to NaN or infinity and stays so, as in a diverged run"
             )
             return
-        empty = [str(term) for term, each in series.items() if not np.any(each.had_number)]
-        if empty:
-            sketch.allowances["unavailable_terms"] = empty
-            sketch.remarks.append(f"unavailable_terms, since the reference has no number in {listing(empty)}")
+        empty = [str(term) for term, each in series.items() if each.is_a_term and not np.any(each.had_number)]
+        declare_unavailable(sketch, empty)
         if any(each.has_gap for term, each in series.items() if term not in empty):
             sketch.allowances["nonfinite"] = "match"
             sketch.remarks.append("nonfinite: match, since the reference has NaN, infinite or missing numbers")
+
+
+def declare_unavailable(sketch: Sketch, terms: list[str]) -> None:
+    if terms:
+        sketch.allowances["unavailable_terms"] = terms
+        sketch.remarks.append(f"unavailable_terms, since the reference has no number in {listing(terms)}")
 
 
 class GapLedger(Ledger):
@@ -89,12 +101,18 @@ class GapLedger(Ledger):
         self.gaps.note(piece.terms[0].name, side, places, record, marked=True)
 
 
+def compare_with_itself(
+    source: Source, wishes: Wishes, keys: dict[str, Any], new_ledger: type[AnyLedger]
+) -> tuple[AnyLedger, bool]:
+    model = find_kind(keys["kind"]).model
+    spec = model.model_validate({**keys, "reference": source.name, "read": wishes.reading()})
+    job = Job("", "", "", spec, source.root, source.root, Options(), source.name, (source.name,))
+    return attempts.compare(job.on_its_reference(), new_ledger)
+
+
 def sketch_by_comparing(kind: str, source: Source, wishes: Wishes, ignore: Sequence[str]) -> Sketch:
     """For a kind with the key `ignore`. Those of these names that the file has are kept in it."""
-    keys = {"kind": kind, "reference": source.name, "read": wishes.reading(), "ignore": list(ignore)}
-    spec = find_kind(kind).model.model_validate(keys)
-    job = Job("", "", "", spec, source.root, source.root, Options(), source.name, (source.name,)).on_its_reference()
-    ledger, is_finished = attempts.compare(job, GapLedger)
+    ledger, is_finished = compare_with_itself(source, wishes, {"kind": kind, "ignore": list(ignore)}, GapLedger)
     made = Sketch({})
     if found := [name for name in ignore if ("ignore", name) in ledger.rules.matched]:
         made.keys["ignore"] = found

@@ -9,23 +9,26 @@ from gaugeblock.names import UNIT_SYMBOL
 COMMENT_MARKS = ("#", "%", "@", "!", "//")
 RULER = r"[-=_+|: ]*[-=_]{3}[-=_+|: ]*"
 
-MISSING, INTEGER, FLOAT, TEXT = "missing", "integer", "float", "text"
-NUMBERS = (INTEGER, FLOAT)
+MISSING, INTEGER, FLOAT, NONFINITE, TEXT = "missing", "integer", "float", "nonfinite", "text"
+NUMBERS = (INTEGER, FLOAT, NONFINITE)
 
 _CELL = re.compile(
-    rf"(?P<integer>{numerals.INTEGER})"
-    rf"|(?P<float>{numerals.FINITE}|{numerals.WITH_COMMA}|(?i:{numerals.NAN}|{numerals.INFINITY})|{numerals.STARS})"
+    rf"(?P<integer>{numerals.INTEGER})|(?P<nonfinite>{numerals.NONFINITE})"
+    rf"|(?P<float>{numerals.FINITE}|{numerals.WITH_COMMA})"
 )
 _WORD = re.compile(r'[^\s,;|()\[\]"]+')
-_TOUCHING = re.compile(r"(?=.*\.)[-+]?[0-9.]++(?:[eEdD][-+]?[0-9]++)?(?:[-+][0-9.]++(?:[eEdD][-+]?[0-9]++)?)++")
 _BRACKETED_UNIT = r"\(.*\)|\[.*\]"
-_UNIT = rf"-|{UNIT_SYMBOL}(?:[/*.·-]\(?{UNIT_SYMBOL}\)?)*"
+# Each symbol is matched once and for all: `C` is a unit in two ways, and a chain of them would be tried in every mix.
+_SYMBOL = rf"(?>{UNIT_SYMBOL}(?=[/*.·)-]|$))"
+_UNIT = rf"-|{_SYMBOL}(?:[/*.·-]\(?{_SYMBOL}\)?)*+"
 
 
 def cell_type(cell: str) -> str:
     if match := _CELL.fullmatch(cell):
         return str(match.lastgroup)
-    return MISSING if cell in numerals.MISSING else TEXT
+    if cell in numerals.MISSING:
+        return MISSING
+    return FLOAT if cell[-1] in "ijm)" and numerals.to_complex(cell) is not None else TEXT
 
 
 def is_blank(line: str) -> bool:
@@ -39,19 +42,26 @@ def is_ruler(line: str) -> bool:
 
 def is_mostly_numbers(line: str) -> bool:
     words = [word for word in _WORD.findall(line) if word not in numerals.MISSING]
-    numbers = sum((_CELL.fullmatch(word) or _TOUCHING.fullmatch(word)) is not None and word[0] != "*" for word in words)
+    numbers = sum(map(_is_figure, words))
     return 2 * numbers > len(words)
 
 
-def holds_number(line: str, also_whole: bool) -> bool:
-    return any(
-        cell_type(word) in (NUMBERS if also_whole else (FLOAT,)) and word[0] != "*" for word in _WORD.findall(line)
+def _is_figure(word: str) -> bool:
+    """Stars are more often a banner's than a number's."""
+    if word[0] == "*":
+        return False
+    return _CELL.fullmatch(word) is not None or (
+        word[-1].isdigit() and re.fullmatch(numerals.TOUCHING, word) is not None
     )
 
 
+def holds_number(line: str) -> bool:
+    return any(map(_is_figure, _WORD.findall(line)))
+
+
 def has_vector(line: str) -> bool:
-    number = f"(?:{numerals.FINITE}|(?i:nan|-?inf))"
-    return ("(" in line or "[" in line) and bool(re.search(rf"[(\[] *{number}(?:[ ,]+{number})+ *[)\]]", line))
+    groups = (re.split("[ ,]+", inside.strip()) for inside in re.findall(r"[(\[]([^()\[\]]*+)[)\]]", line))
+    return any(len(members) > 1 and all(map(numerals.is_number, members)) for members in groups)
 
 
 def filled(cells: Sequence[str]) -> int:
@@ -67,12 +77,16 @@ def are_bracketed(cells: Sequence[str]) -> bool:
     return bool(given) and all(re.fullmatch(_BRACKETED_UNIT, cell) for cell in given)
 
 
+def is_unit(text: str) -> bool:
+    return re.fullmatch(_UNIT, text) is not None
+
+
 def unit_share(cells: Sequence[str]) -> float:
     """The share of the cells that look like units."""
     given = [cell for cell in cells if cell]
     if are_bracketed(given):
         return 1.0
-    return sum(re.fullmatch(_UNIT, cell) is not None for cell in given) / max(1, len(given))
+    return sum(map(is_unit, given)) / max(1, len(given))
 
 
 def bare_unit(cell: str) -> str:

@@ -46,6 +46,11 @@ class Layout(NamedTuple):
             return []
         return self.body.types[column][max(0, self.header.rows_from - self.body.start) :]
 
+    def cells(self, column: int) -> list[str]:
+        """Those of the sample, for a column that has `types`."""
+        assert self.body is not None
+        return [row[column] for row in self.body.rows[max(0, self.header.rows_from - self.body.start) :]]
+
     def fits(self, line: str) -> bool:
         """Whether a line could be one more row."""
         cells = self.splitter.split(line)

@@ -15,6 +15,7 @@ from gaugeblock.formats.cells import FORTRAN_EXPONENTS, Column, Converter, Numbe
 from gaugeblock.formats.text_table import grid, head
 from gaugeblock.formats.text_table.layout import Layout
 from gaugeblock.formats.text_table.splitters import BLANKS, Delimited
+from gaugeblock.vectors import LARGEST_EXACT_INTEGER, Array, are_integers
 
 _ARROW_TYPES = {head.INTEGER: pa.int64(), head.FLOAT: pa.float64(), head.TEXT: pa.string()}
 _NUMPY_TYPES = {head.INTEGER: np.int64, head.FLOAT: np.float64}
@@ -78,6 +79,8 @@ class Parser:
                     self._grid_failures += 1
                     self._suits_grid = self._grid_failures < _STRIKES
                     return None
+                if kind == head.FLOAT and _may_have_lost_digits(matrix, data):
+                    return None
                 columns.update(zip(names, map(Numbers, matrix), strict=True))
         return columns
 
@@ -86,10 +89,16 @@ class Parser:
         if self._strikes >= _STRIKES or (head.INTEGER in self._types.values() and _may_be_hexadecimal(data)):
             return None
         arrays = self._parse(data, rows, self._types, spare)
-        return arrays and {
-            name: array if kind == head.TEXT else Numbers(arrow.to_numpy(array, _NUMPY_TYPES[kind]), arrow.nulls(array))
-            for (name, kind), array in zip(self._types.items(), arrays.values(), strict=True)
-        }
+        if arrays is None:
+            return None
+        columns: dict[str, Column] = {}
+        for name, kind in self._types.items():
+            array = columns[name] = arrays[name]
+            if kind != head.TEXT:
+                columns[name] = Numbers(arrow.to_numpy(array, _NUMPY_TYPES[kind]), arrow.nulls(array))
+            if kind == head.FLOAT and _may_have_lost_digits(columns[name].values, data):
+                return None
+        return columns
 
     def careful(self, data: bytes, rows: int, where: Callable[[int], str]) -> dict[str, Column]:
         """For lines that are known to be rows."""
@@ -103,7 +112,7 @@ class Parser:
         before = dict(self._types), self._converter.decimal
         columns = self._converter.convert(strings, self._wanted, where)
         for name, column in columns.items():
-            if isinstance(column, Numbers) and column.values.dtype.kind == "f":
+            if isinstance(column, Numbers) and not are_integers(column.values):
                 self._types[name] = head.FLOAT
         self._strikes += before == (self._types, self._converter.decimal)
         return columns
@@ -129,6 +138,15 @@ class Parser:
         if any(arrow.parts(array)[1].size for array in arrays[len(types) : len(chosen)]):
             return None
         return dict(zip(types, arrays, strict=False))
+
+
+def _may_have_lost_digits(floats: Array, data: bytes) -> bool:
+    """Arrow rounds a long integer, and takes a number too large for a double for infinity."""
+    largest = max(np.fmax.reduce(floats, None, initial=0), -np.fmin.reduce(floats, None, initial=0))
+    if largest < LARGEST_EXACT_INTEGER:
+        return False
+    block = arrow.from_offsets(np.array([0, len(data)]), data)
+    return bool(np.isinf(largest) or arrow.matches(block, "(?:^|[^.0-9])[0-9]{16,}[^.0-9eE]")[0])
 
 
 def _may_be_hexadecimal(data: bytes) -> bool:

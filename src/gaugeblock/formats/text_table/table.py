@@ -11,7 +11,7 @@ from gaugeblock.errors import JobError
 from gaugeblock.formats import arrow
 from gaugeblock.formats import lines as line_reading
 from gaugeblock.formats.batch import Aside, Table
-from gaugeblock.formats.cells import Column, Converter, Numbers, Wanted, line_namer
+from gaugeblock.formats.cells import Column, Converter, Numbers, Wanted, first_text, line_namer
 from gaugeblock.formats.lines import Lines, Text
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.text_table import head
@@ -63,9 +63,11 @@ class TextTable(Table):
             if not head.is_blank(line) and (index not in header.lines or self._is_replaced(index)):
                 above = self.leading if self._may_be_data(index) else self.preamble
                 above.append(Aside(0, self._line_of(index), line.strip()))
-        for place, name in enumerate(layout.names if layout.body else ()):
-            if head.TEXT in (types := layout.types(place)) and layout.body:
-                self.known_text[name] = layout.body.rows[types.index(head.TEXT) - len(types)][place]
+        for place, name in enumerate(layout.names):
+            if head.TEXT in layout.types(place):
+                cell = first_text(arrow.from_texts(layout.cells(place)), self.decimal)
+                if cell is not None:
+                    self.known_text[name] = cell
 
     def _is_replaced(self, index: int) -> bool:
         """Whether this is the file's own line of names, and `read.names` gives others."""
@@ -85,7 +87,7 @@ class TextTable(Table):
         header, body = layout.header, layout.body
         if line.startswith(layout.marks):
             may_be_label = line[1:2].isalnum() or not (layout.splitter.is_blank_separated or header.lines)
-            is_marked_row = may_be_label and layout.fits(line) and head.holds_number(line, also_whole=True)
+            is_marked_row = may_be_label and layout.fits(line) and head.holds_number(line)
             # xvg's `@` lines only style a plot.
             return is_marked_row or (line[0] != "@" and head.is_mostly_numbers(line.lstrip("#%!/")))
         has_labels = body is not None and not all(body.numeric[layout.indent : layout.width])
@@ -94,7 +96,7 @@ class TextTable(Table):
             return has_labels or is_reordered or len(set(header.names)) < len(header.names)
         is_below_names = index > max(header.lines, default=-1)
         touches_rows = is_below_names and not any(map(head.is_blank, self._texts[index : self._first_row]))
-        return head.is_mostly_numbers(line) or (touches_rows and head.holds_number(line, also_whole=has_labels))
+        return head.is_mostly_numbers(line) or (touches_rows and head.holds_number(line))
 
     def _columns(self, wanted: Wanted) -> Iterator[tuple[int, dict[str, Column]]]:
         layout, sorter = self._layout, self._new_sorter()

@@ -9,6 +9,7 @@ from gaugeblock.formats.inventory import Excuse
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Term
 from gaugeblock.kinds.table.spec import TableSpec
+from gaugeblock.kinds.table.texts import holds_numbers
 from gaugeblock.names import find_name, listing, suggestion
 
 
@@ -45,8 +46,10 @@ class Columns:
         judged = self._judged(parts)
         self.unavailable = [name for name in self._shared if self._is_unavailable(name)]
         self.unavailable_text = [name for name in self.unavailable if name in text and name not in self.declared]
+        texts = {name: text[name] for name in judged if name in text and name not in self.unavailable}
+        self.with_inner_numbers = {name for name, example in texts.items() if holds_numbers(example)}
         self.texts = {
-            name: text[name] for name in judged if name in text and name not in (*self.declared, *self.unavailable)
+            name: texts[name] for name in texts if name in self.with_inner_numbers or name not in self.declared
         }
         self.numbers = sorted({*judged, *self.unavailable} - {*self.texts, *self.unavailable_text})
         self.numeric_by_content = [name for name in self.numbers if name not in self.declared]

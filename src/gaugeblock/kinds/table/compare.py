@@ -59,6 +59,7 @@ def _open(job: Job[TableSpec], ledger: Ledger) -> tuple[Table, list[Table]]:
     parts = ledger.accounts.open_actuals(job, Shape.ROWS, [their_names.get(name, name) for name in expected])
     for table in (reference, *parts):
         table.ignorable = spec.ignore_lines
+        table.is_verbatim = reference.is_typed and all(part.is_typed for part in parts)
     return reference, parts
 
 
@@ -66,11 +67,11 @@ def _compare_rows(job: Job[TableSpec], reference: Table, parts: list[Table], key
     columns = judge.columns
 
     def reference_rows() -> Batches:
-        batches = (keys.stamped(batch) for batch in reference.batches(columns.wanted))
+        batches = (keys.stamped(judge.prepared(batch, is_actual=False)) for batch in reference.batches(columns.wanted))
         return ahead(batches) if reference.is_large else batches
 
     def part_rows(part: Table) -> Batches:
-        batches = (judge.with_placeholders(batch) for batch in columns.batches_of(part))
+        batches = (judge.prepared(batch, is_actual=True) for batch in columns.batches_of(part))
         return ahead(batches) if part.is_large else batches
 
     actual = Parts(parts, part_rows, judge, job)

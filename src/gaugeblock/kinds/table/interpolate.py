@@ -56,7 +56,7 @@ def interpolate(reference: Batch, actual: Batch, keys: Keys, judge: RowJudge) ->
 def _axis(batch: Batch, name: str, side: str) -> Array:
     column = batch.columns[name]
     values = as_float(column.values)
-    if not np.isfinite(values).all() or column.missing_mask().any():
+    if values.dtype.kind == "c" or not np.isfinite(values).all() or column.missing_mask().any():
         raise JobError("nonfinite-result", f"the {side}'s {name!r} is not a finite number in every row")
     return values
 
@@ -92,6 +92,12 @@ def _brackets(wanted: Array, given: Array) -> tuple[Array, Array, Array]:
 def _between(column: Numbers, left: Array, right: Array, weight: Array) -> Numbers:
     if not weight.any():
         return column.select(left)
+    if column.values.dtype.kind == "c":
+        real, imaginary = (
+            _between(column._replace(values=part), left, right, weight)
+            for part in (column.values.real, column.values.imag)
+        )
+        return real._replace(values=real.values + 1j * imaginary.values)
     low, high = (as_float(column.values[rows]).astype(np.float64) for rows in (left, right))
     missing = None if column.missing is None else column.missing[left] | column.missing[right]
     # Beside a NaN, an infinity or stars there is no number to give, so that stands in its place.

@@ -62,6 +62,10 @@ class Keys:
     def _finite(self, batch: Batch, name: str) -> Array:
         """A numeric key's values. A blank is a key like any other, and stands apart from every number."""
         column: Numbers = batch.columns[name]
+        if column.values.dtype.kind == "c":
+            raise JobError(
+                "schema-mismatch", f"the key {name!r} holds a complex number, which 'key_tolerances' cannot pair"
+            )
         values = as_float(column.values).astype(np.float64, copy=False)
         if not (np.isfinite(values) | column.missing_mask()).all():
             raise JobError("nonfinite-result", f"the numeric key {name!r} holds a NaN or an infinity")

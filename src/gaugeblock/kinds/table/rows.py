@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,8 +10,10 @@ from gaugeblock import numerals
 from gaugeblock.formats import arrow
 from gaugeblock.formats.batch import Batch
 from gaugeblock.formats.cells import Numbers
+from gaugeblock.judge.assumptions import WrongAssumptionError
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Piece, Term
+from gaugeblock.kinds.table import texts
 from gaugeblock.kinds.table.columns import Columns
 from gaugeblock.placeholders import Placeholders
 from gaugeblock.result import Classification
@@ -20,6 +23,12 @@ _NOT_UNAVAILABLE: tuple[tuple[str, Classification, str], ...] = (
     (numerals.FINITE, "schema-mismatch", "declared unavailable, but it holds a number"),
     (numerals.STARS, "nonfinite-result", "a number overflowed its field"),
 )
+
+
+class DateKeys(NamedTuple):
+    """Key columns that hold dates. They are respelled only once a row has found no partner as it is written."""
+
+    names: frozenset[str] = frozenset()
 
 
 class RowJudge:
@@ -32,6 +41,7 @@ class RowJudge:
         self._judged_as_integers: set[str] = set()
         self._unpaired: dict[tuple[object, ...], str] = {}
         self._has_hinted = False
+        self._date_keys = ledger.assumptions.of(DateKeys).names
         tolerances = [columns.spec.tolerance, *columns.spec.tolerances.values()]
         self._spans_terms = any(each.form.spans_term for each in tolerances if each)  # then even equal values count
         self._declared = set(columns.declared)
@@ -43,12 +53,19 @@ class RowJudge:
         """Whether a column that began as integers, and was held to being equal, turned out to have fractions."""
         return bool(self._judged_as_integers & self.fractional)
 
-    def with_placeholders(self, actual: Batch) -> Batch:
-        for name, column in actual.columns.items() if self._placeholders else ():
-            if self._placeholders and not isinstance(column, Numbers):
-                codes, texts = arrow.encode(column)
-                actual.columns[name] = arrow.take(arrow.from_texts([self._placeholders.apply(t) for t in texts]), codes)
-        return actual
+    def prepared(self, batch: Batch, is_actual: bool) -> Batch:
+        """With placeholders in the actual's text, and with dates in one spelling where rows cannot pair otherwise."""
+        spec = self.columns.spec
+        stated = (spec.read if is_actual else spec.reference_reading).dates
+        for name, column in batch.columns.items():
+            if isinstance(column, Numbers):
+                continue
+            if is_actual and self._placeholders:
+                column = texts.rewritten(column, self._placeholders.apply)
+            if spec.read.dates or spec.reference_reading.dates or name in self._date_keys:
+                column = texts.with_dates_alike(column, stated)
+            batch.columns[name] = column
+        return batch
 
     def place(self, batch: Batch, row: int) -> str:
         keys = [*self.columns.keys, *filter(None, [self.columns.interpolated])]
@@ -68,8 +85,16 @@ class RowJudge:
         self.labels(reference, actual, prefix)
         for name, example in columns.texts.items():
             ledger.count(len(reference))
-            why = f"{name} is text, as the reference holds {example[:40]!r} there, so its cells must be equal"
-            self._texts(name, reference, actual, place, "content-mismatch", why)
+            first, second = reference.columns[name], actual.columns[name]
+            if name in columns.with_inner_numbers:
+                inner = texts.InnerNumbers(name, first, second)
+                for piece in inner.pieces(reference.position_array(), place):
+                    ledger.judge(piece)
+                why = f"{name} differs in more than its numbers"
+                self._fail_cells(name, inner.unlike, reference, actual, place, "content-mismatch", why)
+            elif not first.equals(second):
+                why = f"{name} is text, as the reference holds {example[:40]!r} there, so its cells must be equal"
+                self._fail_cells(name, texts.unlike(first, second), reference, actual, place, "content-mismatch", why)
         for name, batch in product(columns.unavailable_text, (reference, actual)):
             for pattern, fault, problem in _NOT_UNAVAILABLE:
                 if (found := arrow.matches(batch.columns[name], f"^(?:{pattern})$")).any():
@@ -81,11 +106,13 @@ class RowJudge:
         self.ledger.accounts.compared("row", reference=len(reference), actual=len(actual))
 
     def labels(self, reference: Batch, actual: Batch, prefix: str = "") -> None:
+        def place(row: int) -> str:
+            return prefix + self.place(reference, row)
+
         for name in self.columns.labels:
-            fault: Classification = "unit-or-coordinate-mismatch"
-            self._texts(
-                name, reference, actual, lambda row: prefix + self.place(reference, row), fault, f"{name} differs"
-            )
+            if not reference.columns[name].equals(actual.columns[name]):
+                rows = np.flatnonzero(differing(reference.columns[name], actual.columns[name]))
+                self._fail_cells(name, rows, reference, actual, place, "unit-or-coordinate-mismatch", f"{name} differs")
 
     def agree(self, reference: Batch, actual: Batch) -> Array:
         """Per row, whether it would pass. Nothing is recorded."""
@@ -94,10 +121,11 @@ class RowJudge:
         for piece in self._pieces(reference, actual, str):
             agreeing &= self.ledger.agrees(piece)
         for name in (*self.columns.labels, *self.columns.texts):
-            agreeing &= ~differing(reference.columns[name], actual.columns[name])
+            agreeing[texts.unlike(reference.columns[name], actual.columns[name])] = False
         return agreeing
 
     def unpaired(self, batch: Batch, is_missing: bool, why: str = "") -> None:
+        self._notice_dates(batch)
         if is_missing:
             self.ledger.rows_unpaired(missing=len(batch))
         else:
@@ -111,6 +139,16 @@ class RowJudge:
             for component in arrow.encode(batch.columns[self.columns.component])[1]:
                 self.ledger.rules.of(Term(component))
 
+    def _notice_dates(self, unpaired: Batch) -> None:
+        keys = {
+            name: unpaired.cell(name, 0) for name in self.columns.keys if self.columns.wanted[name] and len(unpaired)
+        }
+        date_keys = {name for name, cell in keys.items() if texts.is_date(cell)}
+        if not date_keys <= self._date_keys:
+            raise WrongAssumptionError(DateKeys(self._date_keys | date_keys))
+        if any(map(texts.needs_a_date_format, keys.values())):
+            self.ledger.hint(texts.DATES_REMEDY)
+
     def _note_spelling(self, key: str) -> None:
         meaning = tuple(
             part.casefold() if (number := numerals.to_number(part)) is None else number for part in key.split("|")
@@ -120,12 +158,18 @@ class RowJudge:
             remedy = "keys are text; 'key_tolerances' makes one numeric"
             self.ledger.hint(f"the keys {other} and {key} differ only in how they are written ({remedy})")
 
-    def _texts(
-        self, name: str, reference: Batch, actual: Batch, place: Callable[[int], str], fault: Classification, why: str
+    def _fail_cells(
+        self,
+        name: str,
+        rows: Array,
+        reference: Batch,
+        actual: Batch,
+        place: Callable[[int], str],
+        fault: Classification,
+        why: str,
     ) -> None:
-        if reference.columns[name].equals(actual.columns[name]):
-            return
-        rows = np.flatnonzero(differing(reference.columns[name], actual.columns[name]))
+        if len(rows) and any(texts.needs_a_date_format(side.cell(name, int(rows[0]))) for side in (reference, actual)):
+            self.ledger.hint(texts.DATES_REMEDY)
 
         def cells(row: int) -> tuple[str, str, str]:
             return place(row), reference.cell(name, row), actual.cell(name, row)

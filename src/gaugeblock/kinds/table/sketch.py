@@ -16,13 +16,13 @@ from gaugeblock.kinds.gaps import Gaps
 from gaugeblock.kinds.sketch import Sketch, Wishes
 from gaugeblock.names import find_name, term_matches
 from gaugeblock.storage.source import Source
-from gaugeblock.vectors import Array
+from gaugeblock.vectors import Array, are_integers
 
 _TITLE_LINES = 12
 _MOST_KEYS = 10
 # A number that is set to something, or has many digits, is a result; `version 2.0` in a title is not.
 _RESULT = re.compile(r"[=:]\s*[-+]?\d*\.\d+(?![\d.])|(?<![\w.])\d*\.(?:\d{3,}|\d+[eEdD][-+]?\d+)(?![\w.])")
-_FRACTION = rf"^(?:[-+]?[0-9]*\.[0-9]+(?:[eEdD][-+]?[0-9]+)?|(?i:{numerals.NAN}))$"
+_FRACTION = rf"^(?:{numerals.WITH_POINT}|(?i:{numerals.NAN}))$"
 
 
 class Survey:
@@ -48,7 +48,7 @@ class Survey:
                     cells = column[:1] if fingerprints.constant(column) else column
                     self.is_mixed |= name != component and bool(arrow.matches(cells, _FRACTION).any())
                     continue
-                if column.values.dtype.kind == "f":
+                if not are_integers(column.values):
                     self.fractional.add(name)
                 side = Side.of(*column)
                 self.gaps.note(name, side)

@@ -1,8 +1,10 @@
 """Tables that do not fit in memory: Arrow's dataset writer parts both sides by fingerprint into temporary files."""
 
+import struct
 import tempfile
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -87,7 +89,7 @@ def _to_arrow(batch: Batch) -> Any:
             continue
         values = column.values
         stored = (
-            arrow.from_texts([str(value) for value in values]) if values.dtype == object else arrow.from_numpy(values)
+            arrow.from_texts(list(map(_spelled, values))) if values.dtype.kind in "Oc" else arrow.from_numpy(values)
         )
         arrays[f"{values.dtype.name}:{name}"] = stored
         if column.missing is not None:
@@ -104,8 +106,21 @@ def _from_arrow(table: Any) -> Batch:
         kind, _, name = stored_name.partition(":")
         if kind == "missing":
             batch.columns[name] = batch.columns[name]._replace(missing=arrow.to_mask(array))
-        elif kind == "object":
-            batch.columns[name] = Numbers(np.array([int(text) for text in array.to_pylist()], object))
+        elif kind == "object" or kind.startswith("complex"):
+            batch.columns[name] = Numbers(np.array(list(map(_unspelled, array.to_pylist())), kind))
         else:
             batch.columns[name] = array if kind == "text" else Numbers(arrow.to_numpy(array, kind))
     return batch
+
+
+def _spelled(number: Any) -> str:
+    """A number that Arrow has no type for. A float goes by its bits, which may mark an overflow."""
+    if isinstance(number, float):
+        return f"f{struct.pack('d', number).hex()}"
+    return f"{'i' if isinstance(number, int) else 'd' if isinstance(number, Decimal) else 'c'}{number}"
+
+
+def _unspelled(text: str) -> Any:
+    if text[0] == "f":
+        return struct.unpack("d", bytes.fromhex(text[1:]))[0]
+    return {"i": int, "d": Decimal, "c": complex}[text[0]](text[1:])

@@ -7,6 +7,9 @@ from gaugeblock.formats.batch import Aside, Table
 from gaugeblock.formats.lines import Lines
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.table.spec import TableSpec
+from gaugeblock.kinds.text.edits import edited, note_edits
+from gaugeblock.kinds.text.lines import LineComparison
+from gaugeblock.kinds.text.terms import Blocks
 from gaugeblock.run.job import Job
 
 
@@ -43,18 +46,21 @@ def compare_asides(
 ) -> None:
     if not reference and not actual:
         return
-    from gaugeblock.kinds.text.lines import LineComparison
-
-    comparison = LineComparison(job.spec, job.replacements, ledger, has_terms=True)
+    comparison = LineComparison(job.spec, ledger, "other line", has_terms=False)
     first, second = (
-        comparison.prepare(Lines.of([aside.text for aside in side], range(len(side))), side is actual)
+        comparison.lexed(
+            edited(
+                Lines.of([aside.text for aside in side], range(len(side))), job.spec, job.replacements, side is actual
+            ),
+            Blocks((), comparison.headings),
+        )
         for side in (reference, actual)
     )
     kept = [[side[n] for n in lexed.line_numbers.tolist()] for side, lexed in ((reference, first), (actual, second))]
     first.line_numbers[:], second.line_numbers[:] = ([aside.line for aside in side] for side in kept)
     with ledger.uncounted():
         comparison.whole(first, second)
-    comparison.finish()
+    note_edits(job.spec, ledger)
     if by_place and first.skeletons.equals(second.skeletons):
         for ours, theirs in zip(*kept, strict=True):
             if ours.rows_before != theirs.rows_before:

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from gaugeblock.formats import Shape
 from gaugeblock.formats.ahead import ahead
-from gaugeblock.formats.lexer import Lexed
-from gaugeblock.formats.lines import Text
+from gaugeblock.formats.lexed import Lexed
+from gaugeblock.formats.lines import Lines, Text
 from gaugeblock.judge.assumptions import WrongAssumptionError
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.restart import Restart
+from gaugeblock.kinds.text.edits import edited, note_edits, with_decimal_points
 from gaugeblock.kinds.text.lines import LineComparison
 from gaugeblock.kinds.text.spec import TextSpec
+from gaugeblock.kinds.text.terms import Blocks
 from gaugeblock.run.job import Job
 from gaugeblock.vectors import Array
 
@@ -24,29 +26,43 @@ class Assumed(NamedTuple):
     in_step: bool = True  # the two sides have the same lines but for their numbers, so they stream
 
 
+class _Side:
+    """One file's lines, edited and lexed, on a thread of their own if there are many."""
+
+    def __init__(self, text: Text, is_actual: bool, job: Job[TextSpec], comparison: LineComparison) -> None:
+        self._text, self._is_actual, self._job, self._comparison = text, is_actual, job, comparison
+        self.label, self.has_content, self.dropped = str(text.source), False, 0
+        # The reference tells the blocks. At a restart's joint, the earlier part stands for it.
+        is_needed = not is_actual or len(job.actuals) > 1
+        self._blocks = Blocks(job.spec.headings, comparison.headings) if is_needed else None
+
+    def blocks(self) -> Generator[Lexed, None, None]:
+        lexed = (self._lexed(block) for block in self._text.blocks(_BLOCK_BYTES))
+        return ahead(lexed) if self._text.source.size() > _WORTH_A_THREAD else lexed
+
+    def _lexed(self, block: Lines) -> Lexed:
+        self.has_content = self.has_content or not block.data.isspace()
+        kept = edited(block, self._job.spec, self._job.replacements, self._is_actual)
+        self.dropped += len(block.numbers) - len(kept.numbers)
+        return self._comparison.lexed(with_decimal_points(kept, self._text.read.decimal), self._blocks)
+
+
 def compare(job: Job[TextSpec], ledger: Ledger) -> None:
-    comparison = LineComparison(job.spec, job.replacements, ledger)
-    reference: Text = ledger.accounts.open_reference(job, Shape.LINES)
-    parts: list[Text] = ledger.accounts.open_actuals(job, Shape.LINES)
-
-    def blocks(text: Text) -> Generator[Lexed, None, None]:
-        lexed = (comparison.prepare(block, is_actual=text is not reference) for block in text.blocks(_BLOCK_BYTES))
-        return ahead(lexed) if text.source.size() > _WORTH_A_THREAD else lexed
-
-    def joined_parts() -> Generator[Lexed, None, None]:
-        wholes = ((str(part.source), Lexed.joined(list(blocks(part)))) for part in parts)
-        for part, repeats in _Restart(comparison).joined(wholes):
-            yield part.slice(repeats, part.lines)
-
-    with (
-        closing(blocks(reference)) as first,
-        closing(blocks(parts[0]) if len(parts) == 1 else joined_parts()) as second,
-    ):
+    comparison = LineComparison(job.spec, ledger, "line", has_terms=True)
+    reference = _Side(ledger.accounts.open_reference(job, Shape.LINES), False, job, comparison)
+    parts = [_Side(text, True, job, comparison) for text in ledger.accounts.open_actuals(job, Shape.LINES)]
+    actual = parts[0].blocks() if len(parts) == 1 else _Restart(comparison).blocks(parts)
+    with closing(reference.blocks()) as first, closing(actual) as second:
         if not ledger.assumptions.of(Assumed).in_step:
-            comparison.whole(Lexed.joined(list(first)), Lexed.joined(list(second)))
+            for removed, added in comparison.whole(Lexed.joined(list(first)), Lexed.joined(list(second))):
+                ledger.rows_unpaired(max(0, len(removed) - len(added)), max(0, len(added) - len(removed)))
         elif not _in_lockstep(first, second, comparison):
             raise WrongAssumptionError(Assumed(in_step=False))
-    comparison.finish()
+    if any(side.has_content for side in (reference, *parts)):
+        ledger.saw_content()
+    ledger.accounts.compared("line", reference=reference.dropped, actual=sum(part.dropped for part in parts))
+    ledger.rules.note_matches("headings", comparison.headings.matched)
+    note_edits(job.spec, ledger)
 
 
 def _in_lockstep(references: Iterator[Lexed], actuals: Iterator[Lexed], comparison: LineComparison) -> bool:
@@ -56,7 +72,7 @@ def _in_lockstep(references: Iterator[Lexed], actuals: Iterator[Lexed], comparis
     while reference is not None and actual is not None:
         count = min(reference.lines, actual.lines)
         first, second = reference.slice(0, count), actual.slice(0, count)
-        if not first.skeletons.equals(second.skeletons):
+        if not comparison.forms(first).equals(comparison.forms(second)):
             return False
         comparison.paired(first, second)
         reference = reference.slice(count, reference.lines) if count < reference.lines else next(references, None)
@@ -68,6 +84,10 @@ class _Restart(Restart[Lexed]):
     def __init__(self, comparison: LineComparison) -> None:
         super().__init__(comparison.ledger)
         self._comparison = comparison
+
+    def blocks(self, parts: list[_Side]) -> Generator[Lexed, None, None]:
+        for part, repeats in self.joined((part.label, Lexed.joined(list(part.blocks()))) for part in parts):
+            yield part.slice(repeats, part.lines)
 
     def length(self, part: Lexed) -> int:
         return part.lines

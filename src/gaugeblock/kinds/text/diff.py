@@ -6,7 +6,8 @@ import numpy as np
 from rapidfuzz.distance import Indel
 
 from gaugeblock.formats import arrow, fingerprints
-from gaugeblock.formats.lexer import Lexed
+from gaugeblock.formats.arrow import Strings
+from gaugeblock.formats.lexed import Lexed
 from gaugeblock.vectors import Array
 
 _WINDOW = 4000  # lines; keeps the cost linear, and is how long an insertion may be and still be seen as one
@@ -15,12 +16,14 @@ _KEPT_BITS = np.uint64(0xFFFF_F000_0000_0000)  # sign, exponent and between two 
 Run = tuple[int, int, int]  # start in the reference, start in the actual, length
 
 
-def align(reference: Lexed, actual: Lexed) -> tuple[Array, Array, list[tuple[range, range]]]:
-    """The indices of the lines that pair up with equal skeletons, and the stretches between that do not.
+def align(
+    reference: Lexed, actual: Lexed, ours: Strings, theirs: Strings
+) -> tuple[Array, Array, list[tuple[range, range]]]:
+    """The indices of the lines that pair up with equal forms (`ours`, `theirs`), and the stretches between that do not.
 
-    Many lines of a log have one skeleton, so their rough values pair them first and the skeletons pair the rest.
+    Many lines of a log have one form, so their rough values pair them first and the forms pair the rest.
     """
-    shapes = [np.broadcast_to(fingerprints.of_strings(side.skeletons), side.lines) for side in (reference, actual)]
+    shapes = [np.broadcast_to(fingerprints.of_strings(forms), len(forms)) for forms in (ours, theirs)]
     rough = [shape + _rough_values(side) for shape, side in zip(shapes, (reference, actual), strict=True)]
     runs: list[Run] = []
     i = j = 0
@@ -28,7 +31,7 @@ def align(reference: Lexed, actual: Lexed) -> tuple[Array, Array, list[tuple[ran
         runs += [*_common_runs(shapes[0][i : run[0]], shapes[1][j : run[1]], i, j), run]
         i, j = run[0] + run[2], run[1] + run[2]
     first, second = (np.concatenate([np.arange(run[side], run[side] + run[2]) for run in runs]) for side in (0, 1))
-    confirmed = arrow.equal(arrow.take(reference.skeletons, first), arrow.take(actual.skeletons, second))
+    confirmed = arrow.equal(arrow.take(ours, first), arrow.take(theirs, second))
     first, second = first[confirmed], second[confirmed]
 
     old, new = np.concatenate([[-1], first, [reference.lines]]), np.concatenate([[-1], second, [actual.lines]])

@@ -1,81 +1,68 @@
 """Comparing lines: their numbers by the judge, the rest as text. Used for logs and for the lines around a table."""
 
 import re
-from collections.abc import Iterator, Mapping
-from itertools import compress, zip_longest
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
 from gaugeblock.formats import arrow
-from gaugeblock.formats.lexer import NUMBER_MARK, Lexed, lex
+from gaugeblock.formats.arrow import Strings
+from gaugeblock.formats.lexed import NO_BLOCK, NUMBER_MARK, Lexed
+from gaugeblock.formats.lexer import lex
 from gaugeblock.formats.lines import Lines
 from gaugeblock.judge.ledger import Ledger
-from gaugeblock.judge.piece import Piece, Term
+from gaugeblock.judge.piece import Piece
 from gaugeblock.kinds.text.spec import TextRules
-from gaugeblock.names import counted, listing
-from gaugeblock.placeholders import Placeholders
+from gaugeblock.kinds.text.terms import Blocks, Headings, lone_terms
+from gaugeblock.names import counted
+from gaugeblock.result import Classification
 from gaugeblock.vectors import Array
 
-_TERM = Term("text")
-_STARS_OR_NUMBERS = re.compile(rf" ?(?:\*\*+|{NUMBER_MARK.decode()})(?: ?(?:\*\*+|{NUMBER_MARK.decode()}))* ?")
+_STARS_OR_NUMBERS = re.compile(rf"(?: ?+(?:\*\*++|{NUMBER_MARK}))++ ?")
+
+
+class _Sort(NamedTuple):
+    """Numbers that are judged in one way."""
+
+    numbers: Array
+    in_block: bool = False
+    are_integers: bool = False  # on both sides
+    sets_peak: bool = True
 
 
 class LineComparison:
-    def __init__(
-        self, spec: TextRules, replacements: Mapping[str, str], ledger: Ledger, has_terms: bool = False
-    ) -> None:
-        """`has_terms`: the names in `tolerances` are a table's columns, and say nothing of these lines."""
-        self.ledger, self._spec = ledger, spec
-        self._with_numbers = spec.tolerance is not None or bool(spec.tolerances and not has_terms)
-        self._has_terms = has_terms
-        self._placeholders = Placeholders(replacements, spec.replace_patterns)
+    def __init__(self, spec: TextRules, ledger: Ledger, part: str, has_terms: bool) -> None:
+        """`part` is what the inventories call these lines. Without `has_terms`, the contract cannot name them."""
+        self.ledger, self._part, self._is_nameable = ledger, part, has_terms
+        self._is_tolerant = spec.tolerance is not None or (has_terms and bool(spec.tolerances))
+        needs_terms = spec.nonfinite != "fail" or any(key != "read" for key, _ in spec.must_match())
+        self._reads_numbers = self._is_tolerant or (has_terms and needs_terms)
+        self.headings = Headings()
         self._judged = 0
-        self._has_content = False
-        self._dropped = {False: 0, True: 0}  # by `ignore_lines`, from the reference and from the actual
 
-    def prepare(self, lines: Lines, is_actual: bool) -> Lexed:
-        spec = self._spec
-        self._has_content = self._has_content or (bool(lines.data) and not lines.data.isspace())
-        if is_actual and self._placeholders:
-            texts = [self._placeholders.apply(text).replace("\n", " ") for text in lines.texts()]
-            lines = Lines.of(texts, lines.numbers)
-        if spec.ignore_lines or spec.mask:
-            texts, numbers = lines.texts(), lines.number_array()
-            for pattern in map(re.compile, spec.ignore_lines):
-                kept = [match is None for match in map(pattern.search, texts)]
-                texts, numbers = list(compress(texts, kept)), numbers[np.array(kept, bool)]
-            for pattern in map(re.compile, spec.mask):
-                texts = [pattern.sub("", text) for text in texts]
-            self._dropped[is_actual] += len(lines.numbers) - len(texts)
-            lines = Lines.of(texts, numbers)
-        if (spec.read if is_actual else spec.reference_reading).decimal == ",":
-            lines = lines._replace(data=re.sub(rb"(?<=[0-9]),(?=[0-9])", b".", lines.data))
-        return lex(lines, self._with_numbers)
+    def lexed(self, lines: Lines, blocks: Blocks | None) -> Lexed:
+        lexed = lex(lines, self._reads_numbers)
+        return blocks.assign(lexed) if blocks and self._reads_numbers else lexed
 
-    def finish(self) -> None:
-        if not self._has_terms:
-            self.ledger.rules.of(_TERM)
-            if self._has_content:
-                self.ledger.saw_content()
-            self.ledger.accounts.compared("line", reference=self._dropped[False], actual=self._dropped[True])
-        for key, what in (("ignore_lines", "lines that match"), ("mask", "text that matches")):
-            if patterns := getattr(self._spec, key):
-                self.ledger.leave_out(f"{what} {listing(patterns)}", key)
+    def forms(self, lines: Lexed) -> Strings:
+        """What must be equal in two lines for their numbers to be judged."""
+        return lines.skeletons if self._is_tolerant else lines.written
 
     def paired(self, reference: Lexed, actual: Lexed, prefix: str = "") -> None:
-        """Lines with equal skeletons."""
+        """Lines with equal forms. With a prefix, both are the actual's, at a restart's joint."""
         has_number = np.diff(reference.first) > 0
         is_blank = arrow.lengths(arrow.trim(reference.skeletons)) == 0
         self.ledger.count(int(np.count_nonzero(~has_number & ~is_blank)))
         self.ledger.rows_paired(reference.lines)
-        if not self._has_terms:
-            self.ledger.accounts.compared("line", reference=0 if prefix else reference.lines, actual=actual.lines)
+        self.ledger.accounts.compared(self._part, reference=0 if prefix else reference.lines, actual=actual.lines)
         for piece in self._pieces(reference, actual, prefix):
             self.ledger.judge(piece)
         self._judged += len(reference.values)
 
     def agree(self, reference: Lexed, actual: Lexed) -> Array:
-        agreeing = arrow.equal(reference.skeletons, actual.skeletons).copy()
+        agreeing = arrow.equal(self.forms(reference), self.forms(actual)).copy()
         alike = np.flatnonzero(agreeing)
         reference, actual = reference.take(alike), actual.take(alike)
         for piece in self._pieces(reference, actual, ""):
@@ -84,46 +71,72 @@ class LineComparison:
         return agreeing
 
     def _pieces(self, reference: Lexed, actual: Lexed, prefix: str) -> Iterator[Piece]:
+        line_of = np.repeat(np.arange(reference.lines), np.diff(reference.first))
+        in_block = reference.blocks[line_of] != NO_BLOCK
         both_whole = reference.is_integer & actual.is_integer
-        yield self._piece(reference.values, actual.values, np.flatnonzero(~both_whole), reference, actual, prefix)
-        yield self._piece(reference.integers, actual.integers, np.flatnonzero(both_whole), reference, actual, prefix)
+        fractions = ~reference.is_integer
+        sorts = (
+            _Sort(in_block & fractions, in_block=True),
+            _Sort(in_block & ~fractions & ~both_whole, in_block=True, sets_peak=False),
+            _Sort(in_block & both_whole, in_block=True, are_integers=True),
+            _Sort(~in_block & ~both_whole),
+            _Sort(~in_block & both_whole, are_integers=True),
+        )
+        for sort in sorts:
+            if sort.numbers.any():
+                yield self._piece(sort, line_of, reference, actual, prefix)
 
-    def _piece(self, first: Array, second: Array, chosen: Array, reference: Lexed, actual: Lexed, prefix: str) -> Piece:
-        def line_of(row: int) -> int:
-            return int(np.searchsorted(reference.first, chosen[row], "right")) - 1
+    def _piece(self, sort: _Sort, line_of: Array, reference: Lexed, actual: Lexed, prefix: str) -> Piece:
+        chosen = np.flatnonzero(sort.numbers)
+        line_of = line_of[chosen]
 
         def quote(row: int) -> str:
-            return " ".join(reference.written[line_of(row)].as_py()[:1000].split())[:120]
+            return " ".join(reference.written[line_of[row]].as_py()[:1000].split())[:120]
 
         def place(row: int) -> str:
-            line = line_of(row)
+            line = line_of[row]
             count, nth = reference.first[line + 1] - reference.first[line], chosen[row] - reference.first[line] + 1
             where = _line_place(int(reference.line_numbers[line]), int(actual.line_numbers[line]))
             return f"{prefix}{where}, number {nth}" if count > 1 else prefix + where
 
-        term = Term(_TERM.name, is_nameable=not self._has_terms)
-        return Piece(
-            [term], first[chosen][np.newaxis], second[chosen][np.newaxis], chosen + self._judged, place, quote=quote
+        if sort.in_block:
+            # A block's integers number its nodes or modes, and its tolerance is not meant for those.
+            is_nameable = self._is_nameable and (not sort.are_integers or self.ledger.spec.integers == "tolerant")
+            labels, terms = self.headings.terms(reference.blocks[line_of], is_nameable)
+        else:
+            labels, terms = lone_terms(reference, line_of, chosen, self._is_nameable)
+        first, second = (
+            side.integers[chosen] if sort.are_integers else side.exact_values(chosen) for side in (reference, actual)
         )
+        piece = Piece(terms, first[np.newaxis], second[np.newaxis], chosen + self._judged, place, labels, quote=quote)
+        piece.tolerant, piece.sets_peak = not sort.are_integers, sort.sets_peak
+        piece.stands_alone = sort.are_integers or not sort.in_block
+        return piece
 
-    def whole(self, reference: Lexed, actual: Lexed, prefix: str = "") -> None:
-        """Lines that may not correspond one to one."""
-        if reference.skeletons.equals(actual.skeletons):
+    def align(self, reference: Lexed, actual: Lexed) -> tuple[Array, Array, list[tuple[range, range]]]:
+        from gaugeblock.kinds.text.diff import align  # its library is slow to import, and a pass seldom needs it
+
+        return align(reference, actual, self.forms(reference), self.forms(actual))
+
+    def whole(self, reference: Lexed, actual: Lexed, prefix: str = "") -> list[tuple[range, range]]:
+        """Lines that may not correspond one to one. Returns the stretches of each side that found no partner."""
+        if self.forms(reference).equals(self.forms(actual)):
             self.paired(reference, actual, prefix)
-            return
-        from gaugeblock.kinds.text.diff import align
-
-        first, second, hunks = align(reference, actual)
+            return []
+        first, second, hunks = self.align(reference, actual)
         self.paired(reference.take(first), actual.take(second), prefix)
         for removed, added in hunks:
             self._report(reference, actual, removed, added, prefix)
-        if not self._has_terms:
-            for removed, added in hunks:
-                self.ledger.rows_unpaired(max(0, len(removed) - len(added)), max(0, len(added) - len(removed)))
+        return hunks
 
     def _report(self, reference: Lexed, actual: Lexed, removed: range, added: range, prefix: str) -> None:
         count = max(len(removed), len(added))
         self.ledger.count(count)
+        had, has = (
+            side.first[lines.stop] - side.first[lines.start] for side, lines in ((reference, removed), (actual, added))
+        )
+        if has < had and len(added) >= len(removed):
+            self.ledger.lose(f"numbers from line {reference.line_numbers[removed.start]} on")
         has_stars = len(removed) == len(added) and "**" in "".join(
             actual.skeletons[added.start : added.stop].to_pylist()
         )
@@ -135,22 +148,17 @@ class LineComparison:
                 None if old is None else int(reference.line_numbers[old]),
                 None if new is None else int(actual.line_numbers[new]),
             )
-            if before is None or after is None:
-                side, lines = (
-                    ("only in", len(added) - len(removed))
-                    if before is None
-                    else ("missing from", len(removed) - len(added))
-                )
-                self.ledger.fail(
-                    "content-mismatch", f"{counted(lines, 'line')} {side} the actual", place, None, before, after, 1
-                )
+            fault: Classification = "content-mismatch"
+            if before is None:
+                problem = f"{counted(len(added) - len(removed), 'line')} only in the actual"
+            elif after is None:
+                problem = f"{counted(len(removed) - len(added), 'line')} missing from the actual"
             elif _is_overflow(reference.skeletons[old].as_py(), actual.skeletons[new].as_py()):
-                self.ledger.fail("nonfinite-result", "stars stand in place of a number", place, None, before, after, 1)
+                fault, problem = "nonfinite-result", "stars stand in place of a number"
             else:
-                how = "" if self._with_numbers else " (with no tolerance, numbers too are compared as text)"
-                self.ledger.fail(
-                    "content-mismatch", f"the text differs{how}", place, None, *_from_difference(before, after), 1
-                )
+                how = "" if self._is_tolerant else " (with no tolerance, numbers too are compared as text)"
+                problem, (before, after) = f"the text differs{how}", _from_difference(before, after)
+            self.ledger.fail(fault, problem, place, None, before, after, 1)
         if count > listed:
             self.ledger.fail("content-mismatch", "more lines differ", values=count - listed)
 

@@ -29,3 +29,8 @@ class TextSpec(TextRules):
     """Any log or report. With a tolerance, its numbers are judged by it and the rest must be equal."""
 
     takes_parts = reads_on_threads = True
+
+    headings: Regexes = []
+
+    def must_match(self) -> set[tuple[str, str]]:
+        return super().must_match() | {("headings", pattern) for pattern in self.headings}

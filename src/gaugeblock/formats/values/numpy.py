@@ -7,7 +7,7 @@ from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.storage.memory import Value
 
 
-def open_array(request: Request) -> Opened[Dataset]:
+def open_arrays(request: Request) -> Opened[Dataset]:
     assert isinstance(request.source, Value)
     dataset = Dataset()
     dataset.add_whole(SOLE_NAME, np.asanyarray(request.source.value))

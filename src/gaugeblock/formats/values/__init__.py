@@ -1,0 +1,1 @@
+"""Values in memory, and the files in which the fixture stores them."""

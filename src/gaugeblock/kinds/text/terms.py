@@ -1,0 +1,111 @@
+"""The terms of a text: each block of rows under a heading, and each number within a line of words."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from threading import Lock
+
+import numpy as np
+
+from gaugeblock import numerals
+from gaugeblock.formats import arrow
+from gaugeblock.formats.arrow import Strings
+from gaugeblock.formats.lexed import NO_BLOCK, NUMBER_MARK, Lexed
+from gaugeblock.judge.piece import LazyTerms, Term
+from gaugeblock.vectors import Array
+
+_UNHEADED = "text"  # the name of the rows above the first heading
+_LONGEST_NAME = 200
+_WORD = r"\pL"
+# A row may carry a label or two, such as an atom's or an element set's, if three of its numbers stand together.
+_LABELS_AT_MOST = r"^[^\pL=:]*(?:\pL[^\s\x00=:]*[^\pL=:]*){1,2}$"
+_THREE_NUMBERS = r"\x00[^\pL\x00]*\x00[^\pL\x00]*\x00"
+_NUMBER_IN_A_HEADING = rf"(?<![\w.])[-+]?{numerals.DIGITS}(?:[eEdD][-+]?[0-9]+)?"
+
+
+class Headings:
+    """Those of all the blocks of one comparison, by the blocks' numbers."""
+
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+        self._lock = Lock()  # each file is read on a thread of its own
+        self.matched: set[str] = set()  # of the contract's patterns
+
+    def add(self, lines: list[str]) -> Array:
+        with self._lock:
+            self._lines += lines
+            return np.arange(len(self._lines) - len(lines), len(self._lines))
+
+    def terms(self, blocks: Array, is_nameable: bool) -> tuple[Array, LazyTerms]:
+        """For numbers in these blocks: each one's label, and the terms that the labels index."""
+        first = int(blocks.min())
+        return blocks - first, LazyTerms(int(blocks.max()) - first + 1, partial(self._term, first, is_nameable))
+
+    def _term(self, first: int, is_nameable: bool, index: int) -> Term:
+        name = _as_name(self._lines[first + index])
+        family = re.sub(_NUMBER_IN_A_HEADING, "*", name) if is_nameable else None
+        return Term(name, is_nameable=is_nameable, family=family, instance=first + index)
+
+
+class Blocks:
+    """Goes through one file's lines in order. A heading is the last line of words above a row."""
+
+    def __init__(self, patterns: Sequence[str], headings: Headings) -> None:
+        """Where there are patterns, only the lines that match one are headings."""
+        self._patterns, self._headings = [re.compile(pattern) for pattern in patterns], headings
+        self._heading, self._block = _UNHEADED, NO_BLOCK  # in force at the end of the lines so far
+
+    def assign(self, lines: Lexed) -> Lexed:
+        is_row, is_heading = self._sorted(lines)
+        headings, rows = np.flatnonzero(is_heading), np.flatnonzero(is_row)
+        above = np.searchsorted(headings, rows)  # 0 for the heading that was in force before these lines
+        blocks = np.full(len(headings) + 1, NO_BLOCK)
+        if len(rows) and above[0] == 0 and self._block == NO_BLOCK:
+            self._block = int(self._headings.add([self._heading])[0])
+        blocks[0] = self._block
+        used = above[np.diff(above, prepend=0) > 0]
+        blocks[used] = self._headings.add(arrow.take(lines.written, headings[used - 1]).to_pylist())
+        lines.blocks[rows] = blocks[above]
+        if len(headings):
+            self._heading, self._block = lines.written[headings[-1]].as_py(), int(blocks[-1])
+        return lines
+
+    def _sorted(self, lines: Lexed) -> tuple[Array, Array]:
+        """For each line, whether it is a row, and whether it is a heading."""
+        codes, shapes = arrow.distinct(lines.skeletons)
+        has_words = arrow.matches(shapes, _WORD)[codes]
+        is_row = ~has_words & (np.diff(lines.first) > 0)
+        is_labelled = (arrow.matches(shapes, _LABELS_AT_MOST) & arrow.matches(shapes, _THREE_NUMBERS))[codes]
+        if is_labelled.any():
+            floats = np.diff(np.concatenate([[0], np.cumsum(~lines.is_integer)])[lines.first])
+            is_row |= is_labelled & (floats >= 2)
+        if not self._patterns:
+            return is_row, has_words & ~is_row
+        texts, is_heading = lines.written.to_pylist(), np.zeros(lines.lines, bool)
+        for pattern in self._patterns:
+            found = [n for n, text in enumerate(texts) if pattern.search(text, 0, len(text) - 1)]
+            is_heading[found] = True
+            if found:
+                self._headings.matched.add(pattern.pattern)
+        return is_row & ~is_heading, is_heading
+
+
+def lone_terms(lines: Lexed, line_of: Array, chosen: Array, is_nameable: bool) -> tuple[Array, LazyTerms]:
+    """Numbers in lines of words are named by their line, with `#` for each number, and by their place in it."""
+    codes, shapes = arrow.distinct(lines.skeletons)
+    starts = np.concatenate([[0], np.cumsum(np.maximum(1, arrow.count(shapes, NUMBER_MARK)))])
+    widths = np.diff(starts)[codes[line_of]]
+    labels = starts[codes[line_of]] + np.minimum(chosen - lines.first[line_of], widths - 1)
+    return labels, LazyTerms(int(starts[-1]), partial(_lone_term, shapes, starts, is_nameable))
+
+
+def _lone_term(shapes: Strings, starts: Array, is_nameable: bool, index: int) -> Term:
+    shape = int(np.searchsorted(starts, index, "right")) - 1
+    name = _as_name(shapes[shape].as_py()[: 2 * _LONGEST_NAME].replace(NUMBER_MARK, " # "))
+    if starts[shape + 1] - starts[shape] == 1:
+        return Term(name, is_nameable=is_nameable)
+    return Term(f"{name} (number {index - starts[shape] + 1})", name, is_nameable)
+
+
+def _as_name(line: str) -> str:
+    return " ".join(line.split())[:_LONGEST_NAME].rstrip()
