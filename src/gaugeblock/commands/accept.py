@@ -130,10 +130,9 @@ def _would_not_pass(part: Part, drift: Drift, candidates: Root, staged: dict[str
             continue
         if id(job) not in drifted:
             folder = join(job.reference_name, "x")[:-1]
-            is_touched = job.reference_name in staged or (
-                job.reference.is_folder() and any(n.startswith(folder) for n in staged)
-            )
-            if not is_touched:
+            is_touched = job.reference.is_folder() and any(name.startswith(folder) for name in staged)
+            named = [source.name for source in job.files_named_by_inputs() if source.root == job.reference.root]
+            if not is_touched and not staged.keys() & {job.reference_name, *named}:
                 continue
             if run_job(job).result.result != "pass":
                 yield f"cannot accept: {job.quantity} shares a reference and fails too; select it as well"

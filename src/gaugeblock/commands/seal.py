@@ -23,11 +23,12 @@ def seal(metadata: Path, reason: str | None, sources: Sequence[str], made_here: 
                     raise GaugeblockError(f"{path}: {why_not}")
                 yield f"{path}: left alone; {why_not}"
                 continue
-            block, added, changed = sealed_block(bundle, reason, sources, made_here)
+            block, added, changed, notes = sealed_block(bundle, reason, sources, made_here)
             has_news = stage_contract(update, bundle, block, bool(changed))
             update.commit()
         news = f"{counted(len(added), 'digest')} added, {len(changed)} changed or dropped"
         yield f"{path}: {news if has_news else 'already sealed'}"
+        yield from (f"{path}: {note}" for note in notes)
         for name, recorded in block.get("sources", {}).items():
             if beside(bundle, name).exists() and digest(beside(bundle, name)).sha256 != recorded:
                 yield f"{path}: {name} has changed since it made the references; 'accept' or --reason renews its digest"

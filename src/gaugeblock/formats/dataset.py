@@ -1,14 +1,18 @@
-"""Variables, and the conventions for missing and packed values that NetCDF and HDF5 files share."""
+"""What every format of arrays is read into: variables, their coordinates and attributes."""
 
-from collections.abc import Callable, Iterator
+import posixpath
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from gaugeblock.errors import JobError
-from gaugeblock.formats.inventory import Excuse, Inventory
+from gaugeblock.errors import GaugeblockError, JobError, describe, unreadable
+from gaugeblock.formats.attributes import FORMAT_VERSIONS, Attributes, Fact, classified, text_of
+from gaugeblock.formats.inventory import Inventory
 from gaugeblock.formats.opening import Opened, Request
+from gaugeblock.formats.stored import PACKING, as_instants, packing_of, unpacked
 from gaugeblock.vectors import Array
 
 Slab = tuple[slice, ...]
@@ -16,14 +20,8 @@ NUMERIC = "iufc"
 SOLE_NAME = "values"  # of an array that has no name of its own
 
 
-def _one_number(attribute: Any) -> np.float64:
-    if (values := np.ravel(attribute)).size != 1 or values.dtype.kind not in "iuf":
-        raise JobError("environment", f"scale_factor and add_offset must each be one number, not {attribute!r}")
-    return np.float64(float(values[0]))
-
-
 def by_meaning(values: Any, enumeration: dict[str, int] | None) -> Any:
-    meanings = {number: name for name, number in (enumeration or {}).items()}
+    meanings = {number: Fact(name) for name, number in (enumeration or {}).items()}
     return np.vectorize(lambda number: meanings.get(number, number), [object])(values) if meanings else values
 
 
@@ -37,32 +35,26 @@ class Variable:
     default_fill: Any = None  # what the library gives for a value that was never written
     field_name: str | None = None  # the name that it shares with its like in other blocks of a mesh
     stored_name: str | None = None  # where the contract renames it
+    scales: tuple[str, ...] = ()  # coordinates that the file attaches to it, beyond those of its axes
+    fault: JobError | None = None  # why it cannot be read, which matters unless the contract leaves it out
 
     def read(self, slab: Slab) -> tuple[Array, Array | None]:
         """The values, unpacked, and where the file marks them as missing."""
         stored = self.fetch(slab)
         values = np.asarray(stored)
-        if values.dtype.kind not in NUMERIC:
-            return values.astype(str) if values.dtype.kind in "Mm" else values, None
-        values = values.astype(values.dtype.newbyteorder("="), copy=False)
-        missing = np.ma.getmaskarray(stored) if type(stored) is not np.ndarray and np.ma.is_masked(stored) else None
-        for mark in self._marks(values.dtype):
-            found = np.asarray(np.isnan(values) if np.isnan(mark) else values == mark)
-            if found.any():
-                missing = found if missing is None else missing | found
-        if str(self.attributes.get("_Unsigned")).lower() == "true" and values.dtype.kind == "i":
-            values = values.view(f"u{values.itemsize}")
-        if "scale_factor" in self.attributes or "add_offset" in self.attributes:
-            scale, offset = self.attributes.get("scale_factor", 1), self.attributes.get("add_offset", 0)
-            values = np.asarray(values * _one_number(scale) + _one_number(offset))
+        is_masked = type(stored) is not np.ndarray and np.ma.is_masked(stored)
+        missing = np.ma.getmaskarray(stored) if is_masked else None
+        if values.dtype.kind in NUMERIC:
+            return unpacked(values, missing, self.attributes, self.default_fill)
+        if values.dtype.kind in "Mm":
+            values = as_instants(values)
         return values, missing
 
-    def _marks(self, dtype: np.dtype[Any]) -> Iterator[Any]:
-        for stated in (self.attributes.get("_FillValue", self.default_fill), self.attributes.get("missing_value")):
-            if stated is not None and (marks := np.ravel(stated)).dtype.kind in "iuf":
-                with np.errstate(all="ignore"):
-                    marks = marks.astype(dtype) if dtype.kind in "fc" else marks
-                yield from marks
+    def own_attributes(self, name: str) -> Attributes:
+        if not self.attributes:
+            return {}
+        storage = PACKING if packing_of(self.attributes) else ()
+        return classified(self.attributes, storage, f"{name}:", f"{self.stored_name or name}:")
 
     def transposed(self, axes: tuple[str, ...]) -> "Variable":
         assert self.axes is not None
@@ -71,7 +63,7 @@ class Variable:
         return replace(
             self,
             shape=tuple(self.shape[n] for n in order),
-            fetch=lambda slab: np.asarray(self.fetch(tuple(slab[n] for n in back))).transpose(order),
+            fetch=lambda slab: np.asanyarray(self.fetch(tuple(slab[n] for n in back))).transpose(order),
             axes=axes,
             chunks=self.chunks and tuple(self.chunks[n] for n in order),
         )
@@ -93,7 +85,7 @@ class Variable:
             return items[:axis] + items[axis + 1 :]
 
         def fetch(slab: Slab) -> Any:
-            return np.asarray(self.fetch((*slab[:axis], slice(index, index + 1), *slab[axis:]))).squeeze(axis)
+            return np.asanyarray(self.fetch((*slab[:axis], slice(index, index + 1), *slab[axis:]))).squeeze(axis)
 
         return replace(self, shape=without(self.shape), fetch=fetch, axes=self.axes and without(self.axes), chunks=None)
 
@@ -104,10 +96,11 @@ class Dataset:
     attributes: dict[str, Any] = field(default_factory=dict)
     coordinates: dict[str, list[str]] = field(default_factory=dict)  # axis → the variables that label it
     record_axis: str | None = None  # the one that a restarted run extends
+    storage: frozenset[str] = FORMAT_VERSIONS  # those of its own attributes that only describe the format
 
     def add(self, name: str, variable: Variable, dtype: np.dtype[Any]) -> None:
         """Each field of a compound type becomes a variable of its own."""
-        if dtype.names is None:
+        if not dtype.names:
             if name in self.variables:
                 raise ValueError(f"two variables are named {name!r}")
             self.variables[name] = variable
@@ -116,7 +109,7 @@ class Dataset:
             inner = dtype[member]
 
             def fetch(slab: Slab, member: str = member, rank: int = len(variable.shape)) -> Any:
-                return np.asarray(variable.fetch(slab[:rank]))[member][(slice(None),) * rank + slab[rank:]]
+                return np.asanyarray(variable.fetch(slab[:rank]))[member][(slice(None),) * rank + slab[rank:]]
 
             axes = None if inner.shape else variable.axes
             part = replace(variable, shape=variable.shape + inner.shape, fetch=fetch, axes=axes, chunks=None)
@@ -126,12 +119,74 @@ class Dataset:
         array = np.asanyarray(values)
         self.add(name, Variable(array.shape, array.__getitem__, field_name=field_name), array.dtype)
 
+    def add_empty_group(self, name: str) -> None:
+        """No variable would show that it is there."""
+        if name:
+            self.add_whole(f"{name}/", np.empty(0))
+
+    def add_attributes(self, group: str, attributes: Mapping[str, Any]) -> None:
+        for name, value in attributes.items():
+            place = f"{group}/{name}" if group else name
+            if place in self.attributes:
+                raise ValueError(f"two attributes are named {place!r}")
+            self.attributes[place] = value
+
+    def own_attributes(self) -> Attributes:
+        """Those of the file and of its groups."""
+        return classified(self.attributes, self.storage)
+
+    def coordinates_of(self, name: str) -> Iterator[str]:
+        """The variables that say where its values lie."""
+        variable = self.variables[name]
+        for axis in variable.axes or ():
+            yield from self.labels_of(axis, name)
+        yield from (each for each in variable.scales if each in self.variables)
+        yield from self.named_by(name, "coordinates")
+
+    def labels_of(self, axis: str, seen_from: str) -> list[str]:
+        """The variables that label one axis of a variable."""
+        own = self._nearest(axis, seen_from)
+        if own is not None and self.variables[own].axes == (axis,):
+            return [own]
+        return [name for name in self.coordinates.get(axis, ()) if name in self.variables]
+
+    def named_by(self, name: str, attribute: str) -> Iterator[str]:
+        """The variables that one of its attributes lists, as the CF conventions have it."""
+        for word in text_of(self.variables[name].attributes.get(attribute, "")).split():
+            if found := self._nearest(word, name):
+                yield found
+
+    def _nearest(self, wanted: str, seen_from: str) -> str | None:
+        """A name is looked for in a variable's own group first, and then in each group above."""
+        groups = seen_from.split("/")[:-1]
+        for depth in range(len(groups), -1, -1):
+            path = posixpath.normpath(posixpath.join(*groups[:depth], wanted)).lstrip("/")
+            if path in self.variables:
+                return path
+        return None
+
     def opened(self, request: Request) -> "Opened[Dataset]":
         inventory = Inventory(request.source)
         inventory.holds("variable", self.variables)
-        places = dict(self.attributes)
+        inventory.holds("attribute", self.own_attributes())
         for name, variable in self.variables.items():
-            places.update({f"{name}:{attribute}": value for attribute, value in variable.attributes.items()})
-        for place, value in places.items():
-            inventory.excuses(Excuse.DESCRIPTIONS, place, repr(value))
+            inventory.holds("attribute", variable.own_attributes(name))
+            variable.fetch = partial(_fetch_or_explain, variable.fetch, name, request.source)
         return Opened(self, inventory)
+
+
+def unreadable_variable(fault: JobError) -> Variable:
+    def fetch(slab: Slab) -> Any:
+        raise fault
+
+    return Variable((), fetch, fault=fault)
+
+
+def _fetch_or_explain(fetch: Callable[[Slab], Any], name: str, file: object, slab: Slab) -> Any:
+    """Damage within a variable shows only when it is read, and each library has its own errors for it."""
+    try:
+        return fetch(slab)
+    except (GaugeblockError, MemoryError):
+        raise
+    except Exception as error:
+        raise unreadable(file, f"the variable {name} cannot be read; is it damaged? ({describe(error)})") from error

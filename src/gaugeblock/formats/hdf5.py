@@ -1,58 +1,191 @@
 """HDF5. The library is not safe across threads, so only one at a time may read these variables."""
 
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from gaugeblock.errors import import_extra
-from gaugeblock.formats import format_of, named, netcdf
-from gaugeblock.formats.dataset import Dataset, Slab, Variable, by_meaning
+from gaugeblock import limits
+from gaugeblock.errors import JobError, import_extra
+from gaugeblock.formats import format_of, named
+from gaugeblock.formats.attributes import text_of
+from gaugeblock.formats.dataset import Dataset, Slab, Variable, unreadable_variable
+from gaugeblock.formats.hdf5_links import Files, Node
+from gaugeblock.formats.hdf5_survey import BARE_DIMENSION, decoded
+from gaugeblock.formats.hdf5_values import Values
 from gaugeblock.formats.opening import Opened, Request
-from gaugeblock.storage.source import join
+from gaugeblock.loading import loaded
 
-_BOOKKEEPING = ("DIMENSION_LIST", "REFERENCE_LIST", "DIMENSION_LABELS")
+_NETCDF = f"{__package__}.netcdf:open_arrays"  # which in turn falls back on this module
 
 
 def open_arrays(request: Request) -> Opened[Dataset]:
     """Where the format is a guess, a file that turns out to be NetCDF-4 is read as that."""
-    h5py = import_extra("h5py", "arrays")
-    file = request.stack.enter_context(h5py.File(request.path, "r"))
-    if format_of(request.source, request.read) is not named("hdf5") and "_NCProperties" in file.attrs:
-        file.close()
-        return netcdf.open_arrays(request)
-    dataset = Dataset()
-
-    def visit(group: Any, prefix: str, above: tuple[Any, ...]) -> None:
-        dataset.attributes.update({join(prefix, name): value for name, value in _hdf5_attributes(group).items()})
-        for name in group:
-            node = group.get(name)
-            if node is None:
-                dataset.add_whole(join(prefix, name), f"a broken link to {group.get(name, getlink=True).path}")
-            elif isinstance(node, h5py.Group) and node not in (*above, group):
-                visit(node, join(prefix, name), (*above, group))
-            elif isinstance(node, h5py.Dataset) and node.shape is None:
-                dataset.add_whole(join(prefix, name), np.empty(0))
-            elif isinstance(node, h5py.Dataset):
-                dataset.add(join(prefix, name), _hdf5_variable(node, h5py), node.dtype.base)
-
-    visit(file, "", ())
-    dataset.coordinates = {name: [name] for name, variable in dataset.variables.items() if len(variable.shape) == 1}
-    return dataset.opened(request)
+    reader = Reader(request)
+    if format_of(request.source, request.read) is not named("hdf5") and reader.is_netcdf():
+        opened: Opened[Dataset] = loaded(_NETCDF)(request)
+        return opened
+    return reader.dataset().opened(request)
 
 
-def _hdf5_attributes(node: Any) -> dict[str, Any]:
-    return {name: node.attrs[name] for name in node.attrs if name not in _BOOKKEEPING}
+@dataclass
+class _Group:
+    node: Node
+    members: dict[str, Hashable] = field(default_factory=dict)  # each one's key among the objects
 
 
-def _hdf5_variable(node: Any, h5py: Any) -> Variable:
-    def fetch(slab: Slab) -> Any:
-        values = np.asarray(node[slab[: node.ndim]])[(slice(None),) * node.ndim + slab[node.ndim :]]
-        if h5py.check_ref_dtype(node.dtype):
-            return np.vectorize(lambda link: node.file[link].name if link else "", [object])(values)
-        return by_meaning(values, h5py.check_enum_dtype(node.dtype))
+@dataclass
+class _Array:
+    node: Node
+    dtype: np.dtype[Any]
+    variable: Variable
 
-    variable = Variable(node.shape + node.dtype.shape, fetch, attributes=_hdf5_attributes(node))
-    if not node.dtype.shape:  # an array type adds axes of its own
-        labels = tuple(axis.label or (axis[0].name.lstrip("/") if len(axis) else "") for axis in node.dims)
-        variable.axes, variable.chunks = labels if labels and all(labels) else None, node.chunks
-    return variable
+
+class Reader:
+    """First finds every object, once however many links lead to it, and then gives each all its names."""
+
+    def __init__(self, request: Request) -> None:
+        h5py = self._h5py = import_extra("h5py", "arrays")
+        self._files, self._values = Files(request, h5py), Values(h5py, self._target_of)
+        self._root = self._files.root(request.source)
+        self._objects: dict[Hashable, _Group | _Array | JobError] = {}
+        self._names: dict[Hashable, str] = {}  # the first by hard links alone, where there is one
+        self._attributes: dict[Hashable, dict[str, Any]] = {}
+        self._with_attributes: list[Hashable] = []
+        self._last_read: tuple[Node, Any] | None = None  # each open dataset holds a cache, so only one is kept
+        self._repeats = 0
+
+    def is_netcdf(self) -> bool:
+        return bool(self._h5py.h5a.exists(self._root.file, b"_NCProperties"))
+
+    def dataset(self) -> Dataset:
+        waiting: list[tuple[_Group, bytes, str]] = []
+        root = self._meet(self._root, "", waiting)
+        for group, link, name in waiting:  # it grows meanwhile
+            try:
+                key = self._meet(self._files.follow(group.node.child(link)), name, waiting)
+            except JobError as fault:
+                self._objects[key := name] = fault
+            group.members[decoded(link)] = key
+        for key in self._with_attributes:  # only now, since they may refer to any object
+            self._read_attributes(key)
+        dataset = Dataset()
+        self._name(root, "", dataset, {}, set())
+        dataset.coordinates = {name: [name] for name, variable in dataset.variables.items() if len(variable.shape) == 1}
+        if size := self._root.file.get_create_plist().get_userblock():
+            with open(self._files.path_of(self._root.source), "rb") as stream:
+                dataset.add_attributes("", {"user block": stream.read(size).rstrip(b"\0")})
+        return dataset
+
+    def _meet(self, node: Node, name: str, waiting: list[tuple[_Group, bytes, str]]) -> Hashable:
+        """Take in an object, and all that hard links lead to from it. Other links are left waiting."""
+        h5py = self._h5py
+        status = h5py.h5g.get_objinfo(node.file, node.path or b"/")
+        key = status.fileno, status.objno
+        if key in self._objects:
+            return key
+        if name.count("/") > limits.NESTING:
+            raise ValueError(f"its groups are nested past the limit of {limits.NESTING} levels")
+        self._names[key] = name
+        stored = self._open(node, is_dataset=status.type == h5py.h5g.DATASET)
+        if status.type == h5py.h5g.DATASET:
+            self._objects[key] = self._array(node, stored)
+        else:
+            self._objects[key] = group = _Group(node)
+            for link in sorted(stored) if status.type == h5py.h5g.GROUP else ():  # a named type has only attributes
+                inner = f"{name}/{decoded(link)}" if name else decoded(link)
+                if stored.links.get_info(link).type == h5py.h5l.TYPE_HARD:
+                    group.members[decoded(link)] = self._meet(node.child(link), inner, waiting)
+                else:
+                    waiting.append((group, link, inner))
+        if h5py.h5a.get_num_attrs(stored):
+            self._with_attributes.append(key)
+        return key
+
+    def _open(self, node: Node, is_dataset: bool) -> Any:
+        return self._files.dataset(node) if is_dataset else self._h5py.h5o.open(node.file, node.path or b"/")
+
+    def _array(self, node: Node, stored: Any) -> _Array:
+        def fetch(slab: Slab) -> Any:
+            if self._last_read is None or self._last_read[0] is not node:
+                self._last_read = node, self._files.dataset(node)
+            return self._values.of_dataset(node, self._last_read[1], slab)
+
+        properties = stored.get_create_plist()
+        try:
+            self._files.check_storage(node, stored, properties)
+            dtype = self._values.type_of(node, stored)[0]
+        except JobError as fault:
+            return _Array(node, np.dtype(float), unreadable_variable(fault))
+        if (shape := stored.shape) is None:
+            return _Array(node, np.dtype(float), Variable((0,), np.empty(0).__getitem__))
+        variable = Variable(shape + dtype.shape, fetch)
+        if properties.get_layout() == self._h5py.h5d.CHUNKED and not dtype.shape:
+            variable.chunks = properties.get_chunk()
+        return _Array(node, dtype.base, variable)
+
+    def _target_of(self, node: Node, reference: Any) -> str:
+        self._last_read = None  # the library opens no dataset twice with different settings
+        try:
+            target = self._h5py.h5r.dereference(reference, node.file)
+            status = self._h5py.h5g.get_objinfo(target)
+        except (KeyError, ValueError, OSError, RuntimeError) as error:
+            raise node.fault("holds a reference that leads nowhere") from error
+        if (name := self._names.get((status.fileno, status.objno))) is not None:
+            return f"/{name}"
+        if (path := self._h5py.h5i.get_name(target)) is None:
+            raise node.fault("holds a reference to an object that no group holds")
+        return f"{decoded(path)} of a linked file"
+
+    def _read_attributes(self, key: Hashable) -> None:
+        h5a, owner = self._h5py.h5a, self._objects[key]
+        assert not isinstance(owner, JobError)
+        stored, names = self._open(owner.node, isinstance(owner, _Array)), list[bytes]()
+        h5a.iterate(stored, names.append)
+        attributes = self._attributes[key] = {}
+        for name in names:
+            if name != b"REFERENCE_LIST":  # a scale's list of its users, each of which lists it in turn
+                attributes[decoded(name)] = self._values.of_attribute(owner.node, h5a.open(stored, name))
+        if isinstance(owner, _Array):
+            owner.variable.attributes = attributes
+            _name_axes(owner.variable, self._names[key])
+            if text_of(attributes.get("NAME", "")).startswith(BARE_DIMENSION) and b"REFERENCE_LIST" in names:
+                del self._objects[key]  # it has no values, and the variables that use it show its length
+
+    def _name(self, key: Hashable, name: str, dataset: Dataset, above: dict[Hashable, str], met: set[Hashable]) -> None:
+        self._repeats += key in met
+        if self._repeats > limits.ALIASED_NODES:
+            raise ValueError(f"its links repeat objects past the limit of {limits.ALIASED_NODES} names")
+        met.add(key)
+        found = self._objects.get(key)
+        if isinstance(found, JobError):
+            dataset.add(name, unreadable_variable(found), np.dtype(float))
+        elif isinstance(found, _Array):
+            dataset.add(name, replace(found.variable), found.dtype)
+        elif key in above:
+            dataset.add_whole(name, f"a link to /{above[key]}")
+        elif found is not None:
+            dataset.add_attributes(name, self._attributes.get(key, {}))
+            if not found.members and isinstance(self._open(found.node, False), self._h5py.h5g.GroupID):
+                dataset.add_empty_group(name)
+            inside = above | {key: name}
+            for link, member in sorted(found.members.items()):
+                self._name(member, f"{name}/{link}" if name else link, dataset, inside, met)
+
+
+def _name_axes(variable: Variable, name: str) -> None:
+    """Each axis goes by its label, or else by its first dimension scale."""
+    attributes, rank = variable.attributes, len(variable.shape)
+    if text_of(attributes.get("CLASS", "")) == "DIMENSION_SCALE":
+        variable.scales = (name,)
+    if "DIMENSION_LIST" not in attributes and "DIMENSION_LABELS" not in attributes:
+        return
+    scales = [[str(scale).lstrip("/") for scale in each] for each in attributes.pop("DIMENSION_LIST", [[]] * rank)]
+    labels = [text_of(label or "") for label in attributes.pop("DIMENSION_LABELS", [""] * rank)]
+    variable.scales += tuple(scale for each in scales for scale in each)
+    axes = tuple(label or next(iter(each), "") for label, each in zip(labels, scales, strict=False))
+    if len(axes) == rank and all(axes):
+        variable.axes = axes
+    if variable.axes != variable.scales:  # then the names of the axes do not tell it all
+        attributes["DIMENSION_LIST"] = "; ".join(" ".join([a, *b]) for a, b in zip(labels, scales, strict=False))

@@ -58,10 +58,12 @@ def matches(root: Root, glob: str, shape: Shape | None = None) -> Iterator[tuple
 def resolve(source: Source, path: str) -> Source:
     """A path that a file names. It leads from that file's folder, and must stay within the same side's root."""
     root = source.root
-    if os.path.isabs(path) and root.inside is None:
-        name = os.path.relpath(os.path.realpath(path), os.path.realpath(root.path)).replace(os.sep, "/")
-    else:
-        name = posixpath.normpath(posixpath.join(posixpath.dirname(source.name), path.replace("\\", "/")))
+    name = posixpath.normpath(joined := posixpath.join(posixpath.dirname(source.name), path.replace("\\", "/")))
+    if root.inside is None and (os.path.isabs(path) or ".." in joined.split("/")):
+        real = os.path.realpath(os.path.join(root.path, joined))
+        # After a link, `..` leads above what the link points to.
+        if os.path.isabs(path) or real != os.path.realpath(os.path.join(root.path, name)):
+            name = os.path.relpath(real, os.path.realpath(root.path)).replace(os.sep, "/")
     if PureWindowsPath(name).anchor or ".." in name.split("/"):
         raise unreadable(source, f"names {path}, which is outside {root}; keep the two together")
     return root / name

@@ -1,5 +1,6 @@
 """numpy's own files. Pickles are never loaded."""
 
+import hashlib
 import os
 import tempfile
 import zipfile
@@ -23,7 +24,12 @@ def _add_mapped(dataset: Dataset, name: str, path: str) -> None:
         # A fresh map for each slab, so that pages already compared leave our memory.
         return np.array(mapped()[slab])
 
-    whole = mapped()
+    try:
+        whole = mapped()
+    except ValueError as error:
+        if "Python objects" in str(error):
+            raise ValueError("it holds pickled Python objects, and loading those would execute them") from error
+        raise
     if os.path.getsize(path) > whole.offset + whole.nbytes:
         raise ValueError("more follows the first array, and would go unchecked")
     by_columns = (min(whole.shape[0], 1024), *[1] * (whole.ndim - 1)) if whole.flags.fnc else None
@@ -45,9 +51,16 @@ def open_npz(request: Request) -> Opened[Dataset]:
     so_far = 0
     for entry in archive.infolist():
         name, so_far = entry.filename.removesuffix(".npy"), so_far + entry.file_size
+        if entry.is_dir():
+            continue
         with archive.open(entry) as member:
+            if not entry.filename.endswith(".npy"):  # it is no array, so its bytes must be equal
+                dataset.add_whole(name, np.array(hashlib.sha256(member.read()).hexdigest()))
+                continue
             if so_far <= _NPZ_IN_MEMORY:
                 dataset.add_whole(name, np.lib.format.read_array(member, allow_pickle=False))
+                if member.read(1):
+                    raise ValueError(f"more follows the array {name}, and would go unchecked")
                 continue
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="gaugeblock-"))
             with open(copy := os.path.join(folder, "member.npy"), "wb") as stream:

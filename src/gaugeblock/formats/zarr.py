@@ -6,18 +6,20 @@ import posixpath
 import re
 import struct
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from gaugeblock.documents import parse_json
 from gaugeblock.errors import import_extra
 from gaugeblock.formats.dataset import SOLE_NAME, Dataset, Variable
 from gaugeblock.formats.opening import Opened, Request
-from gaugeblock.storage.source import Source, join
+from gaugeblock.formats.trees import well_formed
+from gaugeblock.storage.source import Source
 
 _NODE_FILES = ("zarr.json", ".zarray", ".zgroup")
-_METADATA_FILES = (*_NODE_FILES, ".zattrs", ".zmetadata")  # the last is a copy of the others, and is never trusted
+_METADATA_FILES = (*_NODE_FILES, ".zmetadata")  # the last is a copy of the others, and is never trusted
 _CHUNK = re.compile(r"c|(?:c[./])?[0-9]++(?:[./][0-9]++)*+")
 _XARRAY_AXES = "_ARRAY_DIMENSIONS"
 
@@ -30,7 +32,9 @@ def open_arrays(request: Request) -> Opened[Dataset]:
     files = request.source.contents()
     store = zarr.storage.LocalStore(request.path, read_only=True)
     dataset, arrays = Dataset(), set()
-    for path, described in _nodes(files).items():
+    nodes = _nodes(files)
+    parents = {posixpath.dirname(path) for path in nodes}
+    for path, described in nodes.items():
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about codecs and types that the specification has yet to take in
             if described.is_array:
@@ -41,9 +45,11 @@ def open_arrays(request: Request) -> Opened[Dataset]:
                 group = zarr.open_group(
                     store, path=path, mode="r", zarr_format=described.version, use_consolidated=False
                 )
-                dataset.attributes.update({join(path, name): value for name, value in _flat(group.attrs.asdict())})
+                dataset.add_attributes(path, group.attrs.asdict())
+                if path not in parents:
+                    dataset.add_empty_group(path)
     for name, file in files.items():
-        if not _belongs(name, arrays):
+        if not _belongs(name, nodes, arrays):
             dataset.add_whole(name, np.array(file.read_bytes().hex()))
     for name, variable in dataset.variables.items():
         if variable.axes == (posixpath.basename(name),):
@@ -53,7 +59,8 @@ def open_arrays(request: Request) -> Opened[Dataset]:
 
 class _Node:
     def __init__(self, file: Source) -> None:
-        metadata = json.loads(file.read_bytes())
+        with well_formed(file):
+            metadata = parse_json(file.read_bytes())
         if re.search(r'"(?:id|name)": "(?:numcodecs\.)?pickle"', json.dumps(metadata)):
             raise ValueError(f"{file.name} stores pickles, and loading those would execute them")
         self.version = 3 if file.name.endswith("zarr.json") else 2
@@ -68,33 +75,23 @@ def _nodes(files: Mapping[str, Source]) -> dict[str, _Node]:
             if path in nodes:
                 raise ValueError(f"{name} describes a node that another file describes too")
             nodes[path] = _Node(file)
+        elif base == ".zattrs":
+            with well_formed(file):
+                parse_json(file.read_bytes())  # of two equal keys, the library would keep the last
     if not nodes:
         raise ValueError("it holds no zarr.json, .zgroup or .zarray")
     return nodes
 
 
-def _belongs(name: str, arrays: set[str]) -> bool:
+def _belongs(name: str, nodes: Mapping[str, _Node], arrays: set[str]) -> bool:
     """Whether a file is metadata or a chunk. Any other is compared by its bytes, under its own name."""
     steps = name.split("/")
+    if steps[-1] == ".zattrs":
+        node = nodes.get(posixpath.dirname(name))
+        return node is not None and node.version == 2
     if steps[-1] in _METADATA_FILES:
         return True
     return any("/".join(steps[:n]) in arrays and _CHUNK.fullmatch("/".join(steps[n:])) for n in range(len(steps)))
-
-
-def _flat(attributes: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Attributes are any JSON. Each value, and each plain list of values, is one attribute."""
-    for name, value in attributes.items():
-        if isinstance(value, list) and not _are_plain(value):
-            value = {str(index): item for index, item in enumerate(value)}
-        if isinstance(value, dict) and value:
-            yield from _flat(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, json.dumps(value) if value is None or value == {} else value
-
-
-def _are_plain(items: list[Any]) -> bool:
-    types = set(map(type, items))
-    return types <= {int, float} or types in ({str}, {bool})
 
 
 def _variable(node: Any) -> Variable:
@@ -105,5 +102,5 @@ def _variable(node: Any) -> Variable:
     elif isinstance(attributes.get("_FillValue"), str) and node.dtype.kind == "f":
         attributes["_FillValue"] = struct.unpack("<d", base64.b64decode(attributes["_FillValue"]))[0]
     axes = axes or getattr(node.metadata, "dimension_names", None)
-    named_axes = tuple(axes) if axes and all(axes) else None
-    return Variable(node.shape, node.__getitem__, named_axes, dict(_flat(attributes)), node.chunks)
+    named_axes = tuple(axes) if axes and all(axes) and len(axes) == len(node.shape) else None
+    return Variable(node.shape, node.__getitem__, named_axes, attributes, node.chunks)

@@ -16,22 +16,26 @@ _MOST_LISTED = 100
 
 def check_bundle(bundle: Bundle, options: Options) -> Result | None:
     """The result named `provenance`, if there is anything to fail."""
-    if not (findings := bundle_findings(bundle, with_digests=options.reference_root is None)):
+    if not (findings := bundle_findings(bundle, References(bundle), with_digests=options.reference_root is None)):
         return None
     result = Result.failure(join(bundle.prefix, "provenance"), "provenance", *findings)
     result.failed_values, result.findings = len(findings), result.findings[:_MOST_LISTED]
     return result
 
 
-def bundle_findings(bundle: Bundle, with_digests: bool = True, with_references: bool = False) -> list[Finding]:
+def bundle_findings(
+    bundle: Bundle, stored: References, with_digests: bool = True, with_references: bool = False
+) -> list[Finding]:
     findings: list[Finding] = []
     try:
         findings += _incomplete(bundle)
-        stored = References(bundle)
         is_sealed = with_digests and bundle.provenance.artifacts is not None
         references, absent = stored.compared() if is_sealed or with_references else ([], [])
         if with_references:
-            findings += (_absent(stored.root / path) for path in absent)
+            findings += (_absent(stored.root / path) for path in (*absent, *stored.lacking))
+            findings += (
+                each.finding for each in stored.unopened.values() if not isinstance(each.__cause__, ImportError)
+            )
         if with_digests:
             findings += digest_findings(bundle, stored)
         for name in stored.uncovered(references) if is_sealed else ():

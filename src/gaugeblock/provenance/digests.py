@@ -8,11 +8,11 @@ from typing import NamedTuple
 from gaugeblock.contract.comparison import Comparison
 from gaugeblock.contract.load import Bundle
 from gaugeblock.contract.model import ArtifactSet
-from gaugeblock.errors import GaugeblockError
+from gaugeblock.errors import GaugeblockError, JobError
 from gaugeblock.formats.members import is_store, matches, named_files
 from gaugeblock.kinds import find_kind
 from gaugeblock.limits import MIB
-from gaugeblock.names import is_glob
+from gaugeblock.names import is_glob, listing
 from gaugeblock.run.execute.batches import cores
 from gaugeblock.storage.source import Root, Source
 
@@ -86,6 +86,8 @@ class References:
         self._bundle = bundle
         is_beside = self.root.inside is None and bundle.contract.reference_root in (None, ".")
         self._own = bundle.document.path.name if is_beside else None
+        self.unopened: dict[str, JobError] = {}  # files that may name others, with why that cannot be told
+        self.lacking: dict[str, None] = {}  # files that others name, and that do not exist
 
     def members(self, artifact_set: ArtifactSet) -> list[str]:
         files = (source for path in artifact_set.paths for source in (self.root / path).files())
@@ -102,9 +104,30 @@ class References:
             names = [name for name, _ in matches(self.root, path, shape)] if is_glob(path) else []
             if not names:
                 return None
-        others = [other for name in names for other in named_files(self.root / name, spec.reference_reading, shape)]
-        names += [other.name for other in others if other.exists()]
+        for name in list(names):
+            for other in self._named_by(self.root / name, spec):
+                if other.exists():
+                    names.append(other.name)
+                else:
+                    self.lacking[other.name] = None
         return [name for name in names if name != self._own]
+
+    def _named_by(self, source: Source, spec: Comparison) -> list[Source]:
+        """A file that cannot be opened here still has a digest, and comparing it will say what is wrong."""
+        try:
+            return named_files(source, spec.reference_reading, find_kind(spec.kind).reads)
+        except JobError as error:
+            if error.__cause__ is None:
+                raise
+            self.unopened[source.name] = error
+            return []
+
+    def for_want_of_a_library(self) -> list[str]:
+        """A note, if the files that some references name could not be listed on this machine."""
+        errors = {name: error for name, error in self.unopened.items() if isinstance(error.__cause__, ImportError)}
+        if not errors:
+            return []
+        return [f"whether {listing(errors, 3)} names other files is unchecked: {next(iter(errors.values()))}"]
 
     def compared(self) -> tuple[list[str], list[str]]:
         """The files that the comparisons read, and the paths or globs that name none."""
@@ -132,6 +155,9 @@ def beside(bundle: Bundle, path: str) -> Source:
 
 def name_from(folder: Path, path: str) -> str:
     try:
-        return Path(os.path.relpath(path, folder)).as_posix()
+        name = os.path.relpath(path, folder)
+        if os.path.realpath(folder / name) != os.path.realpath(path):  # after a link, `..` leads elsewhere
+            name = os.path.relpath(os.path.realpath(path), os.path.realpath(folder))
+        return Path(name).as_posix()
     except ValueError as error:
         raise GaugeblockError(f"{path} is on another drive than {folder}, so no relative path names it") from error

@@ -1,6 +1,7 @@
 """Making the provenance block."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gaugeblock.contract.load import Bundle
@@ -12,11 +13,14 @@ from gaugeblock.provenance.update import Update
 from gaugeblock.storage.atomic import durable
 from gaugeblock.storage.source import STAMP, Source
 
+_UNSPELLABLE = re.compile(r"[\\\ud800-\udfff]")
+
 
 class Sealing(NamedTuple):
     block: dict[str, Any]
     added: list[str]
     changed: list[str]  # or dropped
+    notes: list[str]
 
 
 def sealing(
@@ -32,6 +36,7 @@ def sealing(
         )
     names = {name for name in sealed if name in staged or (root / name).exists()}
     names.update(stored.uncovered([*references, *staged]))
+    refuse_unspellable(names)
     staged_files = {file.name: file for source in staged.values() for file in source.files()}
     staged_stores = tuple(f"{name}/" for name in staged if name not in staged_files)
     members = {}
@@ -56,7 +61,16 @@ def sealing(
     sources = dict(_sources(bundle, new_sources, refresh))
     added += [path for path in sources if old.sources.get(path) is None]
     rest = {"artifact_sets": sets, "sources": sources, "toolchain": old.toolchain, "reason": old.reason}
-    return Sealing({"artifacts": artifacts} | {key: value for key, value in rest.items() if value}, added, changed)
+    block = {"artifacts": artifacts} | {key: value for key, value in rest.items() if value}
+    return Sealing(block, added, changed, stored.for_want_of_a_library())
+
+
+def refuse_unspellable(names: Iterable[str]) -> None:
+    """A contract is UTF-8, and takes a backslash for a separator of folders."""
+    if odd := sorted(name for name in names if _UNSPELLABLE.search(name)):
+        raise GaugeblockError(
+            f"a contract cannot name {listing(odd)}: a file's name must be UTF-8, with no backslash; rename it"
+        )
 
 
 def _sources(bundle: Bundle, new: Sequence[str], refresh: bool) -> Iterator[tuple[str, str | None]]:
@@ -78,7 +92,7 @@ def stage_contract(update: Update, bundle: Bundle, block: dict[str, Any], change
 
 
 def sealed_block(bundle: Bundle, reason: str | None, sources: Sequence[str], made_here: bool) -> Sealing:
-    block, _, changed = made = sealing(bundle, {}, sources, refresh=reason is not None)
+    block, _, changed, _ = made = sealing(bundle, {}, sources, refresh=reason is not None)
     if changed and reason is None:
         problem = f"the digest of {listing(changed)} would be changed or dropped"
         raise GaugeblockError(f"{bundle.document.path}: {problem}; if that is intended, say why with --reason")

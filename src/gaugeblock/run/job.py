@@ -1,8 +1,10 @@
 """One unit of work, with everything resolved, so that any process that sees the same files can run it."""
 
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from gaugeblock.contract.comparison import Comparison
@@ -58,7 +60,10 @@ class Job(Generic[Spec]):
         """The other files that one of its inputs names."""
         is_reference = self.reference_name is not None and source == self.reference
         read = self.spec.reference_reading if is_reference else self.spec.read
-        return named_files(source, read, find_kind(self.spec.kind).reads)
+        named = named_files(source, read, find_kind(self.spec.kind).reads)
+        if named and self.reference_name is not None and self.options.actual_root:
+            _refuse_strays(source, named, self.actual_root if is_reference else self.reference.root)
+        return named
 
     def files_named_by_inputs(self) -> list[Source]:
         """As far as the inputs can be read. The job itself says what is wrong with one that cannot."""
@@ -82,3 +87,18 @@ class Job(Generic[Spec]):
     def answers_to(self) -> set[str]:
         """The names by which `--quantity` picks this job."""
         return {self.name, self.comparison, self.quantity, f"{self.prefix}/{self.comparison}".removeprefix("/")}
+
+
+def _refuse_strays(source: Source, named: list[Source], other_root: Root) -> None:
+    """One root may lie within the other, and a symbolic link may lead from one to the other."""
+    if source.root.inside is not None or other_root.inside is not None:
+        return
+    own, other = os.path.realpath(source.root.path), os.path.realpath(other_root.path)
+
+    def is_on_the_other_side(file: Source) -> bool:
+        path = Path(os.path.realpath(file.path))
+        return path.is_relative_to(other) and (len(other) > len(own) or not path.is_relative_to(own))
+
+    stray = next(filter(is_on_the_other_side, named), None)
+    if stray is not None and not is_on_the_other_side(source):
+        raise JobError("nothing-compared", f"{source} names {stray}, which belongs to the other side, {other_root}")

@@ -1,41 +1,117 @@
-"""Units, which always count, and the attributes that a contract lists."""
+"""Comparing attributes: numbers are terms, text that gives them meaning must be equal, and the rest is named."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from gaugeblock.formats.dataset import NUMERIC, Variable
+from gaugeblock.formats.attributes import Attribute, Attributes, Role
+from gaugeblock.formats.inventory import Excuse
 from gaugeblock.judge.ledger import Ledger
-from gaugeblock.kinds.array.slabs import as_text
+from gaugeblock.judge.piece import Term
+from gaugeblock.judge.sequences import as_piece
+from gaugeblock.names import listing
+from gaugeblock.result import Classification
+from gaugeblock.vectors import Array
+
+_EXCUSES = {Role.DESCRIPTION: Excuse.DESCRIPTIONS, Role.STORAGE: Excuse.STORAGE}
+_REMEDY = "'ignore' leaves an attribute out"
 
 
-def _plain(value: Any) -> Any:
-    array = np.ravel(value)
-    return array if array.dtype.kind in NUMERIC else ", ".join(as_text(array).tolist())
+class AttributeComparison:
+    """`listed` names attributes to compare that a default would excuse, and `ignore` those to leave out."""
 
+    def __init__(self, ledger: Ledger, listed: Sequence[str], ignore: Sequence[str]) -> None:
+        self._ledger, self._listed, self._ignore = ledger, listed, ignore
+        # `ignore: [u*]` is written for variables, and must not take every variable's units with it.
+        self._pointed = [name for name in ignore if ":" in name or not {"*", "?"} & set(name)]
+        self._left_out: dict[str, dict[str, None]] = {}
+        self._excused: dict[Excuse, dict[str, None]] = {}
+        self._failing: dict[str, None] = {}
 
-def compare_units(name: str, reference: Variable, actual: Variable, ledger: Ledger) -> None:
-    ours, theirs = (str(_plain(each.attributes.get("units", ""))).strip() for each in (reference, actual))
-    if ours != theirs:
-        ledger.fail("unit-or-coordinate-mismatch", "the units differ", f"{name}:units", name, ours, theirs)
+    def compare(self, reference: Attributes, actual: Attributes) -> None:
+        self.settle(reference, actual)
+        for place, either in (reference | actual).items():
+            ours, theirs = reference.get(place), actual.get(place)
+            roles = {side.role for side in (ours, theirs) if side}
+            if ours and not theirs and ours.role is not Role.STORAGE:
+                self._ledger.lose(f"attribute {place}")
+            is_listed = self.is_listed(either)
+            if self._matches("ignore", self._pointed if Role.MEANING in roles else self._ignore, either):
+                self._left_out.setdefault("ignore", {})[place] = None
+            elif is_listed or not roles <= _EXCUSES.keys():
+                self._judge(place, ours, theirs, is_listed)
+            elif not ours or not theirs or ours.text != theirs.text:
+                self._excused.setdefault(_EXCUSES[either.role], {})[place] = None
 
+    def leave_out(self, reference: Attributes, actual: Attributes, why: str | None = None) -> None:
+        """Without `why`, these go with a variable that the result names already."""
+        self.settle(reference, actual)
+        for place, either in (reference | actual).items():
+            self._matches("ignore", self._ignore, either)
+            if why:
+                self._left_out.setdefault(why, {})[place] = None
 
-def compare_attributes(
-    prefix: str, ours: dict[str, Any], theirs: dict[str, Any], listed: list[str], ledger: Ledger
-) -> None:
-    for name in dict.fromkeys([*ours, *theirs]) if listed else ():
-        place = prefix + name
-        if not ledger.rules.matching("attributes", listed, name, place):
-            continue
-        if name not in ours or name not in theirs:
-            ledger.fail(
-                "schema-mismatch", f"an attribute {'missing from' if name in ours else 'only in'} the actual", place
+    def settle(self, reference: Attributes, actual: Attributes) -> None:
+        if reference or actual:
+            self._ledger.accounts.compared("attribute", [each.held_as for each in reference.values()], actual=0)
+            self._ledger.accounts.compared("attribute", [each.held_as for each in actual.values()], reference=0)
+
+    def finish(self) -> None:
+        for why, places in self._left_out.items():
+            self._ledger.saw_content()
+            self._ledger.accounts.excuse("attribute", list(places), why)
+        for excuse, places in self._excused.items():
+            self._ledger.accounts.note_default(excuse, list(places))
+        if self._failing:
+            self._ledger.hint(
+                f"numeric attributes are compared ({listing(self._failing)}); {_REMEDY}, and 'tolerances' can name one"
             )
-            continue
-        first, second = _plain(ours[name]), _plain(theirs[name])
-        if isinstance(first, str) or isinstance(second, str):
+
+    def is_listed(self, attribute: Attribute) -> bool:
+        return self._matches("attributes", self._listed, attribute)
+
+    def _matches(self, key: str, patterns: Sequence[str], attribute: Attribute) -> bool:
+        return bool(patterns and self._ledger.rules.matching(key, patterns, attribute.name, attribute.place))
+
+    def _judge(self, place: str, ours: Attribute | None, theirs: Attribute | None, is_listed: bool) -> None:
+        ledger = self._ledger
+        if all(side.role is Role.MEANING for side in (ours, theirs) if side):
+            ledger.count(is_listed)
+            self._judge_meaning(place, ours.text if ours else "", theirs.text if theirs else "")
+        elif ours is None or theirs is None:
+            where = "missing from" if ours else "only in"
+            ledger.fail("schema-mismatch", f"the attribute {place!r} is {where} the actual; {_REMEDY}", place)
+        elif isinstance(ours.value, str) or isinstance(theirs.value, str):
             ledger.count()
-            if type(first) is not type(second) or first != second:
-                ledger.fail("content-mismatch", "the attribute differs", place, None, first, second, 1)
+            if type(ours.value) is not type(theirs.value) or ours.text != theirs.text:
+                problem = f"the attribute differs; {_REMEDY}"
+                ledger.fail("content-mismatch", problem, place, None, ours.text, theirs.text, values=1)
+                if ours.role is Role.NUMBERS:
+                    ledger.lose(f"the numbers of attribute {place}")
         else:
-            ledger.numbers(place, first, second)
+            self._judge_numbers(ours, ours.value, theirs.value)
+
+    def _judge_meaning(self, place: str, ours: str, theirs: str) -> None:
+        if ours == theirs:
+            return
+        variable, _, name = place.rpartition(":")
+        is_about_units = name.lower() not in ("flag_meanings", "elem_type")
+        classification: Classification = "unit-or-coordinate-mismatch" if is_about_units else "content-mismatch"
+        problem = "the units differ" if name == "units" else f"{name} differs, so the numbers mean something else"
+        self._ledger.fail(classification, f"{problem}; {_REMEDY}", place, variable or None, ours, theirs)
+
+    def _judge_numbers(self, attribute: Attribute, ours: Array, theirs: Array) -> None:
+        place = attribute.place
+        if ours.shape != theirs.shape:
+            problem = f"the attribute's shape differs; {_REMEDY}"
+            self._ledger.fail("schema-mismatch", problem, place, place, str(ours.shape), str(theirs.shape))
+            if theirs.size < ours.size:
+                self._ledger.lose(f"part of attribute {place}")
+            return
+        piece = as_piece(place, ours, theirs, 0, None if ours.shape else lambda _: place)
+        piece.terms = [Term(place, None if attribute.name == place else attribute.name, instance=1)]
+        if ours.shape:
+            piece.shape = (1, ours.size)  # one record, so that a range such as [0, inf] is no run that diverged
+        self._ledger.judge(piece)
+        if not np.array_equal(ours, theirs) and not self._ledger.agrees(piece).all():
+            self._failing[place] = None

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 from gaugeblock.errors import JobError
 from gaugeblock.formats import Shape
 from gaugeblock.formats.ahead import ahead
+from gaugeblock.formats.attributes import Attributes
 from gaugeblock.formats.dataset import Dataset, Variable
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Term
-from gaugeblock.kinds.array.attributes import compare_attributes, compare_units
+from gaugeblock.kinds.array.attributes import AttributeComparison
+from gaugeblock.kinds.array.coordinates import check_spacing, with_coordinates
 from gaugeblock.kinds.array.parts import Records
 from gaugeblock.kinds.array.slabs import Pair, judge_slab, read_slabs
 from gaugeblock.kinds.array.spec import ArraySpec
@@ -24,25 +26,58 @@ def compare(job: Job[ArraySpec], ledger: Ledger) -> None:
     spec = job.spec
     reference: Dataset = ledger.accounts.open_reference(job, Shape.ARRAYS)
     parts = [_renamed(part, spec) for part in ledger.accounts.open_actuals(job, Shape.ARRAYS)]
+    chosen = list(_chosen(spec, reference, parts, ledger))
+    coordinates = {each for name in reference.variables for each in reference.coordinates_of(name)}
     pairs: list[Pair] = []
-    for name in list(_chosen(spec, reference, parts, ledger)):
+    for name in chosen:
         variable = reference.variables[name]
         others = [_aligned(variable, part.variables[name]) for part in parts]
         ledger.accounts.compared("variable", [name], actual=0)
-        for other in others:
-            ledger.accounts.compared("variable", [other.stored_name or name], reference=0)
-            compare_units(name, variable, other, ledger)
-            compare_attributes(f"{name}:", variable.attributes, other.attributes, spec.attributes, ledger)
-        pairs += _pairs(job, name, reference, others, ledger)
+        ledger.accounts.compared("variable", [other.stored_name or name for other in others], reference=0)
+        keeps_spacing = name in coordinates and _has_the_general_tolerance(_term(name, variable), ledger)
+        pairs += [pair._replace(keeps_spacing=keeps_spacing) for pair in _pairs(job, name, reference, others, ledger)]
     if len(parts) > 1 and pairs and all(pair.origin is None for pair in pairs):
         ledger.fail("id-mismatch", "each part is as long as the whole reference; did the restart begin again?")
-    for part in parts:
-        compare_attributes("", reference.attributes, part.attributes, spec.attributes, ledger)
     slabs = (slab for pair in pairs for slab in read_slabs(pair))
     is_large = sum(math.prod(pair.actual.shape) for pair in pairs) > _WORTH_A_THREAD
     with closing(ahead(slabs, depth=1) if is_large else slabs) as read:
         for slab in read:
             judge_slab(slab, ledger)
+            if slab.pair.keeps_spacing:
+                check_spacing(slab, ledger)
+    attributes = AttributeComparison(ledger, spec.attributes, spec.ignore)
+    for part in parts:
+        with nullcontext() if part is parts[0] else ledger.uncounted():
+            _compare_attributes(reference, part, set(chosen), spec, attributes)
+    attributes.finish()
+
+
+def _has_the_general_tolerance(term: Term, ledger: Ledger) -> bool:
+    return ledger.spec.tolerance is not None and ledger.rules.of(term).named is None
+
+
+def _compare_attributes(
+    reference: Dataset, actual: Dataset, chosen: set[str], spec: ArraySpec, attributes: AttributeComparison
+) -> None:
+    """A variable's attributes go with it. `variables` also leaves out those of groups that hold none of its own."""
+    for name in reference.variables | actual.variables:
+        ours, theirs = (
+            side.variables[name].own_attributes(name) if name in side.variables else {} for side in (reference, actual)
+        )
+        if name in chosen:
+            attributes.compare(ours, theirs)
+        else:
+            attributes.leave_out(ours, theirs)
+    ours, theirs = reference.own_attributes(), actual.own_attributes()
+    if spec.variables is not None:
+        groups = {"/".join(name.split("/")[:depth]) for name in chosen for depth in range(name.count("/") + 1)} | {""}
+
+        def take_others(side: Attributes) -> Attributes:
+            elsewhere = [place for place in side if place.rpartition("/")[0] not in groups]
+            return {place: side.pop(place) for place in elsewhere if not attributes.is_listed(side[place])}
+
+        attributes.leave_out(take_others(ours), take_others(theirs), "not among 'variables'")
+    attributes.compare(ours, theirs)
 
 
 def _renamed(dataset: Dataset, spec: ArraySpec) -> Dataset:
@@ -63,18 +98,25 @@ def _term(name: str, variable: Variable) -> Term:
 def _chosen(spec: ArraySpec, reference: Dataset, parts: list[Dataset], ledger: Ledger) -> Iterator[str]:
     terms = {name: _term(name, each) for dataset in (reference, *parts) for name, each in dataset.variables.items()}
     rules = ledger.rules
-    rules.meet({name for term in terms.values() for name in term.names})
+    if any(spec.declared_names().values()):
+        rules.meet({*(name for term in terms.values() for name in term.names), *_attribute_names([reference, *parts])})
+    wanted = set(terms)
+    if spec.variables is not None:
+        named = {name for name, term in terms.items() if rules.matching("variables", spec.variables, *term.names)}
+        wanted = named | with_coordinates(named & reference.variables.keys(), reference)
     left_out: dict[str, list[str]] = {}
     for name, term in terms.items():
         is_lost = name in reference.variables and any(name not in part.variables for part in parts)
         if is_lost:
             ledger.lose(f"variable {name}")
-        is_wanted = spec.variables is None or bool(rules.matching("variables", spec.variables, *term.names))
-        is_wanted |= rules.of(term).unavailable
+        is_wanted = rules.of(term).unavailable or name in wanted
+        faults = [side.variables[name].fault for side in (reference, *parts) if name in side.variables]
         if rules.matching("ignore", spec.ignore, *term.names):
             left_out.setdefault("ignore", []).append(name)
         elif not is_wanted:
             left_out.setdefault("not among 'variables'", []).append(name)
+        elif fault := next(filter(None, faults), None):
+            ledger.fail(fault.finding.classification, fault.finding.message, name)
         elif is_lost:
             ledger.fail("schema-mismatch", f"the variable {name!r} is missing from the actual")
         elif name not in reference.variables:
@@ -92,6 +134,13 @@ def _chosen(spec: ArraySpec, reference: Dataset, parts: list[Dataset], ledger: L
             part.variables[name].stored_name or name for part in parts for name in names if name in part.variables
         ]
         ledger.accounts.compared("variable", renamed, reference=0)
+
+
+def _attribute_names(datasets: list[Dataset]) -> Iterator[str]:
+    for dataset in datasets:
+        of_variables = (variable.own_attributes(name) for name, variable in dataset.variables.items())
+        for attributes in (dataset.own_attributes(), *of_variables):
+            yield from (name for each in attributes.values() for name in (each.name, each.place))
 
 
 def _aligned(reference: Variable, actual: Variable) -> Variable:

@@ -5,7 +5,7 @@ from gaugeblock.contract.comparison import Comparison
 
 
 class ArraySpec(Comparison):
-    """npy, npz, HDF5, NetCDF, Exodus or a VTK mesh."""
+    """npy, npz, HDF5, NetCDF or Zarr."""
 
     takes_parts = reads_on_threads = True
     ignore_key = "ignore"

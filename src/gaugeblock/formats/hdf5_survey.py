@@ -1,0 +1,107 @@
+"""A quick look through an HDF5 file at all that is not data: what it holds, and which other files it names."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import IO, Any, NamedTuple
+
+from gaugeblock.errors import import_extra
+from gaugeblock.formats.opening import Request
+
+_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+_SMALLEST_USER_BLOCK = 512
+_NETCDF_OWN = {"_NCProperties", "_nc3_strict", "_Netcdf4Dimid", "_Netcdf4Coordinates", "DIMENSION_LIST"}
+_OF_A_SCALE = {"CLASS", "NAME", "REFERENCE_LIST"}
+BARE_DIMENSION = "This is a netCDF dimension but not a netCDF variable"
+
+
+class Entry(NamedTuple):
+    is_dataset: bool
+    attributes: frozenset[str]  # the names, bar those that NetCDF keeps for itself
+    is_bare_dimension: bool = False  # a NetCDF dimension that has no variable
+
+
+@dataclass
+class Survey:
+    entries: dict[str, Entry] = field(default_factory=dict)  # by path, without the leading slash
+    paths: dict[str, None] = field(default_factory=dict)  # of other files, as this one spells them
+    is_a_plain_tree: bool = True  # each object has one name, and keeps its data in this file
+
+
+def decoded(name: bytes | str) -> str:
+    return name if isinstance(name, str) else name.decode(errors="surrogateescape")
+
+
+def is_hdf5(stream: IO[bytes]) -> bool:
+    offset = 0
+    while head := stream.read(len(_SIGNATURE)):
+        if head == _SIGNATURE:
+            return True
+        offset = max(_SMALLEST_USER_BLOCK, 2 * offset)
+        stream.seek(offset)
+    return False
+
+
+def named_paths(request: Request) -> list[str]:
+    found = survey(request.path)
+    return list(found.paths) if found else []
+
+
+def survey(path: str) -> Survey | None:
+    """None if it is no HDF5 file, as a classic NetCDF file is not."""
+    status = os.stat(path)
+    return _survey(path, (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=8)
+def _survey(path: str, state: tuple[int, ...]) -> Survey | None:
+    with open(path, "rb") as stream:
+        if not is_hdf5(stream):
+            return None
+    h5py = import_extra("h5py", "arrays")
+    found, links = Survey(), []
+    with h5py.File(path, "r") as file:
+        root = file.id
+        root.links.visit(lambda name, link: links.append((name, link.type)), info=True)  # which follows no link
+        found.entries[""] = _entry(h5py.h5o.open(root, b"/"), h5py)
+        seen = {h5py.h5g.get_objinfo(root).objno}
+        for name, link_type in links:
+            if link_type == h5py.h5l.TYPE_EXTERNAL:
+                found.paths[decoded(root.links.get_val(name)[0])] = None
+            if link_type != h5py.h5l.TYPE_HARD:
+                found.is_a_plain_tree = False
+                continue
+            node = h5py.h5o.open(root, name)
+            entry = found.entries[decoded(name)] = _entry(node, h5py)
+            if not entry.is_dataset:
+                address = h5py.h5g.get_objinfo(root, name).objno
+                found.is_a_plain_tree &= address not in seen
+                seen.add(address)
+            elif paths := list(_data_files(node.get_create_plist(), h5py)):
+                found.paths.update((each, None) for each in paths if each != ".")
+                found.is_a_plain_tree = False
+    return found
+
+
+def _entry(node: Any, h5py: Any) -> Entry:
+    is_dataset, stored_names = isinstance(node, h5py.h5d.DatasetID), list[bytes]()
+    if h5py.h5a.get_num_attrs(node):
+        h5py.h5a.iterate(node, stored_names.append)
+    names = frozenset(map(decoded, stored_names)) - _NETCDF_OWN
+    if is_dataset and {"CLASS", "NAME"} <= names and h5py.h5ds.is_scale(node):
+        return Entry(True, names - _OF_A_SCALE, decoded(h5py.h5ds.get_scale_name(node)).startswith(BARE_DIMENSION))
+    return Entry(is_dataset, names)
+
+
+def _data_files(properties: Any, h5py: Any) -> Iterator[str]:
+    for n in range(properties.get_external_count()):
+        yield decoded(properties.get_external(n)[0])
+    if properties.get_layout() == h5py.h5d.VIRTUAL:
+        names = (properties.get_virtual_filename(n) for n in range(properties.get_virtual_count()))
+        yield from (name.replace("%%", "%") for name in names if not is_numbered(name))
+
+
+def is_numbered(name: str) -> bool:
+    """Whether a virtual dataset's source is a pattern, which stands for as many files as the library can find."""
+    return "%b" in name.replace("%%", "")
