@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import jiter
 
 from gaugeblock import limits
+from gaugeblock.numerals import fortran_float
 
 Location = Sequence[str | int]
 
@@ -19,6 +20,11 @@ _YAML_INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,4000})")
 _YAML_FLOAT = re.compile(r"[-+]?(([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+)")
 _YAML_NONFINITE = re.compile(r"[-+]?\.(inf|nan)", re.IGNORECASE)
 _YAML_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_CORE_TAG = "tag:yaml.org,2002:"
+_CORE_TYPES = {"int": int, "float": float, "bool": bool, "null": type(None), "map": dict, "seq": list}
+# A number past the largest double has an exponent of three digits, or else over 200 digits, which cover a whole stride.
+_LONG_EXPONENTS = [re.compile(letter + rb"\+?[0-9]{3,}+\s*+(?:[,\]}]|\Z)") for letter in (b"e", b"E")]
+_NO_LONG_MANTISSA = re.compile(rb"(?:(?![0-9]{100}).{100})*+.{0,99}", re.DOTALL)
 
 
 class DocumentError(Exception):
@@ -36,9 +42,10 @@ def decode(data: bytes, encoding: str = "utf-8-sig") -> str:
 
 
 def parse_json(data: bytes) -> Any:
-    """NaN and Infinity are numbers; a repeated key is an error."""
+    """NaN and Infinity are numbers; a repeated key is an error; a number too large for a double has overflowed."""
+    data = data.removeprefix(b"\xef\xbb\xbf")
     try:
-        return jiter.from_json(data.removeprefix(b"\xef\xbb\xbf"), catch_duplicate_keys=True, cache_mode="keys")
+        tree = jiter.from_json(data, catch_duplicate_keys=True, cache_mode="keys")
     except ValueError as error:
         decode(data)  # a wrong encoding is the better explanation
         position = re.search(r"at line (\d+)", str(error))
@@ -47,6 +54,14 @@ def parse_json(data: bytes) -> Any:
         raise DocumentError(
             int(position[1]) if position else 1, problem if is_repeated else f"malformed JSON: {problem}", is_repeated
         ) from error
+    if _may_overflow(data):  # jiter would give infinity, and so make all such numbers equal
+        return json.loads(data.decode(), parse_float=fortran_float)
+    return tree
+
+
+def _may_overflow(data: bytes) -> bool:
+    lower, upper = _LONG_EXPONENTS
+    return bool(lower.search(data) or (b"E" in data and upper.search(data)) or not _NO_LONG_MANTISSA.fullmatch(data))
 
 
 class Member(NamedTuple):
@@ -107,10 +122,31 @@ def yaml_scalar(text: str) -> Any:
     if _YAML_INTEGER.fullmatch(text):
         return int(text)
     if _YAML_FLOAT.fullmatch(text):
-        return float(text)
+        return fortran_float(text)
     if _YAML_NONFINITE.fullmatch(text):
         return float(text.replace(".", ""))
     return _YAML_WORDS.get(text.lower(), text)
+
+
+def _tagged_scalar(text: str, tag: str | None, is_quoted: bool) -> Any:
+    if tag is None:
+        return text if is_quoted else yaml_scalar(text)
+    if tag in ("!", f"{_CORE_TAG}str"):
+        return text
+    if tag == f"{_CORE_TAG}float" and _YAML_INTEGER.fullmatch(text):
+        return fortran_float(text)
+    return _tagged(text if is_quoted and not _core_type(tag) else yaml_scalar(text), tag)
+
+
+def _core_type(tag: str) -> type | None:
+    return _CORE_TYPES.get(tag.removeprefix(_CORE_TAG))
+
+
+def _tagged(value: Any, tag: str | None) -> Any:
+    """A tag that says more than the value's own type becomes a key above it."""
+    if tag is None or tag == "!" or _core_type(tag) is type(value):
+        return value
+    return {tag.replace(_CORE_TAG, "!!"): value}
 
 
 @dataclass
@@ -121,7 +157,9 @@ class _Open:
     location: tuple[str | int, ...]
     anchor: str | None
     nodes_before: int
+    tag: str | None = None
     key: str | None = None
+    merges: bool = False  # it has the key `<<`, and not in quotes
     depth: int = 1
 
 
@@ -135,6 +173,11 @@ class YamlReader:
         self._open = [_Open(self._documents, (), None, 0)]
         self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._nodes = self._aliased = 0
+        self._under_tags: dict[int, tuple[Any, Any]] = {}  # by the id of what `_tagged` made: that, and what it holds
+
+    @property
+    def documents(self) -> int:
+        return len(self._documents)
 
     def read(self, text: str) -> Any:
         """The document, or a list of them where the text holds several."""
@@ -157,27 +200,45 @@ class YamlReader:
         wants_key = isinstance(top.value, dict) and top.key is None
         if kind in ("MappingEndEvent", "SequenceEndEvent"):
             done = self._open.pop()
-            self._place(_merged(done.value, line), done.anchor, self._nodes - done.nodes_before, done.depth)
+            if done.merges:
+                self._merge(done.value, line)
+            value = _tagged(done.value, done.tag)
+            if value is not done.value:
+                self._under_tags[id(value)] = value, done.value
+            self._place(value, done.anchor, self._nodes - done.nodes_before, done.depth)
         elif kind not in ("ScalarEvent", "AliasEvent", "MappingStartEvent", "SequenceStartEvent"):
             return
         elif wants_key:
-            if kind != "ScalarEvent":
-                raise DocumentError(line, "a key must be text; put it in quotes")
-            if event.value in top.value:
-                raise DocumentError(line, f"repeated key {event.value!r}; keep one", repeated_key=True)
-            top.key = event.value
-            self._note(top, line)
+            self._take_key(kind, event, line)
         else:
             self._take_value(kind, event, line, self._note(top, line))
+
+    def _take_key(self, kind: str, event: Any, line: int) -> None:
+        if kind != "ScalarEvent":
+            raise DocumentError(line, "a key must be text; put it in quotes")
+        top, value = self._open[-1], _tagged_scalar(event.value, event.tag, bool(event.style))
+        key = f"{next(iter(value))} {event.value}" if isinstance(value, dict) else event.value
+        if key in top.value:
+            raise DocumentError(line, f"repeated key {key!r}; keep one", repeated_key=True)
+        if event.anchor:
+            self._anchors[event.anchor] = value, 1, 0
+        top.key = key
+        top.merges |= key == "<<" and not event.style
+        self._note(top, line)
+
+    def _merge(self, mapping: Any, line: int) -> None:
+        bases = mapping.pop("<<")
+        for written in bases if isinstance(bases, list) else [bases]:
+            _, base = self._under_tags.get(id(written), (None, written))
+            if not isinstance(base, dict):
+                raise DocumentError(line, "'<<' takes a mapping or a list of mappings")
+            mapping.update({key: item for key, item in base.items() if key not in mapping})
 
     def _take_value(self, kind: str, event: Any, line: int, location: tuple[str | int, ...]) -> None:
         self._nodes += 1
         depth = 1
         if kind == "ScalarEvent":
-            plain = not event.style and event.tag != "tag:yaml.org,2002:str"
-            value = yaml_scalar(event.value) if plain else event.value
-            has_own_tag = (event.tag or "!").startswith("!") and event.tag not in (None, "!")
-            self._place({event.tag: value} if has_own_tag else value, event.anchor, 1, 0)
+            self._place(_tagged_scalar(event.value, event.tag, bool(event.style)), event.anchor, 1, 0)
         elif kind == "AliasEvent":
             if event.anchor not in self._anchors:
                 raise DocumentError(line, f"the alias *{event.anchor} has no finished anchor; quote a glob: '*.csv'")
@@ -187,7 +248,8 @@ class YamlReader:
                 raise DocumentError(line, f"aliases expand past the limit of {limits.ALIASED_NODES} values")
             self._place(value, None, nodes, depth)
         else:
-            self._open.append(_Open({} if kind == "MappingStartEvent" else [], location, event.anchor, self._nodes))
+            empty: Any = {} if kind == "MappingStartEvent" else []
+            self._open.append(_Open(empty, location, event.anchor, self._nodes, event.tag))
         if len(self._open) + depth - 2 > limits.NESTING:
             raise DocumentError(line, f"nested past the limit of {limits.NESTING} levels")
 
@@ -207,15 +269,3 @@ class YamlReader:
             top.value.append(value)
         else:
             top.value[str(top.key)], top.key = value, None
-
-
-def _merged(value: dict[str, Any] | list[Any], line: int) -> Any:
-    """Apply a mapping's `<<` key."""
-    if not isinstance(value, dict) or "<<" not in value:
-        return value
-    bases = value.pop("<<")
-    for base in bases if isinstance(bases, list) else [bases]:
-        if not isinstance(base, dict):
-            raise DocumentError(line, "'<<' takes a mapping or a list of mappings")
-        value.update({key: item for key, item in base.items() if key not in value})
-    return value

@@ -26,7 +26,7 @@ class Entry(NamedTuple):
 class Survey:
     entries: dict[str, Entry] = field(default_factory=dict)  # by path, without the leading slash
     paths: dict[str, None] = field(default_factory=dict)  # of other files, as this one spells them
-    is_a_plain_tree: bool = True  # each object has one name, and keeps its data in this file
+    is_a_plain_tree: bool = True  # each group has one name, all names are UTF-8, and all data is in this file
 
 
 def decoded(name: bytes | str) -> str:
@@ -69,6 +69,7 @@ def _survey(path: str, state: tuple[int, ...]) -> Survey | None:
         for name, link_type in links:
             if link_type == h5py.h5l.TYPE_EXTERNAL:
                 found.paths[decoded(root.links.get_val(name)[0])] = None
+            found.is_a_plain_tree &= name.decode(errors="replace") == decoded(name)
             if link_type != h5py.h5l.TYPE_HARD:
                 found.is_a_plain_tree = False
                 continue

@@ -8,12 +8,17 @@ from gaugeblock import limits
 from gaugeblock.documents import DocumentError
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.trees import as_document, hash_comments, text_of, well_formed
+from gaugeblock.numerals import fortran_float
 
 
 def open_tree(request: Request) -> Opened[Any]:
     with well_formed(request.source):
         text = text_of(request)
         return as_document(request, _parsed(text), hash_comments(text))
+
+
+def _float(text: str) -> float:
+    return float(text) if text.endswith(("inf", "nan")) else fortran_float(text)
 
 
 def _parsed(text: str) -> Any:
@@ -27,7 +32,7 @@ def _parsed(text: str) -> Any:
         return value.isoformat() if hasattr(value, "isoformat") else value
 
     try:
-        return plain(tomllib.loads(text), 0)
+        return plain(tomllib.loads(text, parse_float=_float), 0)
     except RecursionError as error:
         raise DocumentError(1, f"nested past the limit of {limits.NESTING} levels") from error
     except ValueError as error:

@@ -40,7 +40,7 @@ def as_document(request: Request, tree: Any, comments: Sequence[str] = ()) -> Op
 
 def hash_comments(text: str) -> list[str]:
     """The comments of YAML or TOML. A `#` within a string may add one, which only makes a pass say more."""
-    return [comment.strip() for comment in re.findall(r"(?<!\S)#.*", text)] if "#" in text else []
+    return [comment.strip() for comment in re.findall("#.*", text)] if "#" in text else []
 
 
 @contextmanager

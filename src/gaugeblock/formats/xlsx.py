@@ -2,38 +2,37 @@
 
 import csv
 import io
-import posixpath
-import re
 import zipfile
 from typing import Any
-from xml.etree import ElementTree
 
 from gaugeblock import limits
 from gaugeblock.errors import JobError, describe, import_extra, unreadable
 from gaugeblock.formats.batch import Table
 from gaugeblock.formats.cells import written
+from gaugeblock.formats.inventory import Excuse
 from gaugeblock.formats.lines import Text
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.text_table.table import TextTable
+from gaugeblock.formats.xlsx_cells import Worksheet
 from gaugeblock.names import listing
 from gaugeblock.storage.source import Source
 
-_ERROR_CELL = re.compile(rb'<c r="(\w+)"[^>]* t="e"[^>]*>(?:<f[^>]*/>|<f[^>]*>[^<]*</f>)?<v>(?!#N/A)([^<]*)')
-_NEVER_COMPUTED = re.compile(rb'<c r="(\w+)"(?![^>]* t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 def open_table(request: Request) -> Opened[Table]:
     """A worksheet is read as the CSV file that it would be saved as, so that the same rules find its table."""
-    saved, other_sheets = _saved_as_csv(request.source, request.read.sheet)
+    saved, other_sheets, comments = _saved_as_csv(request.source, request.read.sheet)
     read = request.read.model_copy(update={"delimiter": ",", "encoding": "utf-8"})
     text = Text(request.source, read, lambda: io.BytesIO(saved))
     if other_sheets:
         text.inventory.leaves_out(f"sheets {listing(other_sheets)}", "read.sheet")
+    if comments:
+        text.inventory.excuses(Excuse.COMMENTS, "", comments)
     return TextTable(text, request.expected).opened()
 
 
-def _saved_as_csv(source: Source, sheet: str | int | None) -> tuple[bytes, list[str]]:
-    """The sheet, and the names of the others that hold anything."""
+def _saved_as_csv(source: Source, sheet: str | int | None) -> tuple[bytes, list[str], list[str]]:
+    """The sheet, the names of the others that hold anything, and the comments on its cells."""
     calamine = import_extra("python_calamine", "excel")
     content = io.BytesIO(source.read_bytes())
     try:
@@ -52,31 +51,16 @@ def _saved_as_csv(source: Source, sheet: str | int | None) -> tuple[bytes, list[
         name = list(sheets)[sheet - 1]
     if name not in sheets:
         raise JobError("schema-mismatch", f"{source} has no sheet {name!r} (it has: {listing(sheets)})")
-    _refuse_broken_cells(source, package, name)
+    worksheet = Worksheet(source, package, name)
+    worksheet.refuse_broken_cells()
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
         map(_shown_cell, row) for row in sheets[name].to_python(skip_empty_area=False)
     )
-    return text.getvalue().encode(), [other for other, each in sheets.items() if each.height and other != name]
+    others = [other for other, each in sheets.items() if each.height and other != name]
+    return text.getvalue().encode(), others, worksheet.comments()
 
 
 def _shown_cell(value: Any) -> str:
     # A workbook stores every number as a float; a key such as 7 must not become 7.0.
     return str(int(value)) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else written(value)
-
-
-def _refuse_broken_cells(source: Source, package: zipfile.ZipFile, sheet: str) -> None:
-    """calamine reads an error such as #DIV/0!, and a formula that was never computed, as an empty cell."""
-    workbook, links = (
-        ElementTree.fromstring(package.read(f"xl/{part}")) for part in ("workbook.xml", "_rels/workbook.xml.rels")
-    )
-    entry = next(each for each in workbook.iterfind(".//{*}sheet") if each.get("name") == sheet)
-    link = next(value for key, value in entry.items() if key.endswith("}id"))
-    target = next(each.get("Target", "") for each in links if each.get("Id") == link)
-    cells = package.read(posixpath.normpath(posixpath.join("/xl", target)).lstrip("/"))
-    if found := _ERROR_CELL.search(cells):
-        raise JobError("nonfinite-result", f"{source}: cell {found[1].decode()} holds {found[2].decode()}")
-    if found := _NEVER_COMPUTED.search(cells):
-        raise unreadable(
-            source, f"the formula in cell {found[1].decode()} was never computed; open and save the workbook"
-        )

@@ -9,6 +9,9 @@ from gaugeblock.formats.trees import as_document, hash_comments, text_of, well_f
 
 def open_tree(request: Request) -> Opened[Any]:
     with well_formed(request.source):
-        text = text_of(request)
-        tree = YamlReader().read(text)
-    return as_document(request, {} if tree is None else tree, hash_comments(text))
+        text, reader = text_of(request), YamlReader()
+        tree = reader.read(text)
+    opened = as_document(request, {} if tree is None else tree, hash_comments(text))
+    # Several documents are read as a list, which one document may be as well.
+    opened.inventory.must_be_alike("only one side is several documents", "several" if reader.documents > 1 else "one")
+    return opened

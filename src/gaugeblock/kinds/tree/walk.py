@@ -2,6 +2,7 @@
 
 import math
 import re
+import struct
 from typing import Any, NamedTuple
 
 from gaugeblock.formats.trees import ORDER, KeyOrder, json_path, leaves
@@ -9,7 +10,7 @@ from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.tree.gather import Gatherer, Path, as_vector, location_of
 from gaugeblock.kinds.tree.marks import Marks, find_marks
 from gaugeblock.kinds.tree.spec import TreeSpec
-from gaugeblock.numerals import MISSING
+from gaugeblock.numerals import MISSING, STARS_VALUE
 from gaugeblock.placeholders import Placeholders
 from gaugeblock.result import Classification
 
@@ -24,6 +25,7 @@ _TYPE_NAMES = {
 }
 _Below = dict[str | int, Marks]
 _SHORT_LIST = 32
+_OVERFLOWED = struct.pack("d", STARS_VALUE)
 _PLACEHOLDER = re.compile("<[A-Z][A-Z_]*>")
 
 
@@ -77,7 +79,7 @@ class _Walk:
             self._other_values += 1
             types = (_TYPE_NAMES.get(each, "null") for each in (kind, actual_kind))
             self._differ("schema-mismatch", "{} became {}".format(*types), path, reference, actual)
-            if kind in (int, float, list, dict):
+            if kind in (int, float, list, dict) or actual is None:
                 self._lose(path)
         elif kind is dict:
             self._mappings(reference, actual, path, marks, context)
@@ -98,10 +100,12 @@ class _Walk:
         below = marks.below if marks else {}
         if reference.keys() != actual.keys():
             for key in [*(k for k in reference if k not in actual), *(k for k in actual if k not in reference)]:
-                if not _is_ignored(key, below) and type(reference.get(key, actual.get(key))) is not KeyOrder:
+                if type(reference.get(key, actual.get(key))) is KeyOrder:
+                    continue
+                if not _is_ignored(key, below):
                     self._misfit(f"a key {'missing from' if key in reference else 'only in'} the actual", (path, key))
-                    if key in reference:
-                        self._lose((path, key))
+                if key in reference:
+                    self._lose((path, key))
         if type(reference.get(ORDER)) is KeyOrder and type(actual.get(ORDER)) is KeyOrder:
             self._orders(reference, actual, path, below)
         for key, value in reference.items():
@@ -147,10 +151,11 @@ class _Walk:
             self.visit(value, other, (path, index), owner, below.get(index), context)
 
     def _check_unavailable(self, reference: Any, actual: Any, path: Path) -> None:
-        if any(
-            type(leaf) is int or (type(leaf) is float and math.isfinite(leaf)) for leaf in leaves([reference, actual])
-        ):
+        numbers = [leaf for leaf in leaves([reference, actual]) if type(leaf) in _NUMBERS]
+        if any(type(number) is int or math.isfinite(number) for number in numbers):
             self._misfit("declared unavailable, but it holds a number", path)
+        elif any(struct.pack("d", number) == _OVERFLOWED for number in numbers):
+            self._ledger.fail("nonfinite-result", "a number overflowed", json_path(location_of(path)))
         elif _texts(reference) != _texts(actual):
             self._misfit("declared unavailable, but its text differs", path)
 
@@ -186,8 +191,8 @@ def _numbers(reference: list[Any], actual: list[Any]) -> tuple[Any, Any, bool] |
     return None
 
 
-def _texts(tree: Any) -> set[str]:
-    return {leaf for leaf in leaves(tree) if isinstance(leaf, str) and leaf not in MISSING}
+def _texts(tree: Any) -> set[str | bool]:
+    return {leaf for leaf in leaves(tree) if isinstance(leaf, str | bool) and leaf not in MISSING}
 
 
 def _shown(value: Any) -> Any:
