@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gaugeblock.judge.forms import Tolerance
     from gaugeblock.judge.ledger import Ledger
     from gaugeblock.kinds import Kind
+    from gaugeblock.pytest.fixture import Gauge as Gauge  # not in __all__, as it needs pytest
     from gaugeblock.result import Finding, Report, Result
     from gaugeblock.run.job import Job
 
@@ -25,6 +26,7 @@ _HOMES = {
     "kinds": ("Kind",),
     "errors": ("ContractError", "GaugeblockError", "JobError"),
     "judge.ledger": ("Ledger",),
+    "pytest.fixture": ("Gauge",),
     "run.job": ("Job",),
     "result": ("Finding", "Report", "Result"),
 }

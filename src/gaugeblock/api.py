@@ -1,13 +1,9 @@
 """The Python interface."""
 
-import json
 import os
-import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
-from gaugeblock.contract.base import Model
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.result import Report
 from gaugeblock.run.execute.batches import can_fork
@@ -60,8 +56,8 @@ def verify(
 
 
 def assert_matches(
-    reference: StrPath,
-    actual: StrPath,
+    reference: Any,
+    actual: Any,
     *,
     relative: float | None = None,
     absolute: float | None = None,
@@ -70,40 +66,21 @@ def assert_matches(
     encoding: str | None = None,
     **keys: Any,
 ) -> Report:
-    """Raise AssertionError unless two files or folders match, as `diff` would judge them but with no allowances.
+    """Raise AssertionError unless the two sides match, as `diff` would judge them but with no allowances.
 
+    A side is a value (a number, plain data, an array, a table or an xarray object), or the path of a file or a folder.
     Any other keyword is a key of a comparison, such as `nonfinite="match"` or `tolerances={...}`.
     """
     __tracebackhide__ = True
-    from gaugeblock.commands.diff import diff_session
-    from gaugeblock.kinds.choice import kind_for_keys
-    from gaugeblock.kinds.sketch import Wishes
+    from gaugeblock.commands.match import session_for, side_of, wishes_of
     from gaugeblock.render.text import render_text
 
-    key, ignore = ([each] if isinstance(each, str) else list(each) for each in (key, ignore))
-    for keyword, is_given in (
-        ("tolerance", (relative, absolute) != (None, None)),
-        ("key_columns", key),
-        ("ignore_columns", ignore),
-    ):
-        if is_given and keyword in keys:
-            raise GaugeblockError(f"{keyword!r} would override a shorter keyword that is given too; give one")
-    if kind := kind_for_keys(keys):
-        keys.setdefault("kind", kind)
-    relative, absolute, keys = json.loads(json.dumps([relative, absolute, keys], default=_as_data))
-    wishes = Wishes(relative, absolute, encoding, key, ignore, allowances=False, keys=keys)
-    report = diff_session(Path(reference), Path(actual), wishes, jobs=0 if can_fork() else 1).verify()
+    try:
+        wishes = wishes_of(relative=relative, absolute=absolute, key=key, ignore=ignore, encoding=encoding, **keys)
+        ours, theirs = side_of(reference, "the reference"), side_of(actual, "the actual")
+        report = session_for(ours, theirs, wishes).verify()
+    except GaugeblockError as error:
+        raise error.with_traceback(None) from None  # the fault is in the call, so our frames would only hide it
     if not report:
-        raise AssertionError(f"{os.fspath(actual)} does not match {os.fspath(reference)}\n{render_text(report)}")
+        raise AssertionError(f"{theirs} does not match {ours}\n{render_text(report)}")
     return report
-
-
-def _as_data(value: Any) -> Any:
-    """What a Python caller might pass where a contract has plain data."""
-    if isinstance(value, Model):
-        return value.model_dump(exclude_unset=True)
-    if isinstance(value, set | frozenset):
-        return sorted(value)
-    if isinstance(value, re.Pattern):
-        return value.pattern
-    return value.tolist() if hasattr(value, "tolist") else os.fspath(value)

@@ -1,6 +1,7 @@
 """What a run's checks found, gathered from every xdist worker and told when the run ends."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -35,6 +36,11 @@ class Journal:
             item.user_properties.append(("gaugeblock", printable(f"{name}: {note}") if name else note))
         if self._keeps_results:
             self["results"].append(result.to_dict() | {"quantity": label})
+
+    def shown(self, path: Path) -> str:
+        """As the user would type it, wherever a test has gone since."""
+        start = self._config.invocation_params.dir
+        return (path.relative_to(start) if path.is_relative_to(start) else path).as_posix()
 
     def receive(self, sent: str) -> None:
         for topic, entries in json.loads(sent).items():

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
+    from gaugeblock.pytest.fixture import Gauge
     from gaugeblock.pytest.journal import Journal
 
 _ROOT = "gaugeblock_actual_root"
@@ -17,11 +18,19 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--gaugeblock-actual-root", metavar="DIR", dest=_ROOT, help=about_root)
     group.addoption("--gaugeblock-run", action="store_true", help="let contracts execute their commands and calls")
     group.addoption("--gaugeblock-strict", action="store_true", help="fail what is not validated, and do not skip it")
+    group.addoption("--gaugeblock-accept", action="store_true", help="write the references that are missing or fail")
+    group.addoption("--gaugeblock-allow-loss", action="store_true", help="accept values that lack part of the old ones")
     group.addoption("--gaugeblock-report-html", metavar="FILE", help="gather this run's checks on one page")
     parser.addini(_ROOT, about_root)
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("gaugeblock_accept"):
+        from gaugeblock.pytest.accepting import Accepting
+
+        config.pluginmanager.register(Accepting(_journal(config)))
+    elif config.getoption("gaugeblock_allow_loss"):
+        raise pytest.UsageError("--gaugeblock-allow-loss goes with --gaugeblock-accept")
     if config.getoption("gaugeblock_report_html"):
         from gaugeblock.pytest.page import Page
 
@@ -35,6 +44,14 @@ def pytest_configure(config: pytest.Config) -> None:
     from gaugeblock.pytest.items import Contracts
 
     config.pluginmanager.register(Contracts(root, _journal(config)))
+
+
+@pytest.fixture
+def gauge(request: pytest.FixtureRequest) -> "Gauge":
+    """`gauge.check(value)` holds a value to its reference, which `pytest --gaugeblock-accept` writes."""
+    from gaugeblock.pytest.fixture import Gauge
+
+    return Gauge(request.node, _journal(request.config))
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -1,0 +1,123 @@
+"""Accepting one check of a test: its value or file becomes the reference, by the rules of `accept`."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gaugeblock.commands.match import Side, session_for, source_of
+from gaugeblock.errors import GaugeblockError, describe
+from gaugeblock.formats.members import is_store
+from gaugeblock.kinds import find_kind
+from gaugeblock.kinds.sketch import Wishes
+from gaugeblock.names import listing
+from gaugeblock.placeholders import Placeholders, hide
+from gaugeblock.provenance.loss import losses
+from gaugeblock.result import Result
+from gaugeblock.run.plan import AnyJob
+from gaugeblock.storage.atomic import durable
+from gaugeblock.storage.memory import Value
+from gaugeblock.storage.source import PENDING, Root, Source
+
+if TYPE_CHECKING:
+    from gaugeblock.provenance.update import Update
+
+_SECONDS_BETWEEN_TRIES = 0.01
+
+
+class RefusedError(GaugeblockError):
+    def __init__(self, problem: str, result: Result | None = None) -> None:
+        super().__init__(problem)
+        self.result = result  # the failure that shows why
+
+
+def _job(reference: Side, actual: Side, wishes: Wishes) -> AnyJob:
+    return session_for(reference, actual, wishes).parts[0].everything[0]
+
+
+def place_for(actual: Side, place: Path, wishes: Wishes) -> Path:
+    """A file keeps its suffix. One that names other files gets a folder, so that no two checks share those."""
+    if isinstance(actual, Value):
+        return place
+    source = source_of(actual)
+    if not source.exists():
+        raise GaugeblockError(
+            f"there is no file {str(actual)[:200]!r}; a str is a path, so check a text's splitlines()"
+        )
+    if source.is_folder() and not is_store(source):
+        raise GaugeblockError(f"{actual} is a folder; check each of its files, with a name of its own")
+    suffix = source.suffix + (actual.suffix.lower() if source.codec else "")
+    folder = place.with_name(f"{place.name}.files")
+    if folder.is_dir() or _job(place.with_name(place.name + suffix), actual, wishes).files_named_by_inputs():
+        return folder / actual.name
+    return place.with_name(place.name + (suffix or ".file"))
+
+
+@contextmanager
+def _updating(folder: Path) -> Iterator["Update"]:
+    """xdist's workers take turns. The lock goes with the process that holds it, so the wait ends."""
+    from gaugeblock.provenance.update import BusyError, updating
+
+    with ExitStack() as stack:
+        while True:
+            try:
+                update = stack.enter_context(updating(folder))
+                break
+            except BusyError:
+                time.sleep(_SECONDS_BETWEEN_TRIES)
+        yield update
+
+
+def finish_interrupted(folder: Path) -> None:
+    if os.path.lexists(os.path.join(folder, PENDING)):
+        with _updating(folder):
+            pass
+
+
+def renew(home: Path, reference: Path, actual: Side, wishes: Wishes, drift: Result | None, allow_loss: bool) -> Result:
+    """The pass against the new reference. `drift` is the failure against the old one, which is somewhere in `home`."""
+    job = _job(reference, actual, wishes)
+    if drift is not None and (why := job.spec.not_a_copy()):
+        raise RefusedError(f"{why}; delete the reference to start again", drift)
+    try:
+        with _updating(home) as update:
+            candidates = Root(os.fspath(update.scratch("reference")))
+            staged = _stage(job, candidates / reference.name, wishes)
+            trial = session_for(Path(candidates.path, reference.name), actual, wishes).verify().quantities[0]
+            if trial.result != "pass":
+                hide(trial, {os.path.join(candidates.path, reference.name): "the new reference"})
+                raise RefusedError("it would not pass afterwards", trial)
+            if drift is not None and not allow_loss:
+                _refuse_loss(drift, job.reference, staged[reference.name])
+            for name, source in staged.items():
+                target = (reference.parent / name).relative_to(home).as_posix()
+                os.replace(source.path, update.stage(target, source.is_folder()))
+            update.commit()
+    except RefusedError:
+        raise
+    except (GaugeblockError, OSError) as error:
+        raise RefusedError(describe(error), drift) from None
+    return trial
+
+
+def _refuse_loss(drift: Result, old: Source, new: Source) -> None:
+    if lost := losses(drift, None if old.is_folder() else (old.size(), new.size())):
+        remedy = "if that is intended, add --gaugeblock-allow-loss"
+        raise RefusedError(f"it would lose {listing(lost)}; {remedy}", drift)
+
+
+def _stage(job: AnyJob, target: Source, wishes: Wishes) -> dict[str, Source]:
+    from gaugeblock.formats.values.storing import store
+    from gaugeblock.provenance.candidates import stage_reference
+
+    if not isinstance(job.actual, Value):
+        return stage_reference(job, target.root)
+    # In the value's own shape, whatever the old reference's was.
+    shape = find_kind(_job(job.actual, job.actual, wishes).spec.kind).reads
+    placeholders = Placeholders(job.replacements, wishes.keys.get("replace_patterns"))
+    os.makedirs(target.root.path)
+    with durable(Path(target.path)) as stream:
+        store(job.actual, shape, placeholders, stream)
+    return {target.name: target}
