@@ -2,28 +2,71 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from gaugeblock.result import Result
+
+Span = tuple[int, int]
+# Not a part of a word, of a time of day, or of a dotted version or file name.
+_NUMBER = re.compile(
+    r"(?<![\w.])(?<![0-9]:[0-9]{2}:)[-+]?"
+    r"(?:[0-9]++(?:\.[0-9]++|\.(?=[eEdD][-+]?[0-9]))?|\.[0-9]++)(?:[eEdD][-+]?[0-9]++)?+(?!\.\w)"
+)
+_IN_NUMBERS = frozenset("0123456789.+-eEdD")
 
 
 class Placeholders:
     """Literal strings first, longest first and in one pass, so that no placeholder is rewritten; then patterns."""
 
     def __init__(self, literals: Mapping[str, str], patterns: Mapping[str, str] | None = None) -> None:
-        self._literals = literals
-        self._any_literal = re.compile("|".join(map(re.escape, sorted(literals, key=len, reverse=True))))
-        self._patterns = [(re.compile(regex), name.replace("\\", r"\\")) for regex, name in (patterns or {}).items()]
+        self._steps: list[tuple[re.Pattern[str], Callable[[str], str]]] = []
+        if literals:
+            self._steps.append((_any_of(literals), literals.__getitem__))
+        self._steps += [(re.compile(regex), _always(name)) for regex, name in (patterns or {}).items()]
 
     def __bool__(self) -> bool:
-        return bool(self._literals or self._patterns)
+        return bool(self._steps)
 
-    def apply(self, text: str) -> str:
-        if self._literals:
-            text = self._any_literal.sub(lambda match: self._literals[match[0]], text)
-        for pattern, name in self._patterns:
-            text = pattern.sub(name, text)
+    def apply(self, text: str, kept: Sequence[Span] = ()) -> str:
+        """A match that begins or ends within a number stays as it is, and so do the spans in `kept`."""
+        if kept:
+            pieces: list[str] = []
+            done = 0
+            for start, end in kept:
+                pieces += self.apply(text[done:start]), text[start:end]
+                done = end
+            return "".join([*pieces, self.apply(text[done:])])
+        for pattern, placeholder in self._steps:
+            if pattern.search(text):
+                text = _replaced(pattern, placeholder, text)
         return text
+
+    def whole_numbers(self, text: str) -> list[Span]:
+        """Where `apply` would replace something that is a number and no more."""
+        matches = {match.span() for pattern, _ in self._steps for match in pattern.finditer(text)}
+        return [number.span() for number in _NUMBER.finditer(text) if number.span() in matches] if matches else []
+
+
+def _any_of(literals: Mapping[str, str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, sorted(literals, key=len, reverse=True))))
+
+
+def _always(placeholder: str) -> Callable[[str], str]:
+    return lambda _: placeholder
+
+
+def _replaced(pattern: re.Pattern[str], placeholder: Callable[[str], str], text: str) -> str:
+    within_numbers: set[int] | None = None
+
+    def replacement(match: re.Match[str]) -> str:
+        nonlocal within_numbers
+        edges = [n for n in match.span() if 0 < n < len(text) and {text[n - 1], text[n]} <= _IN_NUMBERS]
+        if edges and within_numbers is None:
+            within_numbers = {n for number in _NUMBER.finditer(text) for n in range(number.start() + 1, number.end())}
+        cuts_a_number = within_numbers is not None and not within_numbers.isdisjoint(edges)
+        return match[0] if cuts_a_number else placeholder(match[0])
+
+    return pattern.sub(replacement, text)
 
 
 def hide(result: Result, secrets: Mapping[str, str]) -> None:
@@ -31,7 +74,11 @@ def hide(result: Result, secrets: Mapping[str, str]) -> None:
     spellings = {
         spelled: name for real, name in secrets.items() for spelled in (real, repr(real)[1:-1], json.dumps(real)[1:-1])
     }
-    apply = Placeholders(spellings).apply
+    pattern = _any_of(spellings)
+
+    def apply(text: str) -> str:
+        return pattern.sub(lambda match: spellings[match[0]], text) if spellings else text
+
     for holder in (result, *result.findings, *result.plots):
         for key, value in vars(holder).items():
             if key in ("reference", "actual") and str(value) in secrets:

@@ -47,7 +47,11 @@ def test_yaml(rig, reference, actual, expected):
 
 @pytest.mark.parametrize(
     ("name", "text", "infinity"),
-    [("a.json", '{{"a": [1.5, {}\n]}}', "Infinity"), ("a.yaml", "a: [1.5, {}]", ".inf"), ("a.toml", "a = [1.5, {}]", "inf")],
+    [
+        ("a.json", '{{"a": [1.5, {}\n]}}', "Infinity"),
+        ("a.yaml", "a: [1.5, {}]", ".inf"),
+        ("a.toml", "a = [1.5, {}]", "inf"),
+    ],
 )
 @pytest.mark.parametrize("huge", ["1e400", "-2.5E+309", "9" * 400 + ".5", "9" * 220 + "e99"], ids=len)
 def test_a_number_too_large_for_a_double_matches_nothing(rig, name, text, infinity, huge):
@@ -120,7 +124,12 @@ def test_a_pass_names_a_cell_s_comment_that_differs(rig):
 @pytest.mark.parametrize("filler", ["1", "1.", " ", " ,", "e1", "#", "&amp;a", "A", "<A", "'", "-"])
 @pytest.mark.parametrize(
     ("name", "text"),
-    [("a.json", '{{"{0}": "{0}{1}"}}'), ("a.yaml", "a: 1{0}{1}"), ("a.toml", 'a = "{0}{1}"'), ("a.xml", "<!DOCTYPE a><a>1{0}{1}</a>")],
+    [
+        ("a.json", '{{"{0}": "{0}{1}"}}'),
+        ("a.yaml", "a: 1{0}{1}"),
+        ("a.toml", 'a = "{0}{1}"'),
+        ("a.xml", "<!DOCTYPE a><a>1{0}{1}</a>"),
+    ],
 )
 def test_long_repetitive_text_takes_no_more_than_linear_time(rig, name, text, filler):
     write(rig.ref / name, text.format(filler * 40_000, "x"))

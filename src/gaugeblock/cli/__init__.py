@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
@@ -16,16 +17,38 @@ _INTERRUPTED = 130
 
 def main(arguments: Sequence[str], command: str | None = None) -> int:
     """Run a command line, and return its exit code."""
-    parsed = parse(arguments, command)
+    parsed = None
+    try:
+        parsed = parse(arguments, command)
+        code = _exit_code(parsed)
+    except SystemExit as ending:
+        if ending.code:
+            _leave_no_earlier_report(arguments, command)
+        raise
+    except KeyboardInterrupt:
+        from gaugeblock.cli.console import complain
+
+        complain("interrupted")
+        code = _INTERRUPTED
+    if code and not getattr(parsed, "inputs_are_known", False):
+        _leave_no_earlier_report(arguments, command)
+    return code
+
+
+def _leave_no_earlier_report(arguments: Sequence[str], command: str | None) -> None:
+    if any(word.startswith("--report-") for word in arguments):
+        from gaugeblock.cli.stale import remove_reports_asked_for
+
+        remove_reports_asked_for([command, *arguments] if command else arguments)
+
+
+def _exit_code(parsed: Namespace) -> int:
     from gaugeblock.cli import commands
     from gaugeblock.cli.console import complain
     from gaugeblock.errors import GaugeblockError, describe
 
     try:
         return int(getattr(commands, parsed.command)(parsed))
-    except KeyboardInterrupt:
-        complain("interrupted")
-        return _INTERRUPTED
     except Exception as error:
         is_foreseen = isinstance(error, GaugeblockError | OSError | MemoryError)
         if not is_foreseen and os.environ.get("GAUGEBLOCK_TRACEBACK"):

@@ -22,16 +22,16 @@ def _options(arguments: Namespace) -> Options:
 
 
 def _verify(session: Session, arguments: Namespace) -> int:
-    from gaugeblock.cli.reports import deliver, targets
+    from gaugeblock.cli.reports import clear_the_way, deliver
 
-    paths = targets(arguments, session.reads)
+    paths = clear_the_way(arguments, session.reads)
     for part in session.parts if session.options.run else ():
         for name, run, _ in part.runs(part.selected):
             announce(f"{part.named(name)}: executing {run.command[0]}")
     with progress() as advance:
         report = session.verify(advance)
     if session.options.run:
-        targets(arguments, session.reads)  # the commands have made inputs that were not there before
+        clear_the_way(arguments, session.reads)  # the commands have made inputs that were not there before
     return deliver(report, paths)
 
 
@@ -134,11 +134,11 @@ def calibrate(arguments: Namespace) -> int:
 
 
 def report(arguments: Namespace) -> int:
-    from gaugeblock.cli.reports import deliver, targets
+    from gaugeblock.cli.reports import clear_the_way, deliver
     from gaugeblock.commands.report import merge
 
     inputs = {os.path.realpath(path) for path in arguments.reports}
-    paths = targets(arguments, lambda path: os.path.realpath(path) in inputs)
+    paths = clear_the_way(arguments, lambda path: os.path.realpath(path) in inputs)
     merged = merge([Path(path) for path in arguments.reports])
     merged.strict |= arguments.strict
     return deliver(merged, paths)

@@ -14,14 +14,20 @@ from gaugeblock.result import Report
 from gaugeblock.storage.atomic import write_atomically
 
 
-def targets(arguments: Namespace, is_input: Callable[[str], bool]) -> dict[str, str]:
-    """Each format that was asked for, with its path. Checked before any work is done."""
+def clear_the_way(arguments: Namespace, is_input: Callable[[str], bool]) -> dict[str, str]:
+    """Before any work is done: refuse a path that is an input, and remove what an earlier run left at the others."""
     paths = {form: path for form in REPORT_FORMATS if (path := getattr(arguments, f"report_{form}"))}
+    inputs = {form: path for form, path in paths.items() if is_input(path)}
+    arguments.inputs_are_known = True
+    if earlier := [path for form, path in paths.items() if form not in inputs and os.path.exists(path)]:
+        from gaugeblock.cli.stale import remove_reports
+
+        remove_reports(earlier)
     if len({os.path.realpath(path) for path in paths.values()}) < len(paths):
         raise GaugeblockError("two reports would be written to one file; give each its own")
-    for form, path in paths.items():
-        if is_input(path):
-            raise GaugeblockError(f"--report-{form} {path} would write over an input of this run; choose another path")
+    for form, path in inputs.items():
+        problem = "would write over an input of this run, or another file among the references"
+        raise GaugeblockError(f"--report-{form} {path} {problem}; choose another path")
     return paths
 
 

@@ -50,6 +50,7 @@ def accept(
     _refuse(_refusal(part, job, result) for part, drift in drifts for job, result in drift)
 
     with ExitStack() as stack:
+        _refuse(_reached_twice([part for part, _ in drifts]))
         updates = {folder: stack.enter_context(updating(folder)) for folder in {p.bundle.folder for p, _ in drifts}}
         told = [line for part, drift in drifts for line in _prepare(updates[part.bundle.folder], part, drift, reason)]
         _refuse(_loss(job, result) for _, drift in drifts for job, result in drift if not allow_loss)
@@ -61,6 +62,14 @@ def accept(
         for update in updates.values():
             update.commit()
     return [f"accepted {listing([result.quantity for result in failures])}"]
+
+
+def _reached_twice(parts: list[Part]) -> Iterator[str]:
+    """A link gives one folder of references two names, and each name has outputs of its own."""
+    first: dict[str, Path] = {}
+    for folder in (part.bundle.folder for part in parts):
+        if (other := first.setdefault(os.path.realpath(folder), folder)) != folder:
+            yield f"cannot accept both {other} and {folder}, which are one folder; pick one with --quantity"
 
 
 def _contract_if_changed(bundle: Bundle) -> Source | None:

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
+from glob import escape
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from gaugeblock.kinds import DEFAULT_KIND, find_kind, kind_names
 from gaugeblock.kinds.choice import sketch
 from gaugeblock.kinds.sketch import Draft, Sketch, Wishes
 from gaugeblock.names import counted, is_glob, listing, path_pattern
-from gaugeblock.provenance.seal import sealed_block
+from gaugeblock.provenance.seal import refuse_unspellable, sealed_block
 from gaugeblock.provenance.update import updating
 from gaugeblock.render.wording import printable
 from gaugeblock.run.options import Options
@@ -26,6 +27,9 @@ from gaugeblock.storage.atomic import durable
 from gaugeblock.storage.source import Root
 
 _CONTRACT = "metadata.yaml"
+_HOUSEKEEPING = re.compile(
+    r"(?:^|/)\.(?:git[^/]*|hg[a-z]*|svn|DS_Store|_[^/]*|editorconfig|ipynb_checkpoints|venv|[a-z]+_cache)(?=/|$)"
+)
 _NO_TOLERANCE = [
     "Every number must be equal. To allow for round-off, state a tolerance ('gaugeblock calibrate' proposes one):",
     "defaults: {tolerance: {relative: R, absolute: A, reason: why that is enough}}",
@@ -53,10 +57,12 @@ def init(folder: Path, wishes: Wishes) -> list[str]:
 
 
 def _draft(root: Root, wishes: Wishes) -> Draft:
-    names = [name for name in with_stores_whole(root.files()) if "/." not in f"/{name}"]
+    housekeeping = {name: _HOUSEKEEPING.search(name) for name in with_stores_whole(root.files())}
+    names = [name for name, match in housekeeping.items() if not match]
+    refuse_unspellable(names)
     if not names:
         raise GaugeblockError(f"{root} holds no reference files")
-    if inner := [name for name in names if is_surely_contract(posixpath.basename(name))]:
+    if inner := [name for name in names if is_surely_contract(posixpath.basename(name)) and not _is_hidden(name)]:
         raise GaugeblockError(
             f"{root / inner[0]} is a contract already; 'verify --metadata {root}' runs all that are below"
         )
@@ -64,9 +70,16 @@ def _draft(root: Root, wishes: Wishes) -> Draft:
     defaults = {key: value for key, value in (("tolerance", wishes.tolerance), ("read", wishes.read)) if value}
     draft = Draft({"version": 1, **({"defaults": defaults} if defaults else {}), "comparisons": {}})
     draft.comments["comparisons"] = [] if wishes.tolerance else _NO_TOLERANCE
+    if left_out := sorted({name[: match.end()] for name, match in housekeeping.items() if match}):
+        draft.remarks.append(f"left out, since no solver writes them: {listing(left_out)}")
+        draft.comments["version"] = [f"Left out, since no solver writes them: {listing(left_out)}"]
     for path, members in sorted(_groups(sketches)):
         add_comparison(draft, _name(path, draft.data["comparisons"]), path, {name: sketches[name] for name in members})
     return draft
+
+
+def _is_hidden(name: str) -> bool:
+    return "/." in f"/{name}"
 
 
 def add_comparison(draft: Draft, name: str, path: str, sketches: dict[str, Sketch]) -> None:
@@ -80,7 +93,7 @@ def add_comparison(draft: Draft, name: str, path: str, sketches: dict[str, Sketc
         keys |= first.allowances
     else:
         keys["overrides"] = {
-            n if "/" in n else f"/{n}": each.allowances for n, each in sketches.items() if each.allowances
+            escape(n if "/" in n else f"/{n}"): each.allowances for n, each in sketches.items() if each.allowances
         }
     draft.data["comparisons"][name] = keys
     files_of: dict[str, list[str]] = {}
@@ -96,6 +109,8 @@ def add_comparison(draft: Draft, name: str, path: str, sketches: dict[str, Sketc
 
 def _groups(sketches: dict[str, Sketch]) -> Iterator[tuple[str, list[str]]]:
     """The widest globs whose files all get the same keys, and then the files that are left."""
+    yield from ((name, [name]) for name in sketches if _is_hidden(name))  # a glob skips these
+    sketches = {name: each for name, each in sketches.items() if not _is_hidden(name)}
     left = dict.fromkeys(sketches)
     ending = {name: "".join(re.findall(r"\.[^./]+(?:\.gz|\.bz2|\.zst)?$", name)) for name in sketches}
     forms = (

@@ -88,14 +88,20 @@ def merge(paths: Sequence[Path]) -> Report:
     )
 
 
+def _without_references(shard: Shard) -> str:
+    return shard.plan.partition("-")[0]
+
+
 def _in_plan_order(reports: list[Report], paths: Sequence[Path]) -> list[Result]:
     lead, lead_path = next((report.shard, path) for report, path in zip(reports, paths, strict=True) if report.shard)
     seen: dict[int, Path] = {}
     placed: dict[int, Result] = {}
     for report, path in zip(reports, paths, strict=True):
         shard = report.shard
-        if shard is None or (shard.plan, shard.count) != (lead.plan, lead.count):
+        if shard is None or (_without_references(shard), shard.count) != (_without_references(lead), lead.count):
             raise GaugeblockError(f"{path} is not a shard of the same plan as {lead_path}")
+        if shard.plan != lead.plan:
+            raise GaugeblockError(f"{path} and {lead_path} were made against different references; run them again")
         if shard.index in seen:
             raise GaugeblockError(f"shard {shard.index}/{shard.count} is repeated: {seen[shard.index]} and {path}")
         seen[shard.index] = path

@@ -18,11 +18,15 @@ def discover(metadata: Path) -> list[tuple[Path, str]]:
     def stop(error: OSError) -> None:
         raise error  # a folder that cannot be listed may hold contracts
 
-    found, seen = [], set()
+    found = []
+    above: dict[str, tuple[str, ...]] = {}  # for each folder still to come, the real paths of those that lead to it
     for folder, subfolders, files in os.walk(metadata, onerror=stop, followlinks=True):
-        real = os.path.realpath(folder)
-        subfolders[:] = [] if real in seen else sorted(name for name in subfolders if not name.startswith("."))
-        seen.add(real)
+        trail = (*above.pop(folder, ()), os.path.realpath(folder))
+        if trail[-1] in trail[:-1]:  # a link back up
+            subfolders.clear()
+            continue
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        above.update((os.path.join(folder, name), trail) for name in subfolders)
         prefix = "/".join(Path(folder).relative_to(metadata).parts)
         paths = (Path(folder, name) for name in sorted(files) if could_be_contract(name))
         found += [(path, prefix) for path in paths if is_contract(path)]

@@ -18,7 +18,6 @@ from gaugeblock.names import listing
 from gaugeblock.storage.source import Source
 
 
-
 def open_table(request: Request) -> Opened[Table]:
     """A worksheet is read as the CSV file that it would be saved as, so that the same rules find its table."""
     saved, other_sheets, comments = _saved_as_csv(request.source, request.read.sheet)

@@ -65,4 +65,6 @@ class Worksheet:
             raise JobError("nonfinite-result", f"{self._source}: cell {place} holds {value or 'an error'}")
         has_result = bool(value) or "is" in texts or (cell_type == "str" and value is not None)
         if "f" in texts and not has_result:
-            raise unreadable(self._source, f"the formula in cell {place} was never computed; open and save the workbook")
+            raise unreadable(
+                self._source, f"the formula in cell {place} was never computed; open and save the workbook"
+            )

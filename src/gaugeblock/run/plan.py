@@ -27,13 +27,13 @@ def roots(bundle: Bundle, options: Options) -> tuple[Root, Root]:
     return reference_root, Root.at(options.actual_root).below(bundle.prefix)
 
 
-def plan(bundle: Bundle, options: Options) -> list[AnyJob]:
+def plan(bundle: Bundle, options: Options, has_globs: bool = True) -> list[AnyJob]:
     reference_root, actual_root = roots(bundle, options)
     jobs: list[AnyJob] = []
     for name, spec in bundle.comparisons.items():
         whole = Job(bundle.prefix, name, name, spec, reference_root, actual_root, options)
         try:
-            planned = _plan_comparison(bundle, whole)
+            planned = _plan_comparison(bundle, whole, has_globs)
         except (GaugeblockError, OSError) as error:
             classification = error.finding.classification if isinstance(error, JobError) else "environment"
             planned = [replace(whole, settled=whole.failure(classification, describe(error)))]
@@ -42,8 +42,8 @@ def plan(bundle: Bundle, options: Options) -> list[AnyJob]:
     return jobs
 
 
-def _plan_comparison(bundle: Bundle, whole: AnyJob) -> list[AnyJob]:
-    jobs = list(_expand(bundle, whole))
+def _plan_comparison(bundle: Bundle, whole: AnyJob, has_globs: bool) -> list[AnyJob]:
+    jobs = list(_expand(bundle, whole, has_globs))
     if whole.spec.overrides:
         _apply_overrides(bundle, jobs)
     replacements: dict[int, dict[str, str]] = {}
@@ -64,12 +64,12 @@ def _apply_skip(job: AnyJob) -> None:
         job.settled = Result(job.quantity, job.spec.kind, "not-validated", message=job.spec.skip.reason)
 
 
-def _expand(bundle: Bundle, whole: AnyJob) -> Iterator[AnyJob]:
+def _expand(bundle: Bundle, whole: AnyJob, has_globs: bool) -> Iterator[AnyJob]:
     spec = whole.spec
     actuals = spec.actual or ([spec.reference] if spec.reference and spec.has_actual_file else [])
     plain = replace(whole, reference_name=spec.reference, actual_names=tuple(actuals))
     leading = plain.inputs[0] if plain.inputs else None
-    if leading is None or not is_glob(leading.name) or leading.exists():
+    if leading is None or not has_globs or not is_glob(leading.name) or leading.exists():
         yield plain
         return
 
@@ -82,17 +82,17 @@ def _expand(bundle: Bundle, whole: AnyJob) -> Iterator[AnyJob]:
     is_own = (name for name in captures if name.endswith(own_file.name) and own_file.exists())
     for name in [name for name in is_own if own_file.samefile((leading.root / name).path)]:
         del captures[name]
+    # An actual without a reference gets a job as well, and that job finds its reference missing.
+    if spec.reference is not None and whole.options.actual_root:
+        for actual in actuals:
+            made = (groups for name, groups in matches(whole.actual_root, actual, shape) if name != own_file.name)
+            captures = {fill(glob, groups): groups for groups in made} | captures
     if not captures:
         problem = f"{glob} matches no file under {leading.root}"
         raise JobError(
             "missing-reference-artifact" if spec.reference in spec.reference_names() else "missing-generated-output",
             problem,
         )
-    # An actual without a reference gets a job as well, and that job finds its reference missing.
-    if spec.reference is not None and whole.options.actual_root:
-        for actual in actuals:
-            made = (groups for name, groups in matches(whole.actual_root, actual, shape) if name != own_file.name)
-            captures = {fill(glob, groups): groups for groups in made} | captures
     for name in sorted(captures):
         yield Job(
             whole.prefix,

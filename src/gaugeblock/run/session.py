@@ -20,7 +20,7 @@ from gaugeblock.run.execute.typos import TypoCheck
 from gaugeblock.run.job import Job
 from gaugeblock.run.options import Options
 from gaugeblock.run.plan import AnyJob, plan, roots, secrets_of
-from gaugeblock.storage.source import Root, join
+from gaugeblock.storage.source import join
 
 
 @dataclass
@@ -45,6 +45,7 @@ class Part:
 
     bundle: Bundle
     options: Options
+    has_globs: bool = True
     everything: list[AnyJob] = field(default_factory=list)
     selected: list[AnyJob] = field(default_factory=list)
     commands: list[Check] = field(default_factory=list)
@@ -54,7 +55,7 @@ class Part:
 
     def replan(self) -> None:
         wanted = set(self.options.quantities)
-        self.everything = plan(self.bundle, self.options)
+        self.everything = plan(self.bundle, self.options, self.has_globs)
         self.selected = [job for job in self.everything if not wanted or wanted & job.answers_to()]
         self.typos = TypoCheck(self.everything)
         self.secrets = secrets_of(self.everything)
@@ -129,13 +130,16 @@ _DRIFT = ("schema-mismatch", "id-mismatch", "unit-or-coordinate-mismatch", "cont
 
 
 class Session:
-    def __init__(self, metadata: str, options: Options, bundles: Sequence[Bundle] | None = None) -> None:
-        """`bundles` stands in for the contracts at `metadata`, for one that exists only in memory."""
+    def __init__(
+        self, metadata: str, options: Options, bundles: Sequence[Bundle] | None = None, has_globs: bool = True
+    ) -> None:
+        """`bundles` stands in for the contracts at `metadata`. Without `has_globs`, each path in them is literal."""
         self.metadata, self.options = metadata, options
         self.remarks: list[str] = []
         self.notes: list[str] = []
         self.problems: list[Check] = []
-        self.parts = [Part(bundle, options) for bundle in (self._load() if bundles is None else bundles)]
+        self._invalid: list[Path] = []
+        self.parts = [Part(bundle, options, has_globs) for bundle in (self._load() if bundles is None else bundles)]
         self._check_options()
         self._check_names()
 
@@ -148,6 +152,7 @@ class Session:
             except ContractError as error:
                 if not is_folder:
                     raise
+                self._invalid.append(path)
                 findings = (Finding("upstream-contract", line) for line in str(error).splitlines())
                 self.problems.append(Check.of(Result.failure(join(prefix, path.name), None, *findings)))
 
@@ -241,36 +246,34 @@ class Session:
         ]
 
     def _fingerprint(self, entries: Sequence[Entry]) -> str:
-        """Equal for shards of one plan, wherever each machine keeps the files."""
-        import hashlib
+        """Equal for shards of one plan, wherever each machine keeps the files. The references' comes second."""
+        from gaugeblock.provenance.fingerprint import fingerprint, reference_digests
 
         options = self.options
         settings = (options.relative, options.absolute, options.strict, options.validate_artifacts, options.run)
         contracts = [part.bundle.document.data for part in self.parts]
         described = (contracts, [entry.quantity for _, entry in entries], settings, options.reference_root is None)
-        return hashlib.sha256(ascii(described).encode()).hexdigest()
+        references = [
+            reference_digests(part.bundle, options, {job.comparison for job in part.selected}) for part in self.parts
+        ]
+        return f"{fingerprint(described)}-{fingerprint(references)}"
 
     def reads(self, path: str) -> bool:
-        """Whether a path is one of this run's inputs, or would become one."""
+        """Whether a path is one of this run's inputs, would become one, or may be one."""
+        from gaugeblock.run.inputs import is_input, is_someones_file, may_be_named
+
         target = os.path.realpath(path)
+        given = list(filter(None, (self.options.actual_root, self.options.reference_root)))
+        folders = [str(contract.parent) for contract in self._invalid]
         for part in self.parts:
-            reference_root = roots(part.bundle, self.options)[0]
-            sealed = [*(part.bundle.provenance.artifacts or {})]
-            sealed += [name for each in part.bundle.provenance.artifact_sets.values() for name in each.paths]
-            required = part.bundle.contract.requires
-            beside = [part.bundle.document.path.name, *part.bundle.provenance.sources]
-            beside += [*required.files, *required.sources] if required else []
-            sources = [Root(str(part.bundle.folder)) / name for name in beside]
-            sources += [reference_root / name for name in sealed]
-            sources += [source for job in part.everything for source in job.inputs]
-            if os.path.exists(target):
-                sources += [source for job in part.everything for source in job.files_named_by_inputs()]
-            if any(_is_within(target, source.path) for source in sources):
-                return True
-        return False
-
-
-def _is_within(target: str, path: str) -> bool:
-    if os.path.isdir(path):
-        return target.startswith(os.path.join(os.path.realpath(path), ""))
-    return os.path.exists(target) and os.path.exists(path) and os.path.samefile(target, path)
+            reference_root, actual_root = roots(part.bundle, self.options)
+            folders.append(str(part.bundle.folder))
+            if part.has_globs:  # else the root may be just the folder of one file
+                folders.append(reference_root.path)
+            if any(not job.actual_names for job in part.everything):  # such a job may read anything there
+                folders.append(actual_root.path)
+        if is_someones_file(target, folders):
+            return True
+        if os.path.exists(target) and any(may_be_named(target, contract, given) for contract in self._invalid):
+            return True
+        return any(is_input(target, part.bundle, self.options, part.everything) for part in self.parts)

@@ -36,7 +36,11 @@ class Root(NamedTuple):
     @classmethod
     def at(cls, location: str | os.PathLike[str]) -> Root:
         """A folder, an archive, or a path that runs on into one, such as `results.tgz/results`."""
-        path = outer = os.path.normpath(location)
+        path = os.path.normpath(location)
+        # After a link, `..` leads above what the link points to.
+        if ".." in os.fspath(location) and os.path.realpath(location) != os.path.realpath(path):
+            path = os.path.realpath(location)
+        outer = path
         while not (outer.lower().endswith(ARCHIVE_SUFFIXES) and os.path.isfile(outer)):
             if outer == os.path.dirname(outer):
                 return cls(path)

@@ -76,4 +76,15 @@ def _compare_bytes(reference: Source, actual: Source, name: str, is_prefix: bool
         )
     if not offset and not theirs:
         ledger.lose(f"the content of {name}")
+    elif ours.startswith(theirs):
+        ledger.lose(f"the end of {name}")
+    elif 2 * _length(actual) < _length(reference):
+        ledger.lose(f"over half of {name}")
     ledger.fail("content-mismatch", problem, name, values=1)
+
+
+def _length(file: Source) -> int:
+    if not file.codec:
+        return file.size()
+    with file.open() as stream:
+        return sum(map(len, iter(lambda: stream.read(MIB), b"")))

@@ -1,23 +1,24 @@
 """An actual tree as it should be stored for a reference: placeholders in, private details out."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.formats import format_of, named
-from gaugeblock.formats.trees import read_tree
-from gaugeblock.kinds.text.rewrite import rewrite as rewrite_lines
+from gaugeblock.formats.trees import leaves, read_tree
+from gaugeblock.kinds.text.rewrite import placeholders_for, sparing_numbers
 from gaugeblock.kinds.tree.spec import Redacted, TreeSpec
 from gaugeblock.placeholders import Placeholders
 from gaugeblock.run.job import Job
+from gaugeblock.storage.source import Source
 
 
 def rewrite(job: Job[TreeSpec]) -> Iterable[bytes] | None:
     """JSON may escape a string, so it is rewritten as data and not as text."""
     spec = job.spec
     if format_of(job.actual, spec.read) is not named("json"):
-        return rewrite_lines(job)
+        return _as_text(job)
     placeholders = Placeholders(job.replacements, spec.replace_patterns)
     if not placeholders and not spec.redacted:
         return None
@@ -25,6 +26,14 @@ def rewrite(job: Job[TreeSpec]) -> Iterable[bytes] | None:
     old = read_tree(job.reference, spec.read) if spec.redacted and job.reference.exists() else None
     stored = json.dumps(_as_reference(actual, old, placeholders, spec.redacted), indent=2)
     return None if stored == json.dumps(actual, indent=2) else [f"{stored}\n".encode()]
+
+
+def _as_text(job: Job[TreeSpec]) -> Iterable[bytes] | None:
+    def numbers_in(file: Source) -> Iterator[str]:
+        return (str(leaf) for leaf in leaves(read_tree(file, job.spec.read)) if type(leaf) in (int, float))
+
+    placeholders = placeholders_for(job)
+    return sparing_numbers(job, placeholders, numbers_in) if placeholders else None
 
 
 def _as_reference(actual: Any, old: Any, placeholders: Placeholders, redacted: Redacted | None) -> Any:

@@ -1,0 +1,102 @@
+"""Whether a path is an input of a run, so that no report takes its place."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+from gaugeblock import limits
+from gaugeblock.contract.load import Bundle
+from gaugeblock.names import path_matches
+from gaugeblock.run.options import Options
+from gaugeblock.run.plan import AnyJob, roots
+from gaugeblock.storage.reports import is_report
+from gaugeblock.storage.source import STAMP, Root, Source
+
+_WORD = re.compile(r"[^\s\"',:{}]+")
+
+
+def is_input(target: str, bundle: Bundle, options: Options, jobs: Sequence[AnyJob]) -> bool:
+    """`target` is a real path. True also where a file written there would become an input."""
+    reference_root, actual_root = roots(bundle, options)
+    stored_roots = dict.fromkeys([bundle.reference_root, reference_root])
+    sources = [*_beside(bundle), *(root / name for root in stored_roots for name in _stored_names(bundle))]
+    sources += [source for job in jobs for source in job.inputs]
+    if not os.path.exists(target):
+        folders = (source for source in sources if os.path.isdir(source.path))
+        references = (root / name for root in stored_roots for name in _reference_names(bundle))
+        return any(_name_under(each.path, target) for each in folders) or any(
+            os.path.realpath(each.path) == target for each in references
+        )
+    sources += [root / STAMP for root in (*stored_roots, actual_root)]
+    if any(_is_within(target, source.path) for source in sources):
+        return True
+    # These need no plan, so they hold for a comparison that could not be planned as well.
+    actual_names = [name for job in jobs if not job.inputs for name in job.spec.actual or [job.spec.reference or ""]]
+    if any(_covers(root, _reference_names(bundle), target) for root in stored_roots):
+        return True
+    if _covers(actual_root, actual_names, target):
+        return True
+    if is_report(target) or not any(_name_under(root.path, target) for root in (*stored_roots, actual_root)):
+        return False
+    named = (source for job in jobs for source in job.files_named_by_inputs())
+    return any(_is_within(target, source.path) for source in named)
+
+
+def is_someones_file(target: str, folders: Iterable[str]) -> bool:
+    """A file among references that is no report may be the reference of a comparison outside this run."""
+    is_below = any(_name_under(folder, target) for folder in folders)
+    return is_below and os.path.isfile(target) and os.path.getsize(target) > 0 and not is_report(target)
+
+
+def may_be_named(target: str, contract: Path, folders: Iterable[str]) -> bool:
+    """For a contract that does not load: whether any word in it, taken as a path or a glob, could mean this file."""
+    names = list(filter(None, (_name_under(folder, target) for folder in (str(contract.parent), *folders))))
+    if not names or not contract.is_file():
+        return False
+    with contract.open("rb") as stream:
+        text = stream.read(limits.CONTRACT_BYTES).decode(errors="replace")
+    words = _WORD.findall(text)
+    compares_everything = any(
+        word == "." and key.startswith(("reference", "actual")) and key != "reference_root"
+        for key, word in pairwise(words)
+    )
+    if compares_everything or os.path.basename(target) in text:
+        return True
+    steps = {spelled.rstrip("/").rpartition("/")[2] for word in words for spelled in (word, word.strip("[]"))}
+    return any(path_matches(step, name) for step in steps - {""} for name in names)
+
+
+def _beside(bundle: Bundle) -> Iterator[Source]:
+    names = [bundle.document.path.name, *bundle.provenance.sources]
+    if required := bundle.contract.requires:
+        names += [*required.files, *required.sources]
+    return (Root(str(bundle.folder)) / name for name in names)
+
+
+def _stored_names(bundle: Bundle) -> Iterator[str]:
+    yield from bundle.provenance.artifacts or {}
+    yield from (name for each in bundle.provenance.artifact_sets.values() for name in each.paths)
+
+
+def _reference_names(bundle: Bundle) -> list[str]:
+    return [name for spec in bundle.comparisons.values() for name in spec.reference_names()]
+
+
+def _name_under(folder: str, target: str) -> str | None:
+    prefix = os.path.join(os.path.realpath(folder), "")
+    return target[len(prefix) :].replace(os.sep, "/") if target.startswith(prefix) else None
+
+
+def _covers(root: Root, globs: Iterable[str], target: str) -> bool:
+    name = _name_under(root.path, target)
+    return any(_is_same_file(target, (root / glob).path) or (name and path_matches(f"/{glob}", name)) for glob in globs)
+
+
+def _is_same_file(target: str, path: str) -> bool:
+    return os.path.exists(path) and os.path.samefile(target, path)
+
+
+def _is_within(target: str, path: str) -> bool:
+    return _name_under(path, target) is not None if os.path.isdir(path) else _is_same_file(target, path)
