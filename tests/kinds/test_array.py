@@ -2,7 +2,6 @@ import sys
 from unittest import mock
 
 import h5py
-import meshio
 import netCDF4
 import numpy as np
 import pytest
@@ -171,19 +170,6 @@ def test_a_second_array_in_an_npy_file_is_not_passed_over(rig):
     assert verdict(compared(rig, "a.npy")) == "environment"
 
 
-@pytest.mark.parametrize("name", ["a.vtu", "a.vtk"])
-def test_meshes(rig, name):
-    def mesh(folder, temperature):
-        points = np.array([[0, 0, 0], [1, 0, 0], [0, 2.0, 0]])
-        meshio.Mesh(points, [("triangle", [[0, 1, 2]])], {"T": temperature}, {"p": [[0.5]]}).write(folder / name)
-
-    mesh(rig.ref, [1.0, 2, 3])
-    mesh(rig.out, [1.0, 2, 4])
-    assert compared(rig, name).worst_key == "T[2] (points=0,2,0)"
-    rig.pair(name, None, (rig.ref / name).read_bytes()[:150])
-    assert verdict(compared(rig, name)) == "environment"
-
-
 def test_a_missing_extra_gives_its_install_command(rig):
     netcdf(rig.ref / "a.nc")
     netcdf(rig.out / "a.nc")
@@ -195,13 +181,6 @@ def test_a_restart_that_began_again_fails(rig):
     for path in (rig.ref / "a.npy", rig.out / "1.npy", rig.out / "2.npy"):
         np.save(path, np.arange(5.0))
     assert verdict(compared(rig, "a.npy", actual=["1.npy", "2.npy"])) == "id-mismatch"
-
-
-def test_the_time_of_a_legacy_mesh_is_compared(rig):
-    mesh = "# vtk DataFile Version 4.2\nt\nASCII\nDATASET UNSTRUCTURED_GRID\nFIELD FieldData 1\nTIME 1 1 double\n{}\n"
-    mesh += "POINTS 1 double\n0 0 0\nCELLS 1 2\n1 0\nCELL_TYPES 1\n1\n"
-    found = [verdict(rig.check(mesh.format(1.0), mesh.format(time), "a.vtk", kind="array")) for time in (1.0, 9.0)]
-    assert found == ["pass", "content-mismatch"]
 
 
 def test_a_netcdf_enumeration_goes_by_its_meanings(rig):

@@ -68,7 +68,8 @@ def diff(arguments: Namespace) -> int:
 
     tolerance = arguments.relative, arguments.absolute
     wishes = Wishes(*tolerance, arguments.encoding, arguments.key, arguments.ignore, arguments.ignore_lines)
-    return _verify(diff_session(Path(arguments.reference), Path(arguments.actual), wishes, arguments.jobs), arguments)
+    sides, differences = (Path(arguments.reference), Path(arguments.actual)), vars(arguments).get("report_differences")
+    return _verify(diff_session(*sides, wishes, arguments.jobs, differences), arguments)
 
 
 def init(arguments: Namespace) -> int:

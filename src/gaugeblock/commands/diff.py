@@ -22,7 +22,7 @@ from gaugeblock.storage.source import Root, Source
 _NAME = "drafted.json"
 
 
-def diff_session(reference: Path, actual: Path, wishes: Wishes, jobs: int) -> Session:
+def diff_session(reference: Path, actual: Path, wishes: Wishes, jobs: int, differences: str | None = None) -> Session:
     sides = [Root.at(path) for path in (reference, actual)]
     are_folders = [(side / "").is_folder() and not is_store(side / "") for side in sides]
     if are_folders[0] != are_folders[1] and reference.exists() and actual.exists():
@@ -53,7 +53,7 @@ def diff_session(reference: Path, actual: Path, wishes: Wishes, jobs: int) -> Se
     if is_readable and (typos := [name for name in (*wishes.key_columns, *wishes.ignore) if name not in found]):
         raise GaugeblockError(f"--key or --ignore {listing(typos)}: nothing in {reference} is named so")
 
-    options = Options(str(sides[1]), reference_root=str(sides[0]), jobs=jobs)
+    options = Options(str(sides[1]), reference_root=str(sides[0]), jobs=jobs, report_differences=differences)
     comparisons = {name: _comparison(each, wishes, is_alone=len(pairs) == 1) for name, each in sketches.items()}
     bundle = _bundle(reference / _NAME, comparisons, pairs, wishes, options)
     session = Session(f"(drafted from {reference})", options, [bundle], has_globs=False)

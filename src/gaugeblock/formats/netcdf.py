@@ -52,17 +52,23 @@ def _open(netcdf: Any, path: str) -> Any:
         return netcdf.Dataset(os.fsencode(path).decode("latin-1"), encoding="latin-1")  # a name is any bytes
 
 
-def _read(request: Request, stack: ExitStack, held: Survey | None) -> Dataset:
-    netcdf = import_extra("netCDF4", "arrays")
-    file = stack.enter_context(_open(netcdf, request.path))
+def open_whole(path: str) -> Any:
+    """The file, giving its values as they are stored. The library would read past the end of a classic one as zeros."""
+    file = _open(import_extra("netCDF4", "arrays"), path)
     file.set_auto_maskandscale(False)
     file.set_auto_chartostring(False)
-    dataset = Dataset(record_axis=next((name for name, axis in file.dimensions.items() if axis.isunlimited()), None))
-    # The library reads past the end of a classic file as zeros.
-    if file.data_model.startswith("NETCDF3") and os.path.getsize(request.path) < _least_classic_size(file):
+    if file.data_model.startswith("NETCDF3") and os.path.getsize(path) < _least_classic_size(file):
+        file.close()
         raise ValueError("the file is shorter than its variables; was it cut off?")
+    return file
+
+
+def _read(request: Request, stack: ExitStack, held: Survey | None) -> Dataset:
+    netcdf = import_extra("netCDF4", "arrays")
+    file = stack.enter_context(open_whole(request.path))
+    dataset = Dataset(record_axis=next((name for name, axis in file.dimensions.items() if axis.isunlimited()), None))
     groups = dict(_groups(file, ""))
-    if held is not None and not _shows_all(groups, held):
+    if held is not None and not shows_all(file, held):
         raise LookupError("netCDF4 passes over a part of the file")
     is_exodus = "num_dim" in file.dimensions and "time_whole" in file.variables
     used_axes = {axis for group in groups.values() for node in group.variables.values() for axis in node.dimensions}
@@ -95,8 +101,9 @@ def _groups(group: Any, prefix: str) -> Iterator[tuple[str, Any]]:
         yield from _groups(inner, join(prefix, name))
 
 
-def _shows_all(groups: dict[str, Any], held: Survey) -> bool:
+def shows_all(file: Any, held: Survey) -> bool:
     """Whether netCDF4 shows each dataset and attribute that the file holds."""
+    groups = dict(_groups(file, ""))
     for path, entry in held.entries.items():
         node = groups.get(path)
         if entry.is_dataset:
