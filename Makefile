@@ -53,11 +53,11 @@ build/peers/ready: benchmarks/peers.txt
 
 SUITES ?= against_peers
 bench: wheel build/peers/ready
-	build/wheel/bin/python $(INSTALL) -c constraints.txt netCDF4 pytest
+	build/wheel/bin/python $(INSTALL) -c constraints.txt netCDF4 pandas pytest
 	build/wheel/bin/python benchmarks/run.py $(SUITES)
 
 bench-all:
-	$(MAKE) bench SUITES="against_peers growth commands tenfold"
+	$(MAKE) bench SUITES="against_peers growth commands tenfold checks"
 
 mutants: .venv/dev
 	$(BIN)/python $(INSTALL) mutmut

@@ -147,7 +147,7 @@ def in_a_random_layout(names, rows, chance):
         return pad + (delimiter + pad).join(cells) + end
 
     header = line([f"{quote}{name.upper() if chance.random() < 0.2 else name}{quote}" for name in names])
-    text = [*chance.choice([[], ["Results of the third run", ""], ["# made by a solver", "#"]])]
+    text = [*chance.choice([[], ["Results of the third run", ""], ["# Results of the third run", "#"]])]
     text.append("# " + header if chance.random() < 0.3 else header)
     for row in rows:
         cells = [
@@ -192,7 +192,7 @@ def saved(values, form):
         file.createDimension("n", len(values))
         file.createVariable("v", "f8", ("n",))[:] = values
         return bytes(file.close())
-    rows = {"csv": ["v", *map(repr, values)], "log": [f"value=({value!r})" for value in values]}
+    rows = {"csv": ["v", *map(repr, values)], "log": [f"({value!r})" for value in values]}
     return json.dumps({"v": values}) if form == "json" else "\n".join(rows[form]) + "\n"
 
 

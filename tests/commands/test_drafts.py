@@ -26,7 +26,7 @@ def drafted(rig, *words):
     [
         ("a.csv", TABLE, "table"),
         ("a.out", "A title, version 2.0\n\nt u\n0 0.5\n1 1.5\n", "table"),
-        ("a.out", "energy = -1.25\n\nt u\n0 0.5\n1 1.5\n", "text"),
+        ("a.out", "energy = -1.25\n\nt u\n0 0.5\n1 1.5\n", "table"),
         ("a.out", "t u\n0 0.5\n\nstresses\n1 2.5 3.5\n", "text"),
         ("a.log", "step 1 took 0.5 s\nstep 2 took 1.5 s\n", "text"),
         ("a.csv", "name,value\nsolver,ccx\nenergy,1.5\n", "text"),

@@ -57,6 +57,8 @@ def test_one_table_written_in_many_ways(rig, text):
         ("name,value\nsolver,ccx\nstatus,ok\nsteps,12\n", ["name", "value"]),
         ("time,stress,strain\ns,MPa,microstrain\n0,1.5,2.5\n", ["time", "stress", "strain"]),
         ("a\tb\tc\n1\t1.5\t2.5\n2\t\t4.5\n", ["a", "b", "c"]),
+        (",label\n0,oak\n1,elm\n", ["column_1", "label"]),
+        ("id,stress\n1,failed\n2,7\n3,8\n", ["id", "stress"]),
         ("city,country\nNew York,US\n", ["city", "country"]),
     ],
 )
@@ -96,18 +98,6 @@ def test_names_are_found(rig, text, names):
 def test_no_change_hides_in_the_layout(rig, text, old, new, keys):
     assert old in text
     assert rig.check(text, text.replace(old, new), "a.txt", tolerance=CLOSE, **keys).result == "fail"
-
-
-def test_a_differing_preamble_is_said_to_be_unchecked(rig):
-    result = rig.check("Run of 1 May\n\n" + CLEAN, "Run of 2 May\n\n" + CLEAN)
-    assert verdict(result) == "pass"
-    assert "compare_preamble" in result.unchecked[0]
-
-
-def test_ignored_lines_may_interrupt_the_rows(rig):
-    interrupted = "t v\n1 1.5\nWARNING: a long step\n2 2.5\n"
-    assert "a.txt:3: a long row" in rig.check("t v\n1 1.5\n2 2.5\n", interrupted, "a.txt").message
-    assert verdict(rig.result(reference="a.txt", ignore_lines=["^WARNING"])) == "pass"
 
 
 @pytest.mark.parametrize(
@@ -254,3 +244,7 @@ def test_an_old_run_does_not_pass_for_one_appended_to_it(rig, kind, occurrence, 
     rig.pair("a.log", old, old + "run\n9.0 9.0\ndone\n")
     rig.contract({"comparisons": {"q": {"reference": "a.log", "kind": kind, "read": read}}})
     rig.run("verify").expect(code, word)
+
+
+def test_a_first_row_of_stars_is_no_banner(rig):
+    assert verdict(rig.check(*["t v\n*** ***\n1 2.5\n"] * 2, "a.txt")) == "nonfinite-result"

@@ -157,13 +157,14 @@ def test_numbers_in_nested_cells_are_numbers(rig, reference, actual, expected, n
         (pa.array([0], pa.timestamp("s", "UTC")), pa.array([0], pa.timestamp("ns", "Asia/Tokyo")), "pass"),
         (pa.array([1], pa.timestamp("ns")), pa.array([2], pa.timestamp("ns")), "content-mismatch"),
         ([datetime.date(2024, 3, 1)], [datetime.datetime(2024, 3, 1)], "pass"),
+        (*(pa.array([10**18 + n], pa.duration("ns")) for n in (1, 2)), "tolerance-failure"),
         (["a", None], ["a", ""], "content-mismatch"),
         (["a"], ["a "], "content-mismatch"),
         ([b"\xff\x00"], [b"\xff\x01"], "content-mismatch"),
         (*(pa.array([[("k", x)]], pa.map_(pa.string(), pa.float64())) for x in (1.5, 2.5)), "tolerance-failure"),
         (*(pa.array([[1.5, x]], pa.list_(pa.float64(), 2)) for x in (1.5, 2.5)), "tolerance-failure"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_parquet_types(rig, reference, actual, expected):
     assert verdict(rig.check(stored(reference), stored(actual), "a.parquet")) == expected

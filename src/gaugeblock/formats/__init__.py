@@ -48,6 +48,7 @@ _LINES = "encoding start end occurrence skip_rows"
 _CELLS = "decimal dates comment names"
 _COLUMNS = f"{_LINES} {_CELLS} delimiter widths"
 _TEXT_TABLE = {Shape.ROWS: "text_table.table:open_table"}
+_LINKS = "hdf5_survey:named_paths"
 _CLASSIC_NETCDF = ((0, b"CDF\x01"), (0, b"CDF\x02"), (0, b"CDF\x05"))
 _HDF5 = tuple((offset, b"\x89HDF\r\n\x1a\n") for offset in (0, *(512 << n for n in range(8))))  # after a user block
 _NUMPY = "numpy.ndarray numpy.complexfloating builtins.complex"
@@ -84,9 +85,11 @@ FORMATS = [
     Format("xml", {Shape.TREE: "xml:open_tree"}, ".xml", "encoding"),
     Format("npy", {Shape.ARRAYS: "npy:open_npy"}, ".npy", signatures=((0, b"\x93NUMPY"),)),
     Format("npz", {Shape.ARRAYS: "npy:open_npz"}, ".npz"),
-    Format("hdf5", {Shape.ARRAYS: "hdf5:open_arrays"}, ".h5 .hdf5 .hdf .he5", signatures=_HDF5),
-    Format("netcdf", {Shape.ARRAYS: "netcdf:open_arrays"}, ".nc .nc4 .cdf", signatures=_CLASSIC_NETCDF),
-    Format("exodus", {Shape.ARRAYS: "netcdf:open_arrays"}, ".e .exo .ex2 .exii"),
+    Format("hdf5", {Shape.ARRAYS: "hdf5:open_arrays"}, ".h5 .hdf5 .hdf .he5", signatures=_HDF5, named_files=_LINKS),
+    Format(
+        "netcdf", {Shape.ARRAYS: "netcdf:open_arrays"}, ".nc .nc4 .cdf", signatures=_CLASSIC_NETCDF, named_files=_LINKS
+    ),
+    Format("exodus", {Shape.ARRAYS: "netcdf:open_arrays"}, ".e .exo .ex2 .exii", named_files=_LINKS),
     Format("zarr", {Shape.ARRAYS: "zarr:open_arrays"}, ".zarr", markers=("zarr.json", ".zgroup", ".zarray")),
     Format("vtk", {Shape.ARRAYS: "vtk:open_arrays"}, ".vtk .vtu"),
     Format("gauge-data", _readers("values.stored", Shape.TREE, Shape.ROWS), ".gauge", signatures=_stored("data")),

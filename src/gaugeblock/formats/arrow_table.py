@@ -41,6 +41,7 @@ class ArrowTable(Table):
             self.names.remove(UNNAMED_INDEX)
         self.names += self._ranges
         self.known_numbers.update(self._ranges)
+        self.index = [*(name for name in _pandas_index(schema) if name in self.names), *self._ranges]
 
     @abstractmethod
     def _record_batches(self, names: Sequence[str], rows: int) -> Iterator[Any]:
@@ -88,10 +89,16 @@ class ArrowTable(Table):
             yield batch.num_rows, columns
 
 
+def _pandas_index(schema: Any) -> list[Any]:
+    """Each level: the name of a column, or the description of a range."""
+    described = (schema.metadata or {}).get(b"pandas")
+    return list(json.loads(described).get("index_columns", ())) if described else []
+
+
 def _pandas_ranges(schema: Any) -> dict[str, tuple[int, int]]:
     """pandas keeps an index of evenly spaced integers in the metadata alone. Each one's start and step."""
     ranges = {}
-    for index in json.loads((schema.metadata or {}).get(b"pandas", "{}")).get("index_columns", ()):
+    for index in _pandas_index(schema):
         if isinstance(index, dict) and (index["name"], index["start"], index["step"]) != (None, 0, 1):
             name = str(index["name"])
             if index["name"] is None or name in schema.names:

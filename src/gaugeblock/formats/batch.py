@@ -16,6 +16,8 @@ from gaugeblock.formats.opening import Opened, read_whole
 from gaugeblock.storage.source import Source
 from gaugeblock.vectors import Array, concatenate
 
+OTHER_LINE = "other line"  # the sort of part that an `Aside` is
+
 
 def join_columns(columns: Sequence[Column]) -> Column:
     if len(columns) == 1:
@@ -80,13 +82,13 @@ class Batch:
 
 
 class Aside(NamedTuple):
-    """A line among or after the rows that is not a row."""
+    """A line that is neither a row, nor the names or the units."""
 
     rows_before: int
     line: int
     text: str
     is_title: bool = False  # it stands above the rows, and could be neither a row nor their names
-    optional: bool = False  # the head of a restart's later part, which the full run may or may not have
+    is_banner: bool = False
 
 
 class Table(ABC):
@@ -99,15 +101,16 @@ class Table(ABC):
     is_verbatim = False  # set where every side is typed: strings keep their padding, and a null is no empty one
     are_units_labels = False
     ignorable: Sequence[str] = ()  # patterns of lines that may interrupt the rows
+    index: Sequence[str] = ()  # the columns that label its rows, as a pandas index does
     trailer_line: int | None = None
 
     def __init__(self, inventory: Inventory, decimal: str | None) -> None:
         self.inventory, self.label, self.decimal = inventory, inventory.label, decimal
         self.names: list[str] = []
         self.units: dict[str, str] | None = None  # None where the format has no place for a units row
-        self.preamble: list[Aside] = []
-        self.leading: list[Aside] = []  # above the first row, and compared all the same
-        self.asides: list[Aside] = []
+        self.decimal_found = decimal  # what the rows turn out to use
+        self.preamble: list[Aside] = []  # the lines above the rows
+        self.asides: list[Aside] = []  # the other lines, once the rows have been read
         self.known_text: dict[str, str] = {}  # columns with text in the head, each with a cell that shows it
         self.known_numbers: set[str] = set()  # columns whose stored type is numeric
 
@@ -126,7 +129,12 @@ class Table(ABC):
             yield Batch(columns, range(start, start + rows))
             start += rows
         self.inventory.holds("row", count=start)
+        self.inventory.holds(OTHER_LINE, count=len(self.preamble) + len(self.asides))
         self.inventory.is_read(to_the_end=True)
+
+    def stray_line(self, columns: Collection[str]) -> Aside | None:
+        """A line outside the table that names one of these columns, or could be a row of it."""
+        return None
 
     def whole(self, wanted: Wanted) -> Batch:
         return Batch.joined(list(self.batches(wanted)), wanted)

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 
@@ -116,15 +117,21 @@ def _spelled(moment: datetime, fraction: str) -> str:
     return plain + f".{fraction}".rstrip("0").rstrip(".") + zone
 
 
-def seconds(text: str) -> float | None:
+def seconds(text: str) -> float | Decimal | None:
     """A duration: `1:02:03.5`, `1 day, 0:00:01`, `PT1M30S`, `1.5 s` or `1h30m`. None if this is none."""
     if len(text) > _LONGEST:
         return None
     if match := re.fullmatch(_ON_A_CLOCK, text) or re.fullmatch(_ISO_DURATION, text):
         parts = match.groupdict()
         total = sum(Fraction(parts.get(unit) or 0) * size for unit, size in _SECONDS_IN.items())
-        return float(int(parts.get("days") or 0) * _SECONDS_IN["d"] + (-total if parts["sign"] else total))
+        return _with_every_digit(int(parts.get("days") or 0) * _SECONDS_IN["d"] + (-total if parts["sign"] else total))
     if re.fullmatch(f"-?(?:{_WITH_UNIT})++", text):
         total = sum(Fraction(amount) * _SECONDS_IN_A_UNIT[unit] for amount, unit in re.findall(_WITH_UNIT, text))
-        return float(-total if text.startswith("-") else total)
+        return _with_every_digit(-total if text.startswith("-") else total)
     return None
+
+
+def _with_every_digit(exact: Fraction | int) -> float | Decimal:
+    """Nanoseconds over many days are more than a double holds."""
+    rounded = float(exact)
+    return rounded if Fraction(repr(rounded)) == exact else Decimal(exact.numerator) / Decimal(exact.denominator)

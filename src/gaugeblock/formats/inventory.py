@@ -15,7 +15,14 @@ class Part(NamedTuple):
 class Excuse(Enum):
     """What may differ without the contract saying so. The manual lists these, and there are no others."""
 
+    DATES = "dates around the table", _BY_DEFAULT
+    TIMES = "times of day around the table", _BY_DEFAULT
+    VERSIONS = "version numbers around the table", _BY_DEFAULT
+    PATHS = "paths around the table", _BY_DEFAULT
+    BANNER = "GROMACS's banner", _BY_DEFAULT
+    TITLE = "a title on one side only", _BY_DEFAULT
     EMPTY_ROWS = "empty rows", _BY_DEFAULT
+    REPEATS = "repeats of the names", _BY_DEFAULT
     COMMENTS = "comments in a document", _BY_DEFAULT
     DESCRIPTIONS = "descriptive attributes", "'attributes' compares them"
     STORAGE = "storage attributes", "the values are compared as they read"

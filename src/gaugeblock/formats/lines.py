@@ -8,7 +8,7 @@ import numpy as np
 
 from gaugeblock import limits
 from gaugeblock.contract.base import Read
-from gaugeblock.errors import unreadable
+from gaugeblock.errors import JobError, unreadable
 from gaugeblock.formats.inventory import Inventory
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.window import within_window
@@ -18,6 +18,11 @@ from gaugeblock.vectors import Array
 BLOCK_BYTES = limits.MIB
 _LINES_IN_A_QUOTE = 1000
 _NAME_THE_ENCODING = "name its encoding, such as 'read: {encoding: cp1252}' or --encoding utf-16"
+
+
+class EncodingError(JobError):
+    def __init__(self, where: str, problem: str) -> None:
+        super().__init__("environment", f"{where}: {problem} {_NAME_THE_ENCODING}")
 
 
 class Lines(NamedTuple):
@@ -65,6 +70,7 @@ class Text:
     def __init__(self, source: Source, read: Read, opener: Callable[[], IO[bytes]] | None = None) -> None:
         """`opener` gives the text of a file that is not stored as text."""
         self.source, self.read, self._open = source, read, opener or source.open
+        self.line_count = 0  # once all have been read
         self.inventory = Inventory(source)
         self.inventory.is_read(to_the_end=False)
         if keys := [f"read.{key}" for key in ("start", "skip_rows", "end") if getattr(read, key)]:
@@ -81,6 +87,7 @@ class Text:
         for block in within_window(everything, self.read, self.inventory):
             count += len(block.numbers)
             yield block
+        self.line_count = count
         self.inventory.holds("line", count=count)
         self.inventory.is_read(to_the_end=True)
 
@@ -103,7 +110,7 @@ def _blocks(stream: IO[bytes], label: str, encoding: str, size: int, quoted: boo
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError) and encoding == "utf-8":
             line += error.object.count(b"\n", 0, error.start)
-        raise unreadable(f"{label}:{line}", f"is not {encoding} text; {_NAME_THE_ENCODING}") from error
+        raise EncodingError(f"{label}:{line}", f"is not {encoding} text;") from error
     except _LongLineError:
         limit = limits.LINE_BYTES // limits.MIB
         raise unreadable(label, f"a line from line {line} on is longer than the limit of {limit} MiB") from None
@@ -169,6 +176,6 @@ def _checked(data: bytes, first_line: int, label: str) -> Lines:
         data.decode()
     if b"\0" in data:
         line = first_line + data.count(b"\n", 0, data.index(b"\0"))
-        raise unreadable(f"{label}:{line}", f"holds a NUL byte; if it is text at all, {_NAME_THE_ENCODING}")
+        raise EncodingError(f"{label}:{line}", "holds a NUL byte; if it is text at all,")
     count = data.count(b"\n") if len(data) < 4096 else int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
     return Lines(data, range(first_line, first_line + count))

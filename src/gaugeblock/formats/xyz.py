@@ -10,8 +10,10 @@ from gaugeblock.formats import arrow
 from gaugeblock.formats.batch import Aside, Table
 from gaugeblock.formats.lines import Lines, Text, line_offsets
 from gaugeblock.formats.opening import Opened, Request
+from gaugeblock.formats.text_table.finding import find_layout
 from gaugeblock.formats.text_table.header import Header
-from gaugeblock.formats.text_table.layout import Layout, find_layout
+from gaugeblock.formats.text_table.layout import Layout
+from gaugeblock.formats.text_table.recognisers.paged import Pages
 from gaugeblock.formats.text_table.sorting import Rows, Sorter
 from gaugeblock.formats.text_table.table import TextTable
 
@@ -32,7 +34,7 @@ class Frames(TextTable):
         first_atom = next(n for n, line in enumerate(self._texts) if line.strip()) + 2
         read = self._read.model_copy(update={"delimiter": " "})
         layout = find_layout(self._texts[first_atom : first_atom + 1], read, (), self.label)
-        return layout._replace(header=Header([], (), 0))
+        return layout._replace(header=Header.none(0))
 
     def _new_sorter(self) -> Sorter:
         return FrameSorter(self._layout, self.label) if self.has_frames else super()._new_sorter()
@@ -40,7 +42,7 @@ class Frames(TextTable):
 
 class FrameSorter(Sorter):
     def __init__(self, layout: Layout, label: str) -> None:
-        super().__init__(layout, [], label)
+        super().__init__(layout, Pages((), (), None), label)
         self._atoms_left, self._wants_title = 0, False
 
     @property
@@ -72,6 +74,7 @@ class FrameSorter(Sorter):
         if self._wants_title:
             self._wants_title = False
         elif not text:
+            self.empty_rows += 1
             return
         elif re.fullmatch("[0-9]{1,12}", text):
             self._atoms_left, self._wants_title = int(text), True

@@ -17,7 +17,7 @@ from gaugeblock.judge.forms import EXACT, Tolerance
 from gaugeblock.judge.measure import agree, measure
 from gaugeblock.judge.nonfinite import Screening
 from gaugeblock.judge.peaks import Peaks
-from gaugeblock.judge.piece import Piece
+from gaugeblock.judge.piece import Piece, Term
 from gaugeblock.judge.rules import Rule, Rules, Spellings
 from gaugeblock.judge.sequences import as_piece, shape_of
 from gaugeblock.judge.spots import earliest
@@ -236,6 +236,13 @@ class Ledger:
         """How many have failed for another reason than their tolerance."""
         return self._findings.failed_values
 
+    @property
+    def failed_values(self) -> int:
+        return self._tally.deviation.failed + self._findings.failed_values
+
+    def is_out_of_tolerance(self, term: Term) -> bool:
+        return self._tally.is_out_of_tolerance(term)
+
     def worst_position(self) -> int | None:
         return self._tally.worst_position()
 
@@ -264,7 +271,7 @@ class Ledger:
         result.compared_rows = self._compared_rows
         result.missing_rows, result.extra_rows = self._missing_rows, self._extra_rows
         result.compared_values = self.values - self._uncounted
-        result.failed_values = self._tally.deviation.failed + self._findings.failed_values
+        result.failed_values = self.failed_values
         if finished:
             self._check_terms(result.compared_values)
             result.add(*self.accounts.unlike_outlines())

@@ -92,6 +92,10 @@ class Tally:
         failing = [spot for spot in spots if spot.share > 1]
         return min(failing, key=lambda spot: spot.rank).position if failing else None
 
+    def is_out_of_tolerance(self, term: Term) -> bool:
+        wholes = (whole.figures for (each, _), whole in self._whole_terms.items() if each == term)
+        return term in self.failed_by_term or any(figures.share() > 1 for figures in wholes)
+
     def close(self) -> None:
         """Give the terms that are judged as wholes their verdicts, now that all their values are in."""
         for (term, _), (figures, deviation, worst) in self._whole_terms.items():

@@ -1,34 +1,26 @@
 """Choosing the kind for one reference file."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import closing, suppress
+from collections.abc import Mapping
 from typing import Any
 
-from gaugeblock.contract.base import Read
 from gaugeblock.errors import JobError
 from gaugeblock.formats import Shape, format_by_content, format_of
-from gaugeblock.formats.lines import Text
+from gaugeblock.formats.lines import EncodingError
 from gaugeblock.kinds import BUILT_IN, find_kind
 from gaugeblock.kinds.sketch import Sketch, Wishes
 from gaugeblock.storage.source import Source
-
-_HEAD_BYTES = 1 << 16
 
 
 def sketch(source: Source, wishes: Wishes, is_alone: bool = False) -> Sketch:
     """A file that cannot be read gets the kind that its name suggests, and the comparison then says what is wrong."""
     made = Sketch({"kind": _kind_by_name(source, wishes) or "text"})
-    with suppress(JobError, OSError):
-        for name in _candidates(source, wishes, is_alone):
-            made.keys["kind"] = name
-            kind = find_kind(name)
-            if kind.sketch is None:
-                break
-            if suited := kind.function("sketch")(source, wishes):
-                made = suited
-                made.keys = {"kind": name, **made.keys}
-                break
+    try:
+        made = _first_that_suits(source, wishes)
+    except EncodingError:
+        made = _not_in_the_encoding(source, wishes, is_alone)
+    except (JobError, OSError):
+        pass
     if wishes.ignore_lines and "ignore_lines" in find_kind(made.keys["kind"]).model.model_fields:
         made.keys["ignore_lines"] = list(wishes.ignore_lines)
     if made.allowances.pop("allow_empty", False) and not is_alone:
@@ -54,26 +46,34 @@ def _kind_by_name(source: Source, wishes: Wishes) -> str | None:
     return wishes.keys.get("kind") or (form and _kind_reading(form.shape))
 
 
-def _candidates(source: Source, wishes: Wishes, is_alone: bool) -> Iterator[str]:
-    if kind := _kind_by_name(source, wishes):
-        yield kind
-    elif form := format_by_content(source):
-        yield _kind_reading(form.shape)
-    elif _is_text(source, wishes.reading()):
-        yield "table"
-    elif _is_binary(source) or not is_alone:
-        yield "files"
-    # Where one file is all that was asked about, text in another encoding is better refused than compared as bytes.
-    yield "text"
+def _first_that_suits(source: Source, wishes: Wishes) -> Sketch:
+    name = _kind_by_name(source, wishes)
+    if name is None:
+        form = format_by_content(source)
+        name = _kind_reading(form.shape) if form else "table"
+    made = _sketched(name, source, wishes) or _sketched("text", source, wishes)
+    assert made is not None  # any text suits that kind
+    return made
 
 
-def _is_text(source: Source, read: Read) -> bool:
-    try:
-        with closing(Text(source, read).blocks(_HEAD_BYTES)) as blocks:
-            next(blocks, None)
-    except JobError:
-        return False
-    return True
+def _sketched(name: str, source: Source, wishes: Wishes) -> Sketch | None:
+    kind = find_kind(name)
+    made: Sketch | None = kind.function("sketch")(source, wishes) if kind.sketch else Sketch({})
+    if made is not None:
+        made.keys = {"kind": name, **made.keys}
+    return made
+
+
+def _not_in_the_encoding(source: Source, wishes: Wishes, is_alone: bool) -> Sketch:
+    """Where one file is all that was asked about, text in another encoding is better refused than compared as bytes."""
+    named = _kind_by_name(source, wishes)
+    if named is None and _is_binary(source):
+        return Sketch({"kind": "files"})
+    problem = f"it is not in the {wishes.reading().encoding} encoding"
+    if named is None and not is_alone:
+        remark = f"{problem}, so it is compared byte for byte, with no tolerance; --encoding reads its numbers"
+        return Sketch({"kind": "files"}, remarks=[remark])
+    return Sketch({"kind": named or "text"}, remarks=[f"{problem}; name its own with --encoding or 'read.encoding'"])
 
 
 def _is_binary(source: Source) -> bool:

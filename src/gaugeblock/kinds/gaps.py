@@ -59,7 +59,7 @@ class Gaps:
             series.is_broken[places] = broken
 
     def has_numbers(self, terms: set[str]) -> bool:
-        return any(self._series[term].had_number for term in terms)
+        return any(self._series[term].had_number for term in terms if term in self._series)
 
     def allow(self, sketch: Sketch) -> None:
         series = self._series

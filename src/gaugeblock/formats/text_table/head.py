@@ -59,6 +59,11 @@ def holds_number(line: str) -> bool:
     return any(map(_is_figure, _WORD.findall(line)))
 
 
+def shape(line: str) -> tuple[str, ...]:
+    """Equal for a title and its repeat on a later page."""
+    return tuple(re.sub(numerals.PLAIN, " # ", line).split())
+
+
 def has_vector(line: str) -> bool:
     groups = (re.split("[ ,]+", inside.strip()) for inside in re.findall(r"[(\[]([^()\[\]]*+)[)\]]", line))
     return any(len(members) > 1 and all(map(numerals.is_number, members)) for members in groups)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from gaugeblock.formats.batch import Aside
 from gaugeblock.formats.lines import Lines, line_offsets
 from gaugeblock.formats.text_table import head
 from gaugeblock.formats.text_table.layout import Layout
+from gaugeblock.formats.text_table.recognisers.paged import Pages
 from gaugeblock.formats.text_table.splitters import QUOTED, escaped
 from gaugeblock.vectors import Array
 
@@ -24,22 +26,43 @@ class Rows(NamedTuple):
     numbers: Array
 
 
-class Sorter:
-    """Goes through a file's blocks in order. Lines that are no rows become asides, and only blank ones are dropped."""
+class _Sorted(NamedTuple):
+    """A block's lines, and what each is."""
 
-    def __init__(self, layout: Layout, header_lines: list[str], label: str, ignorable: Sequence[str] = ()) -> None:
+    raw: Strings
+    numbers: Array
+    fields: Array
+    is_row: Array
+    blank: Array
+    is_header: Array
+    is_title: Array
+
+
+@dataclass
+class _Pause:
+    """The rows have stopped. They go on below a repeat of their names, or right below a repeat of a title."""
+
+    fault: JobError | None  # no blank line announced it, so it was a short or long row unless the names come again
+    may_be_footer: bool
+    is_after_title: bool = False
+
+
+class Sorter:
+    """Goes through a file's blocks in order. Each line becomes a row, an aside, or layout."""
+
+    def __init__(self, layout: Layout, pages: Pages, label: str, ignorable: Sequence[str] = ()) -> None:
         self._ignorable = [re.compile(pattern) for pattern in ignorable]
-        self._layout, self._label = layout, label
-        self._repeats = {tuple(line.split()) for line in header_lines}
-        self._repeated_texts = [line.strip() for line in header_lines]
+        self._layout, self._pages, self._label = layout, pages, label
         self.asides: list[Aside] = []
-        self.rows = 0
-        self.after_blank = False
-        self.trailer_line: int | None = None
+        self.rows = self.empty_rows = self.repeats = 0
+        self.folded_lines = 0  # the further lines of quoted cells
+        self.trailer_line: int | None = None  # where the rows first stop
+        self._pause: _Pause | None = None
+        self._after_blank = self._after_heading = False
 
     @property
     def expects_plain_rows(self) -> bool:
-        return not self.after_blank and self.trailer_line is None
+        return not (self._after_blank or self._after_heading or self._pause)
 
     def sort(self, block: Lines) -> Rows:
         splitter = self._layout.splitter
@@ -53,35 +76,36 @@ class Sorter:
         lines, fields = self._without_spare_cells(arrow.from_offsets(line_offsets(normal), normal))
 
         blank = arrow.lengths(arrow.trim(written, splitter.delimiter + " \t")) == 0
-        repeat = arrow.is_in(written, self._repeated_texts)
-        aside = self._marked(written) & ~repeat
-        for n, text in enumerate(raw.to_pylist() if self._ignorable else ()):
-            if any(pattern.search(text[:-1]) for pattern in self._ignorable) and not (
-                blank[n] or self._layout.fits(text)
-            ):
-                aside[n] = True
-        is_row = ~(blank | repeat | aside)
-        end = 0 if self.trailer_line else self._end_of_rows(raw, is_row, blank, fields, numbers)
-        is_row[end:], aside[end:] = False, ~blank[end:]
+        is_header, is_title = self._pages.find(written)
+        is_row = ~(blank | is_header | is_title | self._marked(written) | self._ignored(raw))
+        self._find_pauses(_Sorted(raw, numbers, fields, is_row, blank, is_header, is_title))
 
         rows_before = self.rows + np.cumsum(is_row)
-        chosen = np.flatnonzero(aside)
-        texts = arrow.take(written, chosen).to_pylist()
-        for before, line, text in zip(rows_before[chosen].tolist(), numbers[chosen].tolist(), texts, strict=True):
-            if self.trailer_line or tuple(text.split()) not in self._repeats:
-                self.asides.append(Aside(before, line, text.replace("\r", " ")))
+        others = np.flatnonzero(~(is_row | blank | is_header))
+        texts = arrow.take(written, others).to_pylist()
+        for before, line, text in zip(rows_before[others].tolist(), numbers[others].tolist(), texts, strict=True):
+            self.asides.append(Aside(before, line, text.replace("\r", " ")))
         kept = np.flatnonzero(is_row)
         self.rows += len(kept)
+        self.empty_rows += int(np.count_nonzero(blank))
+        self.repeats += int(np.count_nonzero(is_header & ~blank))
+        self.folded_lines += data.count(b"\r")
         return Rows(arrow.parts(arrow.take(lines, kept))[1].tobytes(), numbers[kept])
 
     def finish(self) -> None:
         """Called at the end of the file."""
+        if self._pause and self._pause.fault and not self._pause.may_be_footer:
+            raise self._pause.fault
+
+    def _ignored(self, raw: Strings) -> Array:
+        ignored = np.zeros(len(raw), bool)
+        for n, text in enumerate(raw.to_pylist() if self._ignorable else ()):
+            ignored[n] = any(pattern.search(text[:-1]) for pattern in self._ignorable) and not self._layout.fits(text)
+        return ignored
 
     def _marked(self, written: Strings) -> Array:
         """The comments and rulers."""
-        starts = "".join(
-            f"{''.join(map(escaped, mark)) if mark.isascii() else re.escape(mark)}|" for mark in self._layout.marks
-        )
+        starts = "".join(f"{''.join(map(escaped, mark))}|" for mark in self._layout.marks)
         marked = arrow.matches(written, f"^(?:{starts}{head.RULER}$)")
         if not self._layout.splitter.is_blank_separated:
             chosen = np.flatnonzero(marked)
@@ -104,22 +128,56 @@ class Sorter:
                 fields[is_spare] = width
         return lines, fields if unclosed is None else np.where(unclosed, 0, fields)
 
-    def _end_of_rows(self, raw: Strings, is_row: Array, blank: Array, fields: Array, numbers: Array) -> int:
-        """The table ends where a blank line is followed by one that does not fit. Any other misfit is an error."""
-        rows = np.flatnonzero(is_row)
-        blanks_above = np.cumsum(blank) + self.after_blank
-        follows_blank = np.diff(blanks_above[rows], prepend=0) > 0
-        self.after_blank = bool(blanks_above[-1] > (blanks_above[rows[-1]] if len(rows) else 0))
-        is_ragged = fields[rows] != self._layout.width
-        for n in np.flatnonzero(follows_blank | is_ragged).tolist():
-            line, body = int(rows[n]), self._layout.body
-            if not follows_blank[n] or self.rows + n == 0:
-                if is_ragged[n]:
-                    raise self._ragged(int(numbers[line]), int(fields[line]))
-            elif is_ragged[n] or (body and body.has_text_for_numbers(self._layout.splitter.split(raw[line].as_py()))):
-                self.trailer_line = int(numbers[line])
-                return line
-        return len(is_row)
+    def _find_pauses(self, lines: _Sorted) -> None:
+        """Clear `is_row` for the lines that stand outside the table."""
+        rows = np.flatnonzero(lines.is_row)
+        follows_blank, self._after_blank = _follows(lines.blank, rows, self._after_blank)
+        follows_heading, self._after_heading = _follows(lines.is_header | lines.is_title, rows, self._after_heading)
+        is_suspect = follows_blank | follows_heading
+        if not self.rows:
+            is_suspect[:1] = follows_blank[:1] = False  # the first row has been found already
+        suspects = np.flatnonzero(is_suspect | (lines.fields[rows] != self._layout.width))
+        suspect_lines, line = rows[suspects], 0
+        while line < len(lines.is_row):
+            if self._pause is not None:
+                self._go_on_pausing(self._pause, lines, line)
+            elif (n := int(np.searchsorted(suspect_lines, line))) < len(suspects):
+                line = int(suspect_lines[n])
+                if not self._fits(lines, line):
+                    self._begin_pause(lines, line, bool(follows_blank[suspects[n]]))
+            else:
+                break
+            line += 1
+
+    def _has_text_for_numbers(self, lines: _Sorted, line: int) -> bool:
+        body = self._layout.body
+        return body is not None and body.has_text_for_numbers(self._layout.splitter.split(lines.raw[line].as_py()))
+
+    def _fits(self, lines: _Sorted, line: int) -> bool:
+        return bool(lines.fields[line] == self._layout.width) and not self._has_text_for_numbers(lines, line)
+
+    def _begin_pause(self, lines: _Sorted, line: int, follows_blank: bool) -> None:
+        number, fields = int(lines.numbers[line]), int(lines.fields[line])
+        fault = None if follows_blank or fields == self._layout.width else self._ragged(number, fields)
+        if fault and (not fields or head.is_mostly_numbers(lines.raw[line].as_py())):
+            raise fault
+        self._pause = _Pause(fault, may_be_footer=self._has_text_for_numbers(lines, line))
+        self.trailer_line = self.trailer_line or number
+        lines.is_row[line] = False
+
+    def _go_on_pausing(self, pause: _Pause, lines: _Sorted, line: int) -> None:
+        if lines.is_header[line]:
+            self._pause = None
+        elif lines.is_title[line]:
+            pause.is_after_title = True
+        elif lines.is_row[line]:
+            could_go_on = (pause.fault or pause.is_after_title) and self._fits(lines, line)
+            if could_go_on and pause.fault:
+                raise pause.fault
+            if could_go_on:
+                self._pause = None
+            else:
+                pause.is_after_title = lines.is_row[line] = False
 
     def _ragged(self, line: int, fields: int) -> JobError:
         width = self._layout.width
@@ -127,3 +185,10 @@ class Sorter:
         problem = f"a {shape} row, with {fields} fields for {width} columns" if fields else "a quote is never closed"
         remedy = "if the file is whole, set 'read' (names, start, end, skip_rows, delimiter, widths), or 'kind: text'"
         return JobError("schema-mismatch", f"{self._label}:{line}: {problem}; {remedy}")
+
+
+def _follows(marks: Array, rows: Array, is_pending: bool) -> tuple[Array, bool]:
+    """For each row, whether a marked line stands between it and the row before; and whether one follows the last."""
+    marks_above = np.cumsum(marks) + is_pending
+    before_last = marks_above[rows[-1]] if len(rows) else 0
+    return np.diff(marks_above[rows], prepend=0) > 0, bool(marks_above[-1] > before_last)

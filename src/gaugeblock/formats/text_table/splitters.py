@@ -29,7 +29,7 @@ def _unquoted(cell: str) -> str:
 
 def escaped(character: str) -> str:
     """For a regex, in a form that both Python and Arrow read."""
-    return f"\\x{ord(character):02x}"
+    return f"\\x{ord(character):02x}" if character.isascii() else character
 
 
 class Delimited:

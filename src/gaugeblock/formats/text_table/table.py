@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import closing
-from itertools import zip_longest
 
 from gaugeblock import limits
 from gaugeblock.errors import JobError
@@ -12,16 +11,20 @@ from gaugeblock.formats import arrow
 from gaugeblock.formats import lines as line_reading
 from gaugeblock.formats.batch import Aside, Table
 from gaugeblock.formats.cells import Column, Converter, Numbers, Wanted, first_text, line_namer
+from gaugeblock.formats.inventory import Excuse
 from gaugeblock.formats.lines import Lines, Text
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.text_table import head
-from gaugeblock.formats.text_table.layout import Layout, find_layout
+from gaugeblock.formats.text_table.finding import find_layout
+from gaugeblock.formats.text_table.layout import Layout
 from gaugeblock.formats.text_table.parser import Parser
+from gaugeblock.formats.text_table.partition import Above
 from gaugeblock.formats.text_table.sorting import Sorter
 from gaugeblock.formats.text_table.splitters import delimited
 from gaugeblock.names import find_name
 
 _COLUMNS_IN_A_BLOCK = 200  # beyond this, blocks grow, so that the cost of each column is spread over enough rows
+_GOES_ON = r"(?i)\bcont(?:inu|'?d\b|\.)|\bpage\b"
 _LARGEST_BLOCK = 16 * limits.MIB
 
 
@@ -46,63 +49,28 @@ class TextTable(Table):
         return find_layout(self._texts, self._read, expected, self.label)
 
     def _new_sorter(self) -> Sorter:
-        return Sorter(self._layout, self._header_lines, self.label, self.ignorable)
+        return Sorter(self._layout, self._above.pages, self.label, self.ignorable)
 
     def _describe(self, layout: Layout) -> None:
-        header, lines = layout.header, self._texts
+        header = layout.header
         self.names, self.has_names = layout.names[layout.indent :], bool(header.names or self._read.names)
         self.units = {name: head.bare_unit(unit) for name, unit in zip(layout.names, header.units or (), strict=False)}
         self.are_units_labels = header.are_units_labels
-        self._header_lines = [lines[index] for index in header.lines]
-        self._first_row = header.rows_from
-        while not self.has_frames and self._first_row < len(lines):
-            if not (head.is_blank(lines[self._first_row]) or layout.is_comment(lines[self._first_row])):
-                break
-            self._first_row += 1
-        for index, line in enumerate(lines[: self._first_row]):
-            if not head.is_blank(line) and (index not in header.lines or self._is_replaced(index)):
-                above = self.leading if self._may_be_data(index) else self.preamble
-                above.append(Aside(0, self._line_of(index), line.strip()))
+        self._above = Above(self._texts, layout, self._line_of, self.has_frames)
+        self.preamble = self._above.preamble
+        self._numeric_columns = sum(layout.body.numeric) if layout.body else 0
         for place, name in enumerate(layout.names):
             if head.TEXT in layout.types(place):
                 cell = first_text(arrow.from_texts(layout.cells(place)), self.decimal)
                 if cell is not None:
                     self.known_text[name] = cell
 
-    def _is_replaced(self, index: int) -> bool:
-        """Whether this is the file's own line of names, and `read.names` gives others."""
-        header, given = self._layout.header, self._read.names
-        return (
-            bool(given)
-            and index == header.lines[0]
-            and not all(
-                find_name(ours, [theirs])
-                for ours, theirs in zip_longest(given or (), header.names[: head.filled(header.names)], fillvalue="")
-            )
-        )
-
-    def _may_be_data(self, index: int) -> bool:
-        """What stands above the first row and could be a result or a damaged row is compared, never skipped."""
-        layout, line = self._layout, self._texts[index].strip()
-        header, body = layout.header, layout.body
-        if line.startswith(layout.marks):
-            may_be_label = line[1:2].isalnum() or not (layout.splitter.is_blank_separated or header.lines)
-            is_marked_row = may_be_label and layout.fits(line) and head.holds_number(line)
-            # xvg's `@` lines only style a plot.
-            return is_marked_row or (line[0] != "@" and head.is_mostly_numbers(line.lstrip("#%!/")))
-        has_labels = body is not None and not all(body.numeric[layout.indent : layout.width])
-        if index in header.lines:
-            is_reordered = sorted(header.names) == sorted(self._read.names or ())
-            return has_labels or is_reordered or len(set(header.names)) < len(header.names)
-        is_below_names = index > max(header.lines, default=-1)
-        touches_rows = is_below_names and not any(map(head.is_blank, self._texts[index : self._first_row]))
-        return head.is_mostly_numbers(line) or (touches_rows and head.holds_number(line))
-
     def _columns(self, wanted: Wanted) -> Iterator[tuple[int, dict[str, Column]]]:
         layout, sorter = self._layout, self._new_sorter()
-        sorter.asides += self.leading
+        sorter.asides += self._above.rows_unlike_the_rest
         self.asides = sorter.asides
-        parser = Parser(layout, wanted, Converter(self.label, self._read.decimal))
+        converter = Converter(self.label, self._read.decimal)
+        parser = Parser(layout, wanted, converter)
         for block in self._body():
             start, columns = sorter.rows, None
             if sorter.expects_plain_rows and not self._may_hide_other_lines(block.data, parser):
@@ -118,13 +86,37 @@ class TextTable(Table):
                 columns = parser.careful(rows.data, len(rows.numbers), line_namer(f"{self.label}:", rows.numbers))
             yield sorter.rows - start, columns
         sorter.finish()
-        self.inventory.holds("line", count=0)
-        self.trailer_line = sorter.trailer_line
+        self.trailer_line, self.decimal_found = sorter.trailer_line, converter.decimal
+        self._account(sorter)
+
+    def _account(self, sorter: Sorter) -> None:
+        """A line that the partition missed stays in the inventory, where no comparator can settle it."""
+        layout_lines = self._above.layout_lines + sorter.folded_lines + sorter.repeats + sorter.empty_rows
+        sorted_lines = sorter.rows + len(self.preamble) + len(self.asides) + layout_lines
+        self.inventory.holds("line", count=abs(self._text.line_count - sorted_lines))
+        self.inventory.excuses(Excuse.EMPTY_ROWS, "", sorter.empty_rows or None)
+        self.inventory.excuses(Excuse.REPEATS, "", sorter.repeats or None)
+
+    def stray_line(self, columns: Collection[str]) -> Aside | None:
+        layout, is_under_other_names = self._layout, False
+        for aside in self.asides if self.trailer_line else ():
+            if aside.line < (self.trailer_line or 0) or layout.is_comment(aside.text):
+                continue
+            cells = layout.splitter.split(aside.text)
+            if not head.holds_number(aside.text):
+                if len(cells) > 1 and any(find_name(column, cells) for column in columns):
+                    return aside
+                readings = layout.splitter.split_names(aside.text)
+                is_as_wide = any(len(names) == layout.width for names in readings)
+                is_under_other_names = self.has_names and is_as_wide and not re.search(_GOES_ON, aside.text)
+            elif layout.fits(aside.text) and not is_under_other_names:
+                return aside
+        return None
 
     def _body(self) -> Iterator[Lines]:
         size = line_reading.BLOCK_BYTES * max(1, self._layout.width // _COLUMNS_IN_A_BLOCK)
         is_in_hand = not self.is_large and len(self._head.data) <= size
-        first_line = self._line_of(self._first_row)
+        first_line = self._line_of(self._above.first_row)
         for block in [self._head] if is_in_hand else self._blocks(min(size, _LARGEST_BLOCK)):
             if len(block.numbers) and block.numbers[-1] >= first_line:
                 if not self.names:
@@ -140,12 +132,15 @@ class TextTable(Table):
         # A ruler has no delimiter but blanks and bars, and only a numeric column would stumble over it.
         if not parser.numbers_at and re.search(rb"[-=_]{3}", data):
             return True
-        header = self._layout.header
-        stands_out = any(
-            place < len(header.names) and head.cell_type(header.names[place]) == head.TEXT
-            for place in parser.numbers_at
-        )
-        return not stands_out and any(line.strip().encode() in data for line in self._header_lines)
+        header, pages = self._layout.header, self._above.pages
+        # A numeric column stumbles over a title, unless the title's words fall in columns that are not read.
+        if len(parser.numbers_at) < self._numeric_columns and (
+            any(word.encode() in data for word in pages.title_words) or (header.records and b"=" in data)
+        ):
+            return True
+        names = [header.names[place] for place in parser.numbers_at if place < len(header.names)]
+        stands_out = any(head.cell_type(name) == head.TEXT for name in names)
+        return not stands_out and any(word.encode() in data for word in pages.header_words)
 
 
 def _head(blocks: Iterator[Lines]) -> tuple[Lines, bool]:

@@ -59,6 +59,7 @@ class Columns:
             **{name: name not in self.key_tolerances for name in self.keys},
             **({self.interpolated: False} if self.interpolated else {}),
         }
+        self.index = [name for name in reference.index if name in self.wanted]
         for part in parts:
             self._compare_units(part)
 

@@ -17,7 +17,7 @@ from gaugeblock.kinds.table.lockstep import align
 from gaugeblock.kinds.table.parts import Parts
 from gaugeblock.kinds.table.rows import RowJudge
 from gaugeblock.kinds.table.spec import TableSpec
-from gaugeblock.kinds.table.surroundings import compare_surroundings
+from gaugeblock.kinds.table.surroundings import Surroundings
 from gaugeblock.run.job import Job
 
 Batches = Generator[Batch, None, None]
@@ -74,7 +74,8 @@ def _compare_rows(job: Job[TableSpec], reference: Table, parts: list[Table], key
         batches = (judge.prepared(batch, is_actual=True) for batch in columns.batches_of(part))
         return ahead(batches) if part.is_large else batches
 
-    actual = Parts(parts, part_rows, judge, job)
+    surroundings = Surroundings(job, reference, parts[0], judge.ledger)
+    actual = Parts(parts, part_rows, judge, surroundings)
     with closing(reference_rows()) as first, closing(actual.batches()) as second:
         if columns.interpolated:
             wholes = Batch.joined(list(first), columns.wanted), Batch.joined(list(second), columns.wanted)
@@ -84,4 +85,4 @@ def _compare_rows(job: Job[TableSpec], reference: Table, parts: list[Table], key
     if not columns.interpolated:
         keys.refuse_repeats(reference_rows, actual.batches, reference.label, parts[0].label)
     columns.settle()
-    compare_surroundings(job, reference, parts[0], actual.asides, judge.ledger)
+    surroundings.compare(actual.asides, actual.later_heads)

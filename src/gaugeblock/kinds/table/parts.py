@@ -10,9 +10,7 @@ from gaugeblock.formats.batch import Aside, Batch, Table
 from gaugeblock.judge.measure import agree
 from gaugeblock.kinds.restart import Restart, repeated
 from gaugeblock.kinds.table.rows import RowJudge, differing
-from gaugeblock.kinds.table.spec import TableSpec
-from gaugeblock.kinds.table.surroundings import compare_asides
-from gaugeblock.run.job import Job
+from gaugeblock.kinds.table.surroundings import Surroundings
 from gaugeblock.vectors import Array
 
 
@@ -27,11 +25,12 @@ class Parts(Restart[_Part]):
         tables: list[Table],
         rows_of: Callable[[Table], Generator[Batch, None, None]],
         judge: RowJudge,
-        job: Job[TableSpec],
+        surroundings: Surroundings,
     ) -> None:
         super().__init__(judge.ledger)
-        self._tables, self._rows_of, self._judge, self._job = tables, rows_of, judge, job
+        self._tables, self._rows_of, self._judge, self._surroundings = tables, rows_of, judge, surroundings
         self.asides: list[Aside] = []  # the lines that are not rows, once the rows have been read
+        self.later_heads: list[Aside] = []
         self._has_judged_joints = False
 
     def batches(self) -> Generator[Batch, None, None]:
@@ -43,14 +42,18 @@ class Parts(Restart[_Part]):
         parts = (
             (table.label, _Part(table, Batch.joined(list(self._rows_of(table)), wanted))) for table in self._tables
         )
-        self.asides, total = [], 0
+        self.asides, self.later_heads, total = [], [], 0
         for (table, rows), count in self.joined(parts):
-            own = table.asides
-            if table is not self._tables[0]:
-                above = sorted([*table.preamble, *table.leading], key=lambda aside: aside.line)
-                own = [aside._replace(optional=True) for aside in above] + own[len(table.leading) :]
+            below = table.asides
+            if table is not self._tables[0] and not table.has_frames:
+                above = [*table.preamble, *(aside for aside in below if not aside.rows_before)]
+                # Where rows repeat, the head stands above those and has no place in the full run.
+                place = -1 if count else total
+                self.later_heads += [aside._replace(rows_before=place) for aside in sorted(above)]
+                below = [aside for aside in below if aside.rows_before]
+            shift = total - count
             self.asides += [
-                a._replace(rows_before=a.rows_before + total - count) for a in own if a.rows_before >= count
+                each._replace(rows_before=each.rows_before + shift) for each in below if each.rows_before >= count
             ]
             fresh = rows.slice(count, len(rows))
             yield Batch(fresh.columns, range(total, total + len(fresh)))
@@ -63,7 +66,7 @@ class Parts(Restart[_Part]):
     def overlap(self, earlier: _Part, later: _Part, label: str) -> int:
         if not later.table.has_frames:
             return super().overlap(earlier, later, label)
-        stated = self._job.spec.overlap
+        stated = self.ledger.spec.overlap
         frame_starts = [*sorted({aside.rows_before for aside in later.table.asides}), len(later.rows)]
         if isinstance(stated, int):
             stated = frame_starts[stated] if stated < len(frame_starts) else len(later.rows) + 1
@@ -105,4 +108,4 @@ class Parts(Restart[_Part]):
         start = 0 if later.table.has_frames else 1
         ours = [aside for aside in earlier.table.asides if end - count + start <= aside.rows_before < end]
         theirs = [aside for aside in later.table.asides if start <= aside.rows_before < count]
-        compare_asides(self._job, ours, theirs, self.ledger)
+        self._surroundings.compare_at_joint(ours, theirs, prefix)

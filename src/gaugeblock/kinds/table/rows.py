@@ -69,9 +69,11 @@ class RowJudge:
 
     def place(self, batch: Batch, row: int) -> str:
         keys = [*self.columns.keys, *filter(None, [self.columns.interpolated])]
-        if not keys:
-            return f"row {batch.positions[row] + 1}"
-        return "|".join("" if (cell := batch.cell(name, row)) is None else str(cell) for name in keys)
+        cells = (batch.cell(name, row) for name in keys or self.columns.index)
+        label = "|".join("" if cell is None else str(cell) for cell in cells)
+        if keys:
+            return label
+        return f"row {batch.positions[row] + 1}" + (f" ({label})" if label else "")
 
     def paired(self, reference: Batch, actual: Batch, prefix: str = "") -> None:
         def place(row: int) -> str:

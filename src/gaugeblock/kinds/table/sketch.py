@@ -7,21 +7,23 @@ import numpy as np
 
 from gaugeblock import numerals
 from gaugeblock.errors import JobError
-from gaugeblock.formats import arrow, fingerprints, format_of
+from gaugeblock.formats import arrow, fingerprints, format_of, named
 from gaugeblock.formats.batch import Table, read_table
 from gaugeblock.formats.cells import AmbiguousNumbersError, TextInNumbersError
-from gaugeblock.formats.text_table.table import TextTable
+from gaugeblock.formats.lines import Lines
+from gaugeblock.formats.text_table import head
 from gaugeblock.judge.nonfinite import Side
 from gaugeblock.kinds.gaps import Gaps
 from gaugeblock.kinds.sketch import Sketch, Wishes
+from gaugeblock.kinds.table.excuses import Masking
+from gaugeblock.kinds.table.texts import InnerNumbers, holds_numbers
+from gaugeblock.kinds.text.sketch import note_gaps
 from gaugeblock.names import find_name, term_matches
 from gaugeblock.storage.source import Source
 from gaugeblock.vectors import Array, are_integers
 
-_TITLE_LINES = 12
+_MOST_TITLES = 40  # distinct lines of words around a table; a log has more
 _MOST_KEYS = 10
-# A number that is set to something, or has many digits, is a result; `version 2.0` in a title is not.
-_RESULT = re.compile(r"[=:]\s*[-+]?\d*\.\d+(?![\d.])|(?<![\w.])\d*\.(?:\d{3,}|\d+[eEdD][-+]?\d+)(?![\w.])")
 _FRACTION = rf"^(?:{numerals.WITH_POINT}|(?i:{numerals.NAN}))$"
 
 
@@ -29,14 +31,16 @@ class Survey:
     """One pass over a table's columns."""
 
     def __init__(self, table: Table, skipped: Sequence[str] = (), component: str | None = None) -> None:
-        self.text = {name for name in table.names if name in table.known_text or name in skipped}
+        examples = dict(table.known_text)
         try:
-            self._read(table, skipped, component)
+            self._read(table, examples, skipped, component)
         except TextInNumbersError:
-            self.text.update(table.find_text([name for name in table.names if name not in self.text]))
-            self._read(table, skipped, component)
+            examples |= table.find_text([name for name in table.names if name not in skipped])
+            self._read(table, examples, skipped, component)
 
-    def _read(self, table: Table, skipped: Sequence[str], component: str | None) -> None:
+    def _read(self, table: Table, examples: dict[str, str], skipped: Sequence[str], component: str | None) -> None:
+        self.text = {name for name in table.names if name in examples or name in skipped}
+        with_inner_numbers = {name for name, example in examples.items() if holds_numbers(example)}
         self.gaps, self.rows, self.fractional, self.is_mixed = Gaps(), 0, set[str](), False
         for batch in table.batches(
             {name: name in self.text for name in table.names if name == component or name not in skipped}
@@ -44,6 +48,12 @@ class Survey:
             self.rows += len(batch)
             codes, components = arrow.encode(batch.columns[component]) if component else (None, [])
             for name, column in batch.columns.items():
+                if name in with_inner_numbers:
+                    self.fractional.add(name)
+                    for piece in InnerNumbers(name, column, column).pieces(batch.position_array(), str):
+                        for term, part in piece.by(lambda term: term.name):
+                            self.gaps.note(term, Side.of(part.reference, part.reference_missing))
+                    continue
                 if name in self.text:
                     cells = column[:1] if fingerprints.constant(column) else column
                     self.is_mixed |= name != component and bool(arrow.matches(cells, _FRACTION).any())
@@ -69,7 +79,7 @@ def sketch(source: Source, wishes: Wishes) -> Sketch | None:
             return sketch if must_be_table else None
         ignored = _apply_wishes(sketch, table, keys, wishes)
         survey = Survey(table, [*keys, *ignored], find_name("component", keys))
-        if not must_be_table and not _is_clean(table, survey, form and form.name):
+        if not must_be_table and not _rows_are_its_content(table, survey, form is named("csv")):
             return None
         if (
             wishes.propose_keys
@@ -82,8 +92,12 @@ def sketch(source: Source, wishes: Wishes) -> Sketch | None:
         return sketch if must_be_table or form is not None else None
     except JobError:
         return sketch if must_be_table else None
+    masking = Masking()
+    around = [masking.apply(line.text) for line in (*table.preamble, *table.asides) if not line.is_banner]
+    note_gaps(lambda: [Lines.of(around, range(len(around)))] if around else [], survey.gaps)
     survey.gaps.allow(sketch)
-    sketch.allowances |= {"allow_empty": True} if not survey.rows else {}
+    if not survey.rows:
+        sketch.allowances["allow_empty"] = True
     return sketch
 
 
@@ -100,20 +114,21 @@ def _apply_wishes(sketch: Sketch, table: Table, keys: list[str], wishes: Wishes)
     return ignored
 
 
-def _is_clean(table: Table, survey: Survey, form: str | None) -> bool:
-    """A log may end in a few lines of one shape; taking those for its table would leave the rest unchecked."""
-    assert isinstance(table, TextTable)
-    if table.trailer_line or survey.is_mixed or not table.names:
+def _rows_are_its_content(table: Table, survey: Survey, is_csv: bool) -> bool:
+    """Either kind compares every line. `text` suits a log or a report better than a table with all that around it."""
+    if survey.is_mixed or not table.names:
         return False
-    titles = [line.text for line in table.preamble if not line.text.startswith(("#", "%", "@", "!", "//"))]
-    if len(titles) > _TITLE_LINES or any(map(_RESULT.search, titles)):
-        return False
-    if form == "csv" or table.has_frames:
+    if table.has_frames or (is_csv and not table.trailer_line):
         return True
-    has_numbers = len(survey.text) < len(table.names) and survey.rows > 0
-    if table.has_names:
-        return has_numbers and (survey.rows > 1 or not titles)
-    return has_numbers and not survey.text and not titles
+    has_numbers = survey.rows > 0 and any(name not in survey.text for name in table.names)
+    if not has_numbers or (survey.text and not table.has_names):
+        return False
+    others = [line.text for line in (*table.preamble, *table.asides) if not line.text.startswith(head.COMMENT_MARKS)]
+    below = [line.text for line in table.asides if not line.text.startswith(head.COMMENT_MARKS)]
+    if sum(head.is_mostly_numbers(line) and not re.search(r"[^\W\deEdD]", line) for line in below) > 1:
+        return False  # the rows of another table
+    is_preamble_alone = not table.trailer_line and survey.rows >= len(others)
+    return (survey.rows > 1 or not others) and (is_preamble_alone or len(set(map(head.shape, others))) <= _MOST_TITLES)
 
 
 def _unique_prefix(table: Table, survey: Survey) -> list[str]:

@@ -25,7 +25,7 @@ class TableSpec(TextRules):
     coordinate_system_column: Name | None = None
     rename: dict[str, Name] = {}
     interpolate: Name | None = None
-    compare_preamble: bool = False
+    compare_preamble: bool | None = None
 
     @model_validator(mode="after")
     def _roles_fit(self) -> Self:

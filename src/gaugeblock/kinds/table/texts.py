@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -76,7 +77,7 @@ class InnerNumbers:
     def _pair(self, row: int, field: str, reference: Any, actual: Any) -> bool:
         """Whether the two are alike but for their numbers."""
         kinds = {type(reference), type(actual)}
-        if kinds <= {int, float} or (reference is _GAP and actual is _GAP) or kinds == {float, _Gap}:
+        if kinds <= {int, float} or kinds <= {float, Decimal, _Gap}:
             self._found[kinds == {int}].append((row, field, reference, actual))
             return True
         if kinds == {list} and len(reference) == len(actual):
@@ -122,6 +123,7 @@ def _line(numbers: tuple[Any, ...]) -> tuple[Array, Array | None]:
     missing = np.array([[number is _GAP for number in numbers]])
     exact = np.array([[math.nan if number is _GAP else number for number in numbers]], object)
     integers = [number for number in numbers if type(number) is int]
-    if integers and has_large_integers(np.array([min(integers), max(integers)])):
+    is_large = bool(integers) and has_large_integers(np.array([min(integers), max(integers)]))
+    if is_large or Decimal in map(type, numbers):
         return exact, missing if missing.any() else None
     return exact.astype(np.int64 if len(integers) == len(numbers) else np.float64), missing if missing.any() else None

@@ -48,7 +48,7 @@ class LineComparison:
 
     def forms(self, lines: Lexed) -> Strings:
         """What must be equal in two lines for their numbers to be judged."""
-        return lines.skeletons if self._is_tolerant else lines.written
+        return lines.written if self._reads_numbers and not self._is_tolerant else lines.skeletons
 
     def paired(self, reference: Lexed, actual: Lexed, prefix: str = "") -> None:
         """Lines with equal forms. With a prefix, both are the actual's, at a restart's joint."""
