@@ -72,7 +72,7 @@ def assert_matches(
     Any other keyword is a key of a comparison, such as `nonfinite="match"` or `tolerances={...}`.
     """
     __tracebackhide__ = True
-    from gaugeblock.commands.match import session_for, side_of, wishes_of
+    from gaugeblock.commands.match import in_python, session_for, side_of, wishes_of
     from gaugeblock.render.text import render_text
 
     try:
@@ -82,5 +82,5 @@ def assert_matches(
     except GaugeblockError as error:
         raise error.with_traceback(None) from None  # the fault is in the call, so our frames would only hide it
     if not report:
-        raise AssertionError(f"{theirs} does not match {ours}\n{render_text(report)}")
+        raise AssertionError(f"{theirs} does not match {ours}\n{in_python(render_text(report))}")
     return report

@@ -82,7 +82,10 @@ def test_typo(gauge):
 def test_none(gauge):
     gauge.check(None)
 def test_text(gauge):
-    gauge.check("converged")
+    gauge.check("converged " * 50)
+def test_archive(gauge, tmp_path):
+    import shutil
+    gauge.check(shutil.make_archive(tmp_path / "a", "zip", "tests"))
 @pytest.mark.xfail
 def test_known_to_be_wrong(gauge):
     gauge.check(1.5)
@@ -90,7 +93,7 @@ def test_skipped(gauge):
     gauge.check(1.5, skip={"reason": "not yet"})
 """)
     words = ["nonfinite-result", "nothing-compared", "'v' matches nothing", "NoneType", "a str is a path", "3 refused"]
-    said = suite.run(ACCEPT, LOSS).expect(1, "5 failed, 1 skipped, 1 xfailed", *words)
+    said = suite.run(ACCEPT, LOSS).expect(1, "or an archive", "6 failed, 1 skipped, 1 xfailed", *words)
     assert "gaugeblock/" not in said.text and "pending" not in said.text
     assert os.listdir("tests") == ["test_model.py"]
 
@@ -140,19 +143,26 @@ def test_log(gauge, tmp_path):
     (path := tmp_path / "log").write_text(f"reading {tmp_path}\\nenergy is {1.5 * F} now\\n")
     gauge.check(path, relative=1e-6, replace={str(tmp_path): "<TMP>"})
     gauge.check({"folder": tmp_path, "u": F}, relative=1e-6, replace={tmp_path: "<TMP>"})
+@pytest.mark.parametrize("u", [1.5, 2.5])
+def test_linked(gauge, tmp_path, u):
+    import h5py
+    with h5py.File(tmp_path / "part.h5", "w") as part, h5py.File(tmp_path / "main.h5", "w") as main:
+        part["u"], main["u"] = [u * F], h5py.ExternalLink("part.h5", "u")
+    gauge.check(tmp_path / "main.h5", relative=1e-6)
 def test_store(gauge, tmp_path):
     import zarr
     zarr.save_array(tmp_path / "a.zarr", np.array([1.5 * F]))
     gauge.check(tmp_path / "a.zarr", relative=1e-6)
 """)
-    suite.run().expect(1, "3 failed", "no reference yet")
+    suite.run().expect(1, "5 failed", "no reference yet")
     suite.run(ACCEPT).expect(0)
     stored = suite.stored()
     assert stored["test_table.gauge.csv"][0] == b"id,u\n1,1.5\n"
+    assert "test_linked-2.5.gauge.files/part.h5" in stored
     assert b"<TMP>" in stored["test_log.gauge.file"][0] and b"<TMP>" in stored["test_log@2.gauge"][0]
     suite.run(f=1 + 1e-9).expect(0)
-    suite.run(f=2).expect(1, "3 failed")
-    assert "no check used" not in suite.run(ACCEPT, f=2).expect(0, "4 replaced").text
+    suite.run(f=2).expect(1, "5 failed")
+    assert "no check used" not in suite.run(ACCEPT, f=2).expect(0, "6 replaced").text
 
 
 @pytest.mark.parametrize(
@@ -236,6 +246,7 @@ def test_broken(gauge):
     assert [
         word for word in ("::test_field", "<svg", "test_fit[&lt;b&gt;]", "outside its checks") if word not in page
     ] == []
+    assert "asks for equal numbers" in page
     assert [each.get("value") for each in ElementTree.parse("r.xml").iter("property")] == [note]
 
 

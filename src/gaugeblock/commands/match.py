@@ -28,6 +28,14 @@ from gaugeblock.storage.source import Root, Source
 
 Side = Path | Value
 _NAME = "value"
+_OTHER_HABITS = {
+    **dict.fromkeys(("rtol", "rel"), "'relative'"),
+    **dict.fromkeys(("atol", "abs"), "'absolute'"),
+    **dict.fromkeys(("equal_nan", "nan_ok"), "nonfinite='match'"),
+    "default_tolerance": "'relative' and 'absolute'",
+    "basename": "'name'",
+}
+_SETTING = re.compile(r"(?<=set )'(nonfinite|integers|allow_empty|duplicate_keys): ([a-z-]+)'")
 _PLAINLY = Read.model_construct()
 _ABOUT_FILES = ("reference", "actual", "reference_csv", "actual_csv", "reference_in", "overrides", "run")
 _KINDS = {kind.reads: name for name, kind in reversed(BUILT_IN.items())}  # the first that reads each shape
@@ -50,12 +58,30 @@ def wishes_of(
     ):
         if is_given and keyword in keys:
             raise GaugeblockError(f"{keyword!r} would override a shorter keyword that is given too; give one")
-    for theirs, ours in (("rtol", "relative"), ("rel", "relative"), ("atol", "absolute"), ("abs", "absolute")):
-        if theirs in keys:
-            raise GaugeblockError(f"unknown keyword {theirs!r}; here it is called {ours!r}")
+    _explain_other_habits(keys)
     if keys and (kind := kind_for_keys(keys)):
         keys.setdefault("kind", kind)
     return Wishes(_as_data(relative), _as_data(absolute), encoding, key, ignore, allowances=False, keys=_as_data(keys))
+
+
+def _explain_other_habits(keys: Mapping[str, Any]) -> None:
+    """Those of numpy.testing, pytest.approx and pytest-regressions."""
+    given = set(keys)
+    tolerances = keys.get("tolerances")
+    for name, tolerance in tolerances.items() if isinstance(tolerances, Mapping) else ():
+        if isinstance(tolerance, int | float):
+            raise GaugeblockError(
+                f"say which tolerance is meant: {{{name!r}: {{'relative': {tolerance}}}}}, or 'absolute'"
+            )
+        given.update(tolerance if isinstance(tolerance, Mapping) else ())
+    for theirs, ours in _OTHER_HABITS.items():
+        if theirs in given:
+            raise GaugeblockError(f"unknown keyword {theirs!r}; use {ours}")
+
+
+def in_python(text: str) -> str:
+    """A report's advice, with the keys of a contract written as keywords."""
+    return _SETTING.sub(lambda found: f"{found[1]}={'True' if found[2] == 'true' else repr(found[2])}", text)
 
 
 def _as_data(value: Any) -> Any:
@@ -113,6 +139,12 @@ def session_for(reference: Side, actual: Side, wishes: Wishes) -> Session:
         job.settled = Result.failure(job.quantity, kind, Finding("schema-mismatch", problem))
         job.settled.lost.append("all that the reference holds")
     return session
+
+
+def verdict_on(reference: Side, actual: Side, wishes: Wishes) -> Result:
+    """The one result of two files or values. Should a kind give several, the first of those that are worst."""
+    results = session_for(reference, actual, wishes).verify().quantities
+    return min(results, key=lambda result: ("fail", "not-validated", "pass").index(result.result))
 
 
 def _told(shapes: Sequence[Shape]) -> str:

@@ -7,9 +7,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gaugeblock.commands.match import Side, session_for, source_of
-from gaugeblock.errors import GaugeblockError, describe
-from gaugeblock.formats.members import is_store
+from gaugeblock.commands.match import Side, session_for, source_of, verdict_on
+from gaugeblock.errors import GaugeblockError, JobError, describe
+from gaugeblock.formats import format_by_content, format_of
+from gaugeblock.formats.members import is_store, named_files
 from gaugeblock.kinds import find_kind
 from gaugeblock.kinds.sketch import Wishes
 from gaugeblock.names import listing
@@ -33,26 +34,35 @@ class RefusedError(GaugeblockError):
         self.result = result  # the failure that shows why
 
 
-def _job(reference: Side, actual: Side, wishes: Wishes) -> AnyJob:
-    return session_for(reference, actual, wishes).parts[0].everything[0]
+def _job(reference: Path, actual: Side, wishes: Wishes) -> AnyJob:
+    """Of the kind that suits the actual, since the reference may be missing, or of another."""
+    job = session_for(actual, actual, wishes).parts[0].everything[0]
+    job.reference_root, job.reference_name = source_of(reference)
+    return job
 
 
 def place_for(actual: Side, place: Path, wishes: Wishes) -> Path:
     """A file keeps its suffix. One that names other files gets a folder, so that no two checks share those."""
     if isinstance(actual, Value):
         return place
+    if not os.path.exists(actual):
+        remedy = "a str is a path, so to check a text, pass its splitlines()"
+        raise GaugeblockError(f"there is no file {str(actual)[:200]!r}; {remedy}")
     source = source_of(actual)
-    if not source.exists():
-        raise GaugeblockError(
-            f"there is no file {str(actual)[:200]!r}; a str is a path, so check a text's splitlines()"
-        )
-    if source.is_folder() and not is_store(source):
-        raise GaugeblockError(f"{actual} is a folder; check each of its files, with a name of its own")
+    if (Root.at(actual) / "").is_folder() and not is_store(source):
+        raise GaugeblockError(f"{actual} is a folder or an archive; check each of its files, with a name of its own")
     suffix = source.suffix + (actual.suffix.lower() if source.codec else "")
     folder = place.with_name(f"{place.name}.files")
-    if folder.is_dir() or _job(place.with_name(place.name + suffix), actual, wishes).files_named_by_inputs():
-        return folder / actual.name
-    return place.with_name(place.name + (suffix or ".file"))
+    file = place.with_name(place.name + (suffix or ".file"))
+    return folder / actual.name if folder.is_dir() or _names_others(source, wishes) else file
+
+
+def _names_others(source: Source, wishes: Wishes) -> bool:
+    try:
+        form = format_of(source, wishes.reading()) or format_by_content(source)
+        return form is not None and bool(named_files(source, wishes.reading(), form.shape))
+    except (JobError, OSError):  # the comparison will say what is wrong with it
+        return False
 
 
 @contextmanager
@@ -85,7 +95,7 @@ def renew(home: Path, reference: Path, actual: Side, wishes: Wishes, drift: Resu
         with _updating(home) as update:
             candidates = Root(os.fspath(update.scratch("reference")))
             staged = _stage(job, candidates / reference.name, wishes)
-            trial = session_for(Path(candidates.path, reference.name), actual, wishes).verify().quantities[0]
+            trial = verdict_on(Path(candidates.path, reference.name), actual, wishes)
             if trial.result != "pass":
                 hide(trial, {os.path.join(candidates.path, reference.name): "the new reference"})
                 raise RefusedError("it would not pass afterwards", trial)
@@ -114,8 +124,7 @@ def _stage(job: AnyJob, target: Source, wishes: Wishes) -> dict[str, Source]:
 
     if not isinstance(job.actual, Value):
         return stage_reference(job, target.root)
-    # In the value's own shape, whatever the old reference's was.
-    shape = find_kind(_job(job.actual, job.actual, wishes).spec.kind).reads
+    shape = find_kind(job.spec.kind).reads
     placeholders = Placeholders(job.replacements, wishes.keys.get("replace_patterns"))
     os.makedirs(target.root.path)
     with durable(Path(target.path)) as stream:

@@ -7,7 +7,7 @@ from typing import Any
 
 import pytest
 
-from gaugeblock.commands.match import Side, session_for, side_of, wishes_of
+from gaugeblock.commands.match import Side, in_python, side_of, verdict_on, wishes_of
 from gaugeblock.commands.renew import RefusedError, finish_interrupted, place_for, renew
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.kinds.sketch import Wishes
@@ -78,7 +78,7 @@ class Gauge:
         is_accepting = item.config.getoption("gaugeblock_accept")
         if is_accepting:
             self._journal["used"].append(self._journal.shown(folder / reference.relative_to(folder).parts[0]))
-        result = session_for(reference, actual, wishes).verify().quantities[0]
+        result = verdict_on(reference, actual, wishes)
         if result.result != "fail":
             return result, f"not validated: {result.message}"
 
@@ -88,6 +88,9 @@ class Gauge:
         if not reference.exists():
             result = Result.failure(stem, None, Finding("missing-reference-artifact", f"{shown} does not exist"))
             return result, f"no reference yet: run 'pytest --gaugeblock-accept' to write {shown}"
+        has_tolerance = wishes.tolerance or wishes.keys.keys() & {"tolerance", "tolerances"}
+        if result.classification == "tolerance-failure" and not has_tolerance:
+            result.hints.append("this check asks for equal numbers; relative= or absolute= gives it a tolerance")
         return result, _told(f"the value does not match {shown}", result, self._advice(result))
 
     def _accept(self, reference: Path, actual: Side, wishes: Wishes, result: Result) -> tuple[Result, str]:
@@ -112,7 +115,9 @@ class Gauge:
 
 
 def _told(heading: str, result: Result | None, advice: str = "") -> str:
-    lines = render_text(Report("", "", [result])).splitlines()[:-1] if result else []  # pytest has totals of its own
+    lines = (
+        in_python(render_text(Report("", "", [result]))).splitlines()[:-1] if result else []
+    )  # pytest has totals of its own
     return "\n".join(filter(None, [printable(heading), *lines, printable(advice)]))
 
 

@@ -58,7 +58,7 @@ def samples(u=0.1 + 0.2):
     }
     return {
         "data": {"u": u, "n": 2**70, "curve": [[1.5, 2], [3, 4]], "notes": [None, True, "é", {}]},
-        "table": pa.table(columns, metadata={"units": "mm"}),
+        "table": pa.table(columns, metadata={"units": "mm", "pandas": '{"index_columns": ["tag"]}'}),
         "arrays": xr.Dataset(fields, {"day": days, "x": [0, 1]}, {"order": 2}),
         "masked": np.ma.array([u, 2.5], mask=[0, 1]),
     }

@@ -109,8 +109,13 @@ def test_values_that_match(reference, actual):
         (FRAME.set_axis([5, 6]), FRAME.set_axis([5, 7]), "__index_level_0__"),
         (FRAME, pa.Table.from_pandas(FRAME.set_axis(pd.RangeIndex(1, 3))), "schema-mismatch"),
         (FRAME, FRAME.assign(u=[1.5, NAN]), "nonfinite-result"),
+        (FRAME.describe(), FRAME.assign(u=[1.5, 3.5]).describe(), "at row 3 (std), u: "),
+        ([1.5, NAN], [1.5, NAN], "set nonfinite='match'"),
+        (FRAME.columns, FRAME.columns[::-1], "content-mismatch"),
         (FRAME, FRAME.assign(v=1.5), "schema-mismatch"),
         (FRAME, FRAME[::-1].reset_index(drop=True), "tolerance-failure"),
+        (pd.Series(["a"]), pd.Series(["a "]), "content-mismatch"),
+        (pd.Series(["a", ""]), pd.Series(["a", None]), "content-mismatch"),
         (pd.Series(["007"]), pd.Series(["7"]), "content-mismatch"),
         (pd.Series(["run 1.5"]), pd.Series(["run 1.5000001"]), "content-mismatch"),
         (pd.Series([1 + 2j]), pd.Series([1 + 3j]), "tolerance-failure"),
@@ -177,7 +182,13 @@ def test_the_keywords_act_as_they_do_on_files():
     assert report.quantities[0].unchecked == ["seconds: ignore"]
     assert "'secnds' matches nothing" in fault({"u": 1.5}, {"u": 1.5}, ignore="secnds")
     assert "no column 'step'" in fault(FRAME, FRAME, key="step")
-    for keys, words in [({"rtol": 1}, "'relative'"), ({"nonfinit": "match"}, "'nonfinite'"), ({"key": "x"}, "a table")]:
+    for keys, words in [
+        ({"rtol": 1}, "'relative'"),
+        ({"nonfinit": "match"}, "'nonfinite'"),
+        ({"key": "x"}, "a table"),
+        ({"tolerances": {"heat": 1e-6}}, "which tolerance"),
+        ({"tolerances": {"heat": {"atol": 1}}}, "'absolute'"),
+    ]:
         with pytest.raises(GaugeblockError, match=words):
             assert_matches(field(), field(), **keys)
 

@@ -1,5 +1,6 @@
 """Arrow's and polars' tables and series. Every other table in memory becomes one of these."""
 
+import json
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -46,6 +47,11 @@ def usual_table(names: Sequence[str], columns: Sequence[Any]) -> Any:
         raise UnsupportedValueError(f"two columns are named {Counter(names).most_common(1)[0][0]!r}; rename one")
     usual = [in_usual_type(name, column) for name, column in zip(names, columns, strict=True)]
     return pa.Table.from_arrays(usual, names=list(names))
+
+
+def with_index(table: Any, names: Sequence[str]) -> Any:
+    """Marked as pandas marks it, so that a failure names a row by these columns."""
+    return table.replace_schema_metadata({"pandas": json.dumps({"index_columns": names})}) if names else table
 
 
 class Frame(ArrowTable):

@@ -9,7 +9,7 @@ from gaugeblock.formats.batch import Table
 from gaugeblock.formats.dataset import SOLE_NAME
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.values import type_name, value_of
-from gaugeblock.formats.values.arrow import Frame, usual_table
+from gaugeblock.formats.values.arrow import Frame, usual_table, with_index
 from gaugeblock.formats.values.cells import column_of
 from gaugeblock.formats.values.trees import as_tree
 
@@ -23,8 +23,10 @@ def _table(value: Any) -> Any:
         columns = [(SOLE_NAME if value.name is None else _name(value.name), value)]
     else:
         columns = [(_name(label), series) for label, series in value.items()]
-    columns = [*_levels(value.index, {name for name, _ in columns}), *columns]
-    return usual_table([name for name, _ in columns], [_column(name, series) for name, series in columns])
+    levels = _levels(value.index, {name for name, _ in columns})
+    columns = levels + columns
+    table = usual_table([name for name, _ in columns], [_column(name, series) for name, series in columns])
+    return with_index(table, [name for name, _ in levels])
 
 
 def _name(label: Any) -> str:

@@ -8,7 +8,7 @@ import pyarrow as pa
 from gaugeblock.formats import arrow
 from gaugeblock.formats.batch import Aside
 from gaugeblock.formats.opening import Request
-from gaugeblock.formats.values.arrow import Frame
+from gaugeblock.formats.values.arrow import Frame, with_index
 from gaugeblock.formats.values.arrow_types import cells_of, column_from, described, is_number, type_from
 from gaugeblock.formats.values.cells import column_of, numpy_type
 from gaugeblock.formats.values.container import Lines, Members, OneLine, members_for, refuse_leftovers
@@ -18,6 +18,8 @@ from gaugeblock.placeholders import Placeholders
 def table_document(table: Frame, placeholders: Placeholders) -> tuple[dict[str, Any], Members | None]:
     columns = table.arrays()
     document: dict[str, Any] = {"metadata": [line.text for line in table.preamble]} if table.preamble else {}
+    if table.index:
+        document["index"] = tuple(table.index)
     document["columns"] = OneLine({name: described(column.type) for name, column in columns.items()})
     members = members_for(sum(map(len, columns.values())))
     if members is None:
@@ -55,7 +57,7 @@ def table_from(request: Request, document: dict[str, Any], members: Members) -> 
         stored = document.pop("cells")
         columns = [_column(name, stored.pop(name), kind, members) for name, kind in types.items()]
         refuse_leftovers(stored)
-    table = Frame(request, pa.Table.from_arrays(columns, names=list(types)))
+    table = Frame(request, with_index(pa.Table.from_arrays(columns, names=list(types)), document.pop("index", ())))
     table.preamble = [Aside(0, n, text, is_title=True) for n, text in enumerate(document.pop("metadata", ()), 1)]
     return table
 

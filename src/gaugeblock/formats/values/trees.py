@@ -60,7 +60,9 @@ def _other(value: Any, at: Location) -> Any:
     if type_name(value) in ("pandas.NAType", "pandas.NaTType"):
         return math.nan
     if hasattr(value, "isoformat") and not isinstance(value, type):
-        return value.isoformat()
+        return str(value.isoformat())
+    if {"Index", "ExtensionArray"} & {each.__name__ for each in type(value).__mro__ if "pandas" in each.__module__}:
+        return as_tree(list(value), at)
     if isinstance(value, timedelta):
         return str(value)
     if isinstance(value, os.PathLike):
