@@ -40,7 +40,7 @@ def stored(value, as_zip=False):
 
 
 def samples(u=0.1 + 0.2):
-    days = pd.to_datetime(["2024-01-01", "2024-01-02"]).as_unit("s")
+    days = pd.to_datetime(["2024-01-01", "2024-01-02"]).as_unit("ns")
     columns = {
         "u": [u, -0.0],
         "count": pa.array([2**64 - 1, None], pa.uint64()),
@@ -221,6 +221,7 @@ def datasets(draw):
 
 
 @pytest.mark.parametrize("values", [TREES, arrays(), tables(), datasets()], ids=["data", "numpy", "tables", "xarray"])
+@pytest.mark.filterwarnings("ignore:overflow encountered in cast")  # numpy's own fill value, in a float16 field
 @settings(max_examples=120)
 @given(data=st.data(), as_zip=st.booleans())
 def test_any_value_passes_exactly_against_its_stored_self(values, data, as_zip):

@@ -54,10 +54,22 @@ def with_index(table: Any, names: Sequence[str]) -> Any:
     return table.replace_schema_metadata({"pandas": json.dumps({"index_columns": names})}) if names else table
 
 
+def _sort_of(kind: Any) -> str | None:
+    """A file may spell a number as text, but in memory 1.5 is not "1.5". A column of nulls could be of any sort."""
+    if is_number(kind) or pa.types.is_decimal(kind):
+        return "numbers"
+    if pa.types.is_null(kind):
+        return None
+    return "booleans" if pa.types.is_boolean(kind) else "text, dates or lists"
+
+
 class Frame(ArrowTable):
     def __init__(self, request: Request, table: Any) -> None:
         self._table = table
         super().__init__(Inventory(request.source), ".", table.schema, table.num_rows)
+        for name, kind in zip(table.column_names, table.schema.types, strict=True):
+            if sort := _sort_of(kind):
+                self.inventory.must_be_alike(f"the column {name!r} is of another type", sort)
 
     def _record_batches(self, names: Sequence[str], rows: int) -> Iterator[Any]:
         yield from self._table.select(names).to_batches(rows)

@@ -58,7 +58,9 @@ def _column(name: str, series: Any) -> Any:
         return column_of(name, series.to_numpy())
     if isinstance(dtype, np.dtype) and dtype.kind == "O":
         return _objects(name, series)
-    return pa.array(series.values if isinstance(dtype, np.dtype) else series.array, from_pandas=True)
+    if isinstance(dtype, np.dtype):
+        return pa.array(np.asarray(series.values, dtype.newbyteorder("=")), from_pandas=True)
+    return pa.array(series.array, from_pandas=True)
 
 
 def _objects(name: str, series: Any) -> Any:

@@ -63,7 +63,7 @@ def _other(value: Any, at: Location) -> Any:
         return str(value.isoformat())
     if {"Index", "ExtensionArray"} & {each.__name__ for each in type(value).__mro__ if "pandas" in each.__module__}:
         return as_tree(list(value), at)
-    if isinstance(value, timedelta):
+    if isinstance(value, timedelta) or type_name(value) == "uuid.UUID":
         return str(value)
     if isinstance(value, os.PathLike):
         return as_tree(os.fsdecode(value).replace(os.sep, "/"), at)

@@ -17,6 +17,8 @@ def open_arrays(request: Request) -> Opened[Dataset]:
     dataset = Dataset()
     for group, (attributes, variables, coordinates) in value_of(request, _groups).items():
         dataset.add_attributes(join(group), attributes)
+        if not variables:
+            dataset.add_empty_group(join(group))
         for name, (values, axes, own_attributes) in variables.items():
             add_array(dataset, join(group, name), values, axes, own_attributes)
             if name in coordinates and len(axes) == 1:
