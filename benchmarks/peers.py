@@ -50,6 +50,9 @@ def command(name, programs, reference, actual):
     """`programs` is the folder of the peers' Python and its scripts."""
     if name == "numdiff":
         return ["numdiff", "-q", "-a", str(ABSOLUTE), "-r", str(RELATIVE), f"{reference}/a.log", f"{actual}/a.log"]
+    if name == "fieldcompare-mesh":
+        files = [f"{folder}/a.vtu" for folder in (actual, reference)]
+        return [f"{programs}/fieldcompare", "file", *files, "-rtol", str(RELATIVE), "-atol", str(ABSOLUTE)]
     if name == "fieldcompare":
         reading = ["--read-as", 'dsv{"delimiter":",","use_names":true}:*.csv', "--verbosity", "0"]
         return [

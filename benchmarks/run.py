@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import peers
+from checks import checks
 from timing import heading, once, row, timed
 from workloads import MAIN, SIDES, UNTUNED
 
@@ -29,7 +30,14 @@ def against_peers(chosen, data, peer_programs):
         ratio = theirs.seconds / ours.seconds
         misses = ["speed"] * (ratio < workload.goal) + ["memory"] * (ours.megabytes > workload.memory_goal)
         goal, met = f"{workload.goal}x, {workload.memory_goal} MB", f"no: {', '.join(misses)}" if misses else "yes"
-        row(workload.title, ours, f"{workload.peer.removesuffix('-keyed')}: {theirs}", f"{ratio:.1f}x", goal, met)
+        row(
+            workload.title,
+            ours,
+            f"{workload.peer.removesuffix('-keyed').removesuffix('-mesh')}: {theirs}",
+            f"{ratio:.1f}x",
+            goal,
+            met,
+        )
 
 
 def growth(chosen, data, _):
@@ -88,7 +96,7 @@ def tenfold(_, data, __):
         row(workload.title, *(timed([*cap, *verify(folder)], runs=1) for folder in folders))
 
 
-SUITES = {suite.__name__: suite for suite in (against_peers, growth, commands, tenfold)}
+SUITES = {suite.__name__: suite for suite in (against_peers, growth, commands, tenfold, checks)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -126,6 +126,48 @@ def many_files(folder, side, count):
         wide(folder, side, 100, columns=6, name=f"{n:05}.csv", seed=n)
 
 
+def hexahedra(folder, side, size, is_renumbered=False):
+    """A cube of hexahedra with a scalar and a vector at its points and a scalar in its cells, as VTK writes it."""
+    from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
+    from vtkmodules.vtkCommonCore import vtkPoints
+    from vtkmodules.vtkCommonDataModel import VTK_HEXAHEDRON, vtkCellArray, vtkUnstructuredGrid
+    from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridWriter
+
+    n = round(size ** (1 / 3))
+    points = np.stack(np.meshgrid(*[np.linspace(0, 1, n)] * 3, indexing="ij")[::-1], axis=-1).reshape(-1, 3)
+    if side != "reference":
+        points *= 1 + np.random.default_rng(9).uniform(0.5, 1.5, points.shape) * 1e-9
+    square = np.array([0, 1, n + 1, n])
+    cells = np.arange(n**3).reshape(n, n, n)[:-1, :-1, :-1].reshape(-1, 1) + np.r_[square, square + n * n]
+    point_order, cell_order = np.arange(len(points)), np.arange(len(cells))
+    if is_renumbered and side != "reference":
+        point_order, cell_order = map(np.random.default_rng(1).permutation, (point_order, cell_order))
+
+    grid, listed, connectivity = vtkUnstructuredGrid(), vtkPoints(), vtkCellArray()
+    listed.SetData(numpy_to_vtk(points[point_order], deep=True))
+    corners = np.argsort(point_order)[cells[cell_order]].ravel()
+    offsets = np.arange(0, len(corners) + 1, 8)
+    connectivity.SetData(*(numpy_to_vtkIdTypeArray(each, deep=True) for each in (offsets, corners)))
+    grid.SetPoints(listed)
+    grid.SetCells(VTK_HEXAHEDRON, connectivity)
+    for holder, name, values in (
+        (grid.GetPointData(), "temperature", numbers(len(points), side)[point_order]),
+        (grid.GetPointData(), "velocity", numbers(points.shape, side, 1)[point_order]),
+        (grid.GetCellData(), "stress", numbers(len(cells), side, 2)[cell_order]),
+    ):
+        array = numpy_to_vtk(values, deep=True)
+        array.SetName(name)
+        holder.AddArray(array)
+    writer = vtkXMLUnstructuredGridWriter()
+    writer.SetFileName(str(folder / "a.vtu"))
+    writer.SetInputData(grid)
+    writer.Write()
+
+
+def renumbered_hexahedra(folder, side, size):
+    hexahedra(folder, side, size, is_renumbered=True)
+
+
 @dataclass
 class Workload:
     title: str
@@ -151,6 +193,7 @@ class Workload:
 
 
 _CSV = {"reference": "a.csv"}
+_VTU = {"kind": "mesh", "reference": "a.vtu"}
 MAIN = {
     "stress": Workload("Stress CSV, 2 M rows, 8 keys", stress, 2_000_000, _CSV | STRESS, "diffly-keyed", 3, 300),
     "shuffled": Workload("The same, actual rows shuffled", shuffled, 2_000_000, _CSV | STRESS, "diffly-keyed", 2, 500),
@@ -174,6 +217,10 @@ MAIN = {
         "NetCDF, 4 variables, 830 MB", netcdf, 100, {"kind": "array", "reference": "a.nc"}, "xarray", 3, 200
     ),
     "files": Workload("2,000 CSV files of 100 x 6", many_files, 2000, {"reference": "*.csv"}, "fieldcompare", 5, 200),
+    "mesh": Workload("VTU, 1 M points, hexahedra, 3 fields", hexahedra, 1_000_000, _VTU, "fieldcompare-mesh", 2, 600),
+    "renumbered": Workload(
+        "The same, points and cells renumbered", renumbered_hexahedra, 1_000_000, _VTU, "fieldcompare-mesh", 5, 700
+    ),
     "start-up": Workload("One 1,000-row table", stress, 1000, _CSV | STRESS, "diffly-keyed", 1, 120),
 }
 UNTUNED = {

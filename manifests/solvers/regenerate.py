@@ -1,15 +1,18 @@
 """Makes the examples' references and outputs again: `python manifests/solvers/regenerate.py`.
 
-Needs CalculiX (`ccx`), LAMMPS (`lmp`), and gaugeblock with its `arrays` extra. Afterwards, seal the contracts with
+Needs CalculiX (`ccx`), LAMMPS (`lmp`), gaugeblock with its `arrays` extra, and FEniCSx 0.11 with `mpirun`
+(`FENICS_PYTHON` names its Python). Give the names of examples to make only those. Afterwards, seal the contracts with
 `gaugeblock seal --metadata manifests/references --reason TEXT --made-here`.
 """
 
 import csv
 import itertools
 import json
+import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -77,6 +80,13 @@ def argon(folder, skin):
             shutil.copy(Path(work, name), made(folder))
 
 
+def bracket(folder, processes, conductivity="1.0"):
+    for old in made(folder).glob("heat*"):
+        old.unlink()
+    solver = [os.environ.get("FENICS_PYTHON", "python3"), SOLVERS / "bracket.py", folder, conductivity]
+    subprocess.run(["mpirun", "-n", str(processes), *solver], check=True)
+
+
 def heated_plate(root, dtype_of_sum):
     """A plate that cools by explicit diffusion, written in the shapes that the other kinds compare."""
     x, y = np.linspace(0, 1, 24), np.linspace(0, 0.5, 12)
@@ -115,11 +125,19 @@ def heated_plate(root, dtype_of_sum):
         (made((root / name).parent) / Path(name).name).write_text("step,peak,mean\n" + "".join(part))
 
 
+RUNS = {
+    cantilever: [
+        (REFERENCES / "cantilever",),
+        (OUTPUTS / "cantilever", 0.375),
+        (CHANGED / "cantilever", 0.0, "200000."),
+    ],
+    argon: [(REFERENCES / "argon", "0.3"), (OUTPUTS / "argon", "0.4")],
+    bracket: [(REFERENCES / "bracket", 1), (OUTPUTS / "bracket", 3), (CHANGED / "bracket", 2, "1.001")],
+    heated_plate: [(REFERENCES, np.longdouble), (OUTPUTS, np.float64)],
+}
+
 if __name__ == "__main__":
-    cantilever(REFERENCES / "cantilever")
-    cantilever(OUTPUTS / "cantilever", origin=0.375)
-    cantilever(CHANGED / "cantilever", modulus="200000.")
-    argon(REFERENCES / "argon", "0.3")
-    argon(OUTPUTS / "argon", "0.4")
-    heated_plate(REFERENCES, np.longdouble)
-    heated_plate(OUTPUTS, np.float64)
+    for example, runs in RUNS.items():
+        if example.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            for arguments in runs:
+                example(*arguments)

@@ -62,6 +62,7 @@ def test_the_examples_are_sealed_and_their_reports_conform(rig):
         "text",
         "tree",
         "array",
+        "mesh",
         "files",
         "assert",
         "calls",

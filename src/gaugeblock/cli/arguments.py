@@ -98,6 +98,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         f"--report-{form}": {"type": _words, "metavar": "FILE", "help": f"write the {form} report"}
         for form in REPORT_FORMATS
     },
+    "--report-differences": {
+        "type": _words,
+        "metavar": "DIR",
+        "help": "for each mesh that fails, write its differences as a .vtu file here",
+    },
     "paths": {"nargs": "+", "metavar": "PATH", "help": "contracts, or folders of them"},
     "reference": {"metavar": "REFERENCE", "help": "a file or a folder"},
     "actual": {"metavar": "ACTUAL", "help": "a file or a folder"},
@@ -110,8 +115,9 @@ _REPORTS = " ".join(f"--report-{form}" for form in REPORT_FORMATS)
 _COMMANDS = {
     "verify": (
         "check actual outputs against a contract",
-        f"--metadata --actual-root --quantity {_REPORTS} --reference-root --replace --no-validate-artifacts --strict "
-        "--run --installed --jobs --shard --scheduler --relative --absolute --producer",
+        f"--metadata --actual-root --quantity {_REPORTS} --report-differences --reference-root --replace "
+        "--no-validate-artifacts --strict --run --installed --jobs --shard --scheduler "
+        "--relative --absolute --producer",
     ),
     "validate": ("check contracts, references and digests, with no actual output", "paths"),
     "plan": (
@@ -120,7 +126,8 @@ _COMMANDS = {
     ),
     "diff": (
         "compare two files or folders with no contract",
-        f"reference actual --relative --absolute --key --ignore --ignore-lines --encoding --jobs {_REPORTS}",
+        f"reference actual --relative --absolute --key --ignore --ignore-lines --encoding --jobs {_REPORTS} "
+        "--report-differences",
     ),
     "init": ("draft and seal a contract for a folder of references", "folder --relative --absolute --encoding"),
     "seal": ("add the references' digests to a contract", "--metadata --reason --source --made-here"),

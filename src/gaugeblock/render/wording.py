@@ -108,6 +108,8 @@ def detail(report: Report, result: Result) -> list[str]:
         lines.append(f"{counted(result.failed_values, 'value')} failed in all")
     if result.first_failing_key is not None and result.failed_values > 1:
         lines.append(f"first diverges at {result.first_failing_key}")
+    if result.drawing and result.drawing.differences:
+        lines.append(f"differences: {result.drawing.differences}")
     lines += [f"hint: {hint}" for hint in result.hints]
     lines += [f"unchecked: {note}" for note in result.unchecked]
     if command := rerun(report, result):

@@ -1,0 +1,149 @@
+"""Calling a reader in a process of its own, so that a file which crashes its library takes nothing else down.
+
+These processes are started on first use, serve one call after another, and leave when their pipe closes.
+"""
+
+import atexit
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from typing import IO, Any
+
+import numpy as np
+
+from gaugeblock.errors import JobError, describe, unreadable
+from gaugeblock.loading import loaded
+from gaugeblock.processes import Child
+
+_START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as module; module.serve()"
+_LARGE_PIPE = 1 << 20
+
+
+def _send(stream: IO[bytes], box: list[Any]) -> None:
+    """The box is emptied and each array freed once it is written, so that a mesh is never whole on both sides."""
+    buffers: list[pickle.PickleBuffer] = []
+    head = pickle.dumps(box.pop(), protocol=5, buffer_callback=buffers.append)
+    pickle.dump((head, [buffer.raw().nbytes for buffer in buffers]), stream)
+    buffers.reverse()
+    while buffers:
+        stream.write(buffers.pop().raw())
+    stream.flush()
+
+
+def _receive(stream: Any) -> Any:
+    head, sizes = pickle.load(stream)
+    buffers = [np.empty(size, np.uint8) for size in sizes]
+    for buffer in buffers:
+        if stream.readinto(buffer) != len(buffer):
+            raise EOFError
+    return pickle.loads(head, buffers=buffers)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._output = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
+        self.process = subprocess.Popen(
+            [sys.executable, "-c", _START, *sys.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._output,
+            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+        )
+        assert self.process.stdin and self.process.stdout
+        self._requests, self._answers = self.process.stdin, self.process.stdout
+        if sys.platform == "linux":
+            import fcntl
+
+            with suppress(OSError):
+                fcntl.fcntl(self._answers, fcntl.F_SETPIPE_SZ, _LARGE_PIPE)
+
+    def ask(self, function: str, arguments: tuple[Any, ...]) -> Any:
+        """The function's value or its exception. If the process ends instead, that is raised."""
+        try:
+            _send(self._requests, [(function, arguments)])
+            return _receive(self._answers)
+        except (EOFError, OSError, pickle.UnpicklingError) as error:
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(5)
+            child = Child(self.process, self._output)
+            ending = "stopped answering" if self.process.returncode is None else child.ending()
+            raise ChildProcessError(f"the reader crashed: it {ending}{child.last_words()}") from error
+
+    def let_go(self) -> None:
+        for stream in (self._requests, self._answers, self._output):
+            with suppress(OSError):
+                stream.close()
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self.let_go()
+
+
+_idle: list[_Reader] = []
+
+
+def _free_reader() -> _Reader:
+    with suppress(IndexError):
+        while (reader := _idle.pop()).process.poll() is not None:
+            reader.let_go()
+        return reader
+    return _Reader()
+
+
+def read_apart(label: object, function: str, *arguments: Any) -> Any:
+    """What `module:function` in `formats` returns. `label` names the file if that goes wrong."""
+    reader = _free_reader()
+    try:
+        answer = reader.ask(f"gaugeblock.formats.{function}", arguments)
+    except ChildProcessError as error:
+        reader.end()
+        raise unreadable(label, f"cannot be read as a mesh ({error})") from error
+    except BaseException:
+        reader.end()
+        raise
+    if not isinstance(answer, Exception):
+        _idle.append(reader)
+        return answer
+    reader.end()  # its library may have been left in any state
+    if isinstance(answer, JobError):
+        raise answer
+    raise unreadable(label, f"cannot be read as a mesh ({answer})")
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    with os.fdopen(os.dup(1), "wb") as answers, suppress(EOFError, BrokenPipeError):
+        os.dup2(2, 1)  # the libraries print
+        while True:
+            _send(answers, [_answer(*_receive(sys.stdin.buffer))])
+
+
+def _answer(function: str, arguments: tuple[Any, ...]) -> Any:
+    try:
+        return loaded(function)(*arguments)
+    except JobError as error:
+        return error
+    except Exception as error:
+        return ValueError(str(error) if type(error) is ValueError else describe(error))
+
+
+@atexit.register
+def _end_readers() -> None:
+    while _idle:
+        _idle.pop().end()
+
+
+def _leave_readers_to_the_parent() -> None:
+    while _idle:
+        reader = _idle.pop()
+        reader.process.poll()  # finds that it is no child of this process, and so will not wait for it
+        reader.let_go()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_leave_readers_to_the_parent)

@@ -1,0 +1,42 @@
+"""Which files of a folder are only parts of a mesh, and so need no comparison of their own."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+
+from gaugeblock.contract.base import Read
+from gaugeblock.errors import JobError
+from gaugeblock.formats import Shape, format_of, named
+from gaugeblock.formats.members import named_files
+from gaugeblock.formats.opening import Request
+from gaugeblock.storage.source import Root, Source
+
+
+def without_parts(names: Iterable[str], *roots: Root) -> list[str]:
+    """A name is left out if, under each root that has such a file, one of the others reads the whole of it."""
+    names = list(names)
+    parts = [{part for name in names for part in _parts(root / name)} for root in roots]
+    candidates = set().union(*parts)
+
+    def is_part(name: str) -> bool:
+        return all(name in own or not (root / name).exists() for root, own in zip(roots, parts, strict=True))
+
+    return [name for name in names if name not in candidates or not is_part(name)]
+
+
+def _parts(source: Source) -> set[str]:
+    read = Read.model_construct()
+    form = format_of(source, read)
+    if form is None or form.shape is not Shape.MESH or not source.exists():
+        return set()
+    with suppress(JobError, OSError), ExitStack() as stack:  # its own comparison will say what is wrong
+        if form is named("xdmf"):
+            from gaugeblock.formats.vtk.xdmf import spare_datasets
+
+            request = Request(source, read, stack)
+            with request.refusing_damage(form):
+                return {name for name, spare in spare_datasets(request).items() if not spare}
+        others = named_files(source, read, Shape.MESH)
+        # Indexes that name each other would leave nothing to compare.
+        if form is named("vtk") and not any(source in named_files(each, read, Shape.MESH) for each in others):
+            return {each.name for each in others}
+    return set()

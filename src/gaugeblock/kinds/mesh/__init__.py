@@ -1,0 +1,1 @@
+"""The `mesh` kind: fields on a mesh, in any order, in any number of pieces, at every step."""

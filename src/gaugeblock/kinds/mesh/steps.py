@@ -1,0 +1,98 @@
+"""Pairing the steps of two series by their times."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gaugeblock.contract.window import LAST, is_within
+from gaugeblock.formats.inventory import Excuse
+from gaugeblock.formats.mesh.series import Series, Step
+from gaugeblock.judge.ledger import Ledger
+from gaugeblock.judge.measure import agree
+from gaugeblock.kinds.mesh.spec import TIME, MeshSpec
+from gaugeblock.names import counted
+from gaugeblock.vectors import Array
+
+
+def paired_steps(reference: Series, actual: Series, spec: MeshSpec, ledger: Ledger) -> list[tuple[Step, Step]]:
+    ours, theirs, window = reference.steps, actual.steps, spec.window.get(TIME)
+    if window == LAST:
+        ours, theirs = ours[-1:], theirs[-1:]
+
+    def is_wanted(step: Step) -> bool:
+        return window is None or window == LAST or (step.time is not None and is_within(window, step.time))
+
+    if ours[0].time is None or theirs[0].time is None:
+        # A file with no time stands for the one step that the other side has in the window.
+        has_time = ours[0].time is not None or theirs[0].time is not None
+        ours, theirs = (
+            [each for each in side if is_wanted(each) or (has_time and each.time is None)] for side in (ours, theirs)
+        )
+        if not ours or not theirs:
+            ours, theirs = [], []
+        pairs = [(0, 0)] if len(ours) == len(theirs) == 1 else []
+        if pairs and has_time:
+            ledger.accounts.note_default(Excuse.MESH_LABELS, ["the time"])
+        missing, extra = ([], []) if pairs else (ours, theirs)
+    else:
+        pairs = _by_time(np.array([each.time for each in ours]), np.array([each.time for each in theirs]), spec)
+        missing = list(filter(is_wanted, _without(ours, [n for n, _ in pairs])))
+        extra = list(filter(is_wanted, _without(theirs, [n for _, n in pairs])))
+        # Round-off may put one of a pair just outside the window.
+        pairs = [(first, second) for first, second in pairs if is_wanted(ours[first]) or is_wanted(theirs[second])]
+
+    paired = [(ours[first], theirs[second]) for first, second in pairs]
+    _tell(missing, extra, ledger)
+    cut = len(reference.steps) - len(paired) - len(missing), len(actual.steps) - len(paired) - len(extra)
+    if any(cut):
+        ledger.saw_content()
+        ledger.accounts.compared("step", reference=cut[0], actual=cut[1])
+        ledger.leave_out(f"{counted(cut[0], 'step')} of the reference and {cut[1]} of the actual", "outside 'window'")
+    if len(actual.steps) < len(reference.steps):
+        ledger.lose(counted(len(reference.steps) - len(actual.steps), "step"))
+    if not (paired or missing or extra):
+        ledger.fail("nothing-compared", "no step has a time within 'window'")
+    for first, second in paired:
+        if first.time is not None and second.time is not None and first.time != second.time:
+            key = "relative" if first.time else "absolute"
+            ledger.pairing_needed(("key_tolerances", TIME, key), abs(second.time - first.time) / abs(first.time or 1))
+    return paired
+
+
+def _without(steps: Sequence[Step], indices: list[int]) -> list[Step]:
+    taken = set(indices)
+    return [step for n, step in enumerate(steps) if n not in taken]
+
+
+def _by_time(ours: Array, theirs: Array, spec: MeshSpec) -> list[tuple[int, int]]:
+    """In order if that pairs all. Otherwise two steps pair where each is the other's nearest."""
+    tolerance, peak = spec.key_tolerances.get(TIME, spec.pairing_tolerance), float(np.abs(ours).max())
+    if len(ours) == len(theirs) and agree(ours, theirs, tolerance, peak).all():
+        return [(n, n) for n in range(len(ours))]
+    nearest = _nearest(ours, theirs)
+    is_pair = (_nearest(theirs, ours)[nearest] == np.arange(len(ours))) & agree(ours, theirs[nearest], tolerance, peak)
+    return [(n, int(nearest[n])) for n in np.flatnonzero(is_pair).tolist()]
+
+
+def _nearest(times: Array, others: Array) -> Array:
+    """Where a time repeats on both sides, its steps go in order."""
+    after = np.searchsorted(others, times).clip(0, len(others) - 1)
+    before = (after - 1).clip(0)
+    nearest = others[np.where(np.abs(others[before] - times) < np.abs(others[after] - times), before, after)]
+    repeats = np.arange(len(times)) - np.searchsorted(times, times)
+    return np.asarray(
+        np.minimum(np.searchsorted(others, nearest) + repeats, np.searchsorted(others, nearest, "right") - 1)
+    )
+
+
+def _tell(missing: Sequence[Step], extra: Sequence[Step], ledger: Ledger) -> None:
+    if not missing and not extra:
+        return
+    summary = (
+        f"{counted(len(missing), 'step')} of the reference missing from the actual; {len(extra)} in the actual alone"
+    )
+    ledger.fail("id-mismatch", summary)
+    for steps, problem in ((missing, "a step that the actual lacks"), (extra, "a step that only the actual has")):
+        for step in steps[:5]:
+            ledger.fail("id-mismatch", problem, "no time" if step.time is None else f"time={step.time!r}")
+    ledger.hint("'key_tolerances: {time: ...}' pairs times that differ a little, and 'window' picks some of the steps")
