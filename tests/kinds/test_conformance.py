@@ -15,6 +15,7 @@ from typing import NamedTuple
 import netCDF4
 import numpy as np
 import pytest
+from meshes import Grid, vtu
 from rig import PROJECT, verdict, write
 
 from gaugeblock import Comparison, Kind, kinds
@@ -67,6 +68,13 @@ def as_netcdf(path, sample):
             file.createVariable(name, "f8", axes)[:] = array
 
 
+def as_mesh(path, sample):
+    """Each term is a field on a row of points."""
+    fields = {name: masked_array(values).filled(math.nan) for name, values in sample.items()}
+    count = max(map(len, fields.values()), default=0)
+    write(path, vtu(Grid(np.arange(count * 3.0).reshape(-1, 3), on_points=fields)))
+
+
 def as_doubles(path, sample):
     write(path, b"".join(masked_array(values).filled(math.nan).tobytes() for values in sample.values()))
 
@@ -110,6 +118,7 @@ WAYS = {
     "text": Way("a.log", as_text),
     "tree": Way("a.json", as_json),
     "array": Way("a.nc", as_netcdf),
+    "mesh": Way("a.vtu", as_mesh),
     "files": Way("a.json", as_json, dict.fromkeys(["nan", "no number", "case"], "bytes hold no numbers")),
     "assert": Way("a.json", as_json, dict.fromkeys(["empty", "no number", "case"], "its checks are its terms")),
     "calls": Way("golden.json", as_call, dict.fromkeys(["nan", "no number"], "a recorded NaN is the call's answer")),
@@ -177,7 +186,7 @@ def test_a_term_with_no_number_must_be_declared(judged):
     assert judged(sample, sample, nonfinite="match") == "nothing-compared"
 
 
-@pytest.mark.parametrize("kind", ["table", "text", "tree", "array", "masked"])
+@pytest.mark.parametrize("kind", ["table", "text", "tree", "array", "mesh", "masked"])
 def test_the_other_terms_do_not_vouch_for_one_with_no_number(judged):
     sample = {**GOOD, "damping": [math.nan] * 6}
     assert judged(sample, sample, nonfinite="match") == "nothing-compared"

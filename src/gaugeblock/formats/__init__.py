@@ -48,6 +48,7 @@ _LINES = "encoding start end occurrence skip_rows"
 _CELLS = "decimal dates comment names"
 _COLUMNS = f"{_LINES} {_CELLS} delimiter widths"
 _TEXT_TABLE = {Shape.ROWS: "text_table.table:open_table"}
+_EXODUS = {Shape.MESH: "exodus.steps:open_mesh", Shape.ARRAYS: "netcdf:open_arrays"}
 _LINKS = "hdf5_survey:named_paths"
 _CLASSIC_NETCDF = ((0, b"CDF\x01"), (0, b"CDF\x02"), (0, b"CDF\x05"))
 _HDF5 = tuple((offset, b"\x89HDF\r\n\x1a\n") for offset in (0, *(512 << n for n in range(8))))  # after a user block
@@ -64,6 +65,13 @@ def _readers(module: str, *shapes: Shape) -> dict[Shape, str]:
 def _stored(content: str) -> tuple[tuple[int, bytes], ...]:
     """A stored value says what it holds in its first key, or if it is a zip file, in the name of its first member."""
     return (0, f'{{"gaugeblock": "{content}"'.encode()), (30, f"gaugeblock-{content}.json".encode())
+
+
+_VTK_SUFFIXES = ".vtk .vtu .vtp .vti .vtr .vts .pvtu .pvtp .pvti .pvtr .pvts .vtm .vtmb .pvd"
+
+
+def _mesh(module: str) -> dict[Shape, str]:
+    return {Shape.MESH: f"{module}:open_mesh", Shape.ARRAYS: f"{module}:open_arrays"}
 
 
 TEXT = Format("text", {Shape.LINES: "lines:open_text"}, keys=f"{_LINES} decimal")
@@ -89,9 +97,17 @@ FORMATS = [
     Format(
         "netcdf", {Shape.ARRAYS: "netcdf:open_arrays"}, ".nc .nc4 .cdf", signatures=_CLASSIC_NETCDF, named_files=_LINKS
     ),
-    Format("exodus", {Shape.ARRAYS: "netcdf:open_arrays"}, ".e .exo .ex2 .exii", named_files=_LINKS),
+    Format("exodus", _EXODUS, ".e .exo .ex2 .exii", named_files=_LINKS),
     Format("zarr", {Shape.ARRAYS: "zarr:open_arrays"}, ".zarr", markers=("zarr.json", ".zgroup", ".zarray")),
-    Format("vtk", {Shape.ARRAYS: "vtk:open_arrays"}, ".vtk .vtu"),
+    Format(
+        "vtk",
+        _mesh("vtk.files"),
+        _VTK_SUFFIXES,
+        signatures=((0, b"# vtk DataFile"),),
+        named_files="vtk.files:named_files",
+    ),
+    Format("vtkhdf", _mesh("vtk.hdf"), ".vtkhdf", named_files="mesh.linked:named_files"),
+    Format("xdmf", _mesh("vtk.xdmf"), ".xdmf .xmf .xdmf2 .xdmf3 .xmf2 .xmf3", named_files="vtk.xdmf:named_files"),
     Format("gauge-data", _readers("values.stored", Shape.TREE, Shape.ROWS), ".gauge", signatures=_stored("data")),
     Format("gauge-table", _readers("values.stored", Shape.ROWS), ".gauge", signatures=_stored("table")),
     Format("gauge-arrays", _readers("values.stored", Shape.ARRAYS), ".gauge", signatures=_stored("arrays")),
