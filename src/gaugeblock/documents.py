@@ -20,6 +20,7 @@ _YAML_INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,4000})")
 _YAML_FLOAT = re.compile(r"[-+]?(([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+)")
 _YAML_NONFINITE = re.compile(r"[-+]?\.(inf|nan)", re.IGNORECASE)
 _YAML_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_TAG_KEY = "#tag"
 _CORE_TAG = "tag:yaml.org,2002:"
 _CORE_TYPES = {"int": int, "float": float, "bool": bool, "null": type(None), "map": dict, "seq": list}
 # A number past the largest double has an exponent of three digits, or else over 200 digits, which cover a whole stride.
@@ -41,7 +42,7 @@ def decode(data: bytes, encoding: str = "utf-8-sig") -> str:
         raise DocumentError(line, f"is not in the {encoding.removesuffix('-sig')} encoding") from error
 
 
-def parse_json(data: bytes) -> Any:
+def parse_json(data: bytes, finds_overflow: bool = True) -> Any:
     """NaN and Infinity are numbers; a repeated key is an error; a number too large for a double has overflowed."""
     data = data.removeprefix(b"\xef\xbb\xbf")
     try:
@@ -54,12 +55,12 @@ def parse_json(data: bytes) -> Any:
         raise DocumentError(
             int(position[1]) if position else 1, problem if is_repeated else f"malformed JSON: {problem}", is_repeated
         ) from error
-    if _may_overflow(data):  # jiter would give infinity, and so make all such numbers equal
+    if finds_overflow and may_overflow(data):  # jiter would give infinity, and so make all such numbers equal
         return json.loads(data.decode(), parse_float=fortran_float)
     return tree
 
 
-def _may_overflow(data: bytes) -> bool:
+def may_overflow(data: bytes) -> bool:
     lower, upper = _LONG_EXPONENTS
     return bool(lower.search(data) or (b"E" in data and upper.search(data)) or not _NO_LONG_MANTISSA.fullmatch(data))
 
@@ -143,10 +144,11 @@ def _core_type(tag: str) -> type | None:
 
 
 def _tagged(value: Any, tag: str | None) -> Any:
-    """A tag that says more than the value's own type becomes a key above it."""
+    """A tag that says more than the value's own type becomes a key: `#tag` in a mapping, and else one above it."""
     if tag is None or tag == "!" or _core_type(tag) is type(value):
         return value
-    return {tag.replace(_CORE_TAG, "!!"): value}
+    tag = tag.replace(_CORE_TAG, "!!")
+    return {_TAG_KEY: tag, **value} if isinstance(value, dict) and _TAG_KEY not in value else {tag: value}
 
 
 @dataclass
@@ -173,7 +175,6 @@ class YamlReader:
         self._open = [_Open(self._documents, (), None, 0)]
         self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._nodes = self._aliased = 0
-        self._under_tags: dict[int, tuple[Any, Any]] = {}  # by the id of what `_tagged` made: that, and what it holds
 
     @property
     def documents(self) -> int:
@@ -201,11 +202,8 @@ class YamlReader:
         if kind in ("MappingEndEvent", "SequenceEndEvent"):
             done = self._open.pop()
             if done.merges:
-                self._merge(done.value, line)
-            value = _tagged(done.value, done.tag)
-            if value is not done.value:
-                self._under_tags[id(value)] = value, done.value
-            self._place(value, done.anchor, self._nodes - done.nodes_before, done.depth)
+                _merge(done.value, line)
+            self._place(_tagged(done.value, done.tag), done.anchor, self._nodes - done.nodes_before, done.depth)
         elif kind not in ("ScalarEvent", "AliasEvent", "MappingStartEvent", "SequenceStartEvent"):
             return
         elif wants_key:
@@ -225,14 +223,6 @@ class YamlReader:
         top.key = key
         top.merges |= key == "<<" and not event.style
         self._note(top, line)
-
-    def _merge(self, mapping: Any, line: int) -> None:
-        bases = mapping.pop("<<")
-        for written in bases if isinstance(bases, list) else [bases]:
-            _, base = self._under_tags.get(id(written), (None, written))
-            if not isinstance(base, dict):
-                raise DocumentError(line, "'<<' takes a mapping or a list of mappings")
-            mapping.update({key: item for key, item in base.items() if key not in mapping})
 
     def _take_value(self, kind: str, event: Any, line: int, location: tuple[str | int, ...]) -> None:
         self._nodes += 1
@@ -269,3 +259,12 @@ class YamlReader:
             top.value.append(value)
         else:
             top.value[str(top.key)], top.key = value, None
+
+
+def _merge(mapping: Any, line: int) -> None:
+    """Apply a mapping's `<<` key."""
+    bases = mapping.pop("<<")
+    for base in bases if isinstance(bases, list) else [bases]:
+        if not isinstance(base, dict):
+            raise DocumentError(line, "'<<' takes a mapping or a list of mappings")
+        mapping.update({key: item for key, item in base.items() if key not in mapping and key != _TAG_KEY})

@@ -83,6 +83,11 @@ def test_nor_do_diff_and_report(passed):
     assert left(passed) == []
 
 
+def test_a_glob_for_another_folder_keeps_no_report(passed):
+    passed.yaml("# see last.json\ncomparisons: {q: {referenc: results/*.json}}\n").run("verify", *REPORTS).expect(2)
+    assert left(passed) == []
+
+
 def test_help_removes_nothing(passed):
     passed.run("verify", "--help", *REPORTS).expect(0)
     assert len(left(passed)) == 4

@@ -18,10 +18,10 @@ def tree(rig, name, reference, actual, **keys):
     ("reference", "actual", "expected"),
     [
         ("a: !Elastic {e: 2.5}", "a: !Elastic {e: 2.5000001}", "pass"),
-        ("a: !Elastic {e: 2.5}", "a: !Plastic {e: 2.5}", "schema-mismatch"),
+        ("a: !Elastic {e: 2.5}", "a: !Plastic {e: 2.5}", "content-mismatch"),
         ("a: !Elastic [2.5]", "a: [2.5]", "schema-mismatch"),
-        ("--- !One\na: 1", "--- !Two\na: 1", "schema-mismatch"),
-        ("a: !!python/object:One {e: 1}", "a: !!python/object:Two {e: 1}", "schema-mismatch"),
+        ("--- !One\na: 1", "--- !Two\na: 1", "content-mismatch"),
+        ("a: !!python/object:One {e: 1}", "a: !!python/object:Two {e: 1}", "content-mismatch"),
         ("a: !<tag:one> 1", "a: !<tag:two> 1", "schema-mismatch"),
         ("%TAG ! tag:one/\n---\na: !x 1", "%TAG ! tag:two/\n---\na: !x 1", "schema-mismatch"),
         ("a: !!binary abcd", "a: abcd", "schema-mismatch"),
@@ -43,6 +43,11 @@ def tree(rig, name, reference, actual, **keys):
 )
 def test_yaml(rig, reference, actual, expected):
     assert tree(rig, "a.yaml", reference, actual) == expected
+
+
+def test_a_path_runs_through_a_tagged_mapping_and_its_tag_can_be_ignored(rig):
+    sides = "a: !One {e: 1, f: 2}", "a: !Two {e: 9, f: 2}"
+    assert tree(rig, "a.yaml", *sides, ignore=["$.a.e", "#tag"]) == "pass"
 
 
 @pytest.mark.parametrize(

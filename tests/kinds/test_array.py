@@ -81,6 +81,20 @@ def test_a_netcdf_file_that_was_cut_off_is_not_read_as_zeros(rig, form):
     assert verdict(compared(rig)) == "environment"
 
 
+@pytest.mark.parametrize("form", ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA"])
+@pytest.mark.parametrize("length", [None, 3])
+@pytest.mark.parametrize("types", [["i2"], ["i2", "f8"]])
+def test_the_loss_of_one_byte_of_a_classic_file_s_values_is_seen(rig, form, length, types):
+    with netCDF4.Dataset(path := rig.ref / "a.nc", "w", format=form) as file:
+        file.title = "plate".ljust(80, "\0") + "end"
+        file.createDimension("t", length)
+        for dtype in types:
+            file.createVariable(dtype, dtype, ("t",))[:] = np.frombuffer(b"A" * 24, dtype)[:3]
+    whole = path.read_bytes()[: path.read_bytes().rindex(b"A") + 1]
+    assert verdict(rig.check(whole, whole, "a.nc", kind="array")) == "pass"
+    assert "cut off" in rig.check(whole[:-1], whole[:-1], "a.nc", kind="array").message
+
+
 @pytest.mark.parametrize(
     ("overlap", "joint", "expected"),
     [(1, 0, "pass"), ("auto", 0, "pass"), (0, 0, "schema-mismatch"), (1, 1, "tolerance-failure")],

@@ -230,3 +230,16 @@ def test_instants_and_durations_are_equal_at_any_resolution(rig, value, finer):
     for step, expected in ((0, "pass"), (1, "content-mismatch")):
         np.save(rig.out / "a.npy", (np.array([value]).astype(finer).view("i8") + step).view(finer))
         assert verdict(rig.result(kind="array", reference="a.npy")) == expected
+
+
+def test_a_coordinate_that_came_along_says_how_to_leave_it_out(rig):
+    netcdf_axis(rig.ref / "a.nc", [1.0, 2.0])
+    netcdf_axis(rig.out / "a.nc", [1.0, 3.0])
+    assert "'ignore'" in rig.result(kind="array", reference="a.nc", variables=["heat"]).hints[0]
+
+
+def test_the_pickles_of_an_npz_file_can_be_left_out(rig):
+    for folder in (rig.ref, rig.out):
+        np.savez(folder / "a.npz", u=HEAT, settings={"dt": 0.5})
+    assert "'ignore'" in rig.result(kind="array", reference="a.npz").message
+    assert verdict(rig.result(kind="array", reference="a.npz", ignore=["settings"])) == "pass"

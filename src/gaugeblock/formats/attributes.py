@@ -12,11 +12,11 @@ from gaugeblock.vectors import Array
 _UNITS = re.compile(r"unit(?!y|ies|ed|ar)|^uom$")  # units, Unit, time_units, BUNIT; not community
 _MEANINGS = {"calendar", "positive", "flag_meanings", "elem_type"}
 _STORAGE = {
-    *("_fillvalue", "missing_value", "_nofill", "_unsigned", "_encoding", "least_significant_digit"),
-    *("_chunksizes", "_deflatelevel", "_shuffle", "_fletcher32", "_storage", "_endianness"),
+    *("_fillvalue", "fillvalue", "fill_value", "missing_value", "_nofill", "_unsigned", "_encoding"),
+    *("_chunksizes", "chunksizes", "_deflatelevel", "_shuffle", "_fletcher32", "_storage", "_endianness"),
     *("_ncproperties", "_netcdf4dimid", "_netcdf4coordinates", "_nc3_strict", "_superblockversion", "_isnetcdf4"),
 }
-_STORAGE_PREFIXES = ("_quantize", "_nczarr")
+_STORAGE_PREFIXES = ("_quantize", "_nczarr", "least_significant_digit")
 FORMAT_VERSIONS = frozenset({"version", "api_version", "format_version", "file_version", "file_format_version"})
 
 

@@ -13,7 +13,7 @@ from gaugeblock.formats.attributes import text_of
 from gaugeblock.formats.dataset import Dataset, Slab, Variable, unreadable_variable
 from gaugeblock.formats.hdf5_links import Files, Node
 from gaugeblock.formats.hdf5_survey import BARE_DIMENSION, decoded
-from gaugeblock.formats.hdf5_values import Values
+from gaugeblock.formats.hdf5_values import Kept, Values
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.loading import loaded
 
@@ -110,12 +110,12 @@ class Reader:
         def fetch(slab: Slab) -> Any:
             if self._last_read is None or self._last_read[0] is not node:
                 self._last_read = node, self._files.dataset(node)
-            return self._values.of_dataset(node, self._last_read[1], slab)
+            return self._values.of_dataset(node, self._last_read[1], Kept(shape, dtype, is_raw), slab)
 
         properties = stored.get_create_plist()
         try:
             self._files.check_storage(node, stored, properties)
-            dtype = self._values.type_of(node, stored)[0]
+            dtype, is_raw = self._values.type_of(node, stored)
         except JobError as fault:
             return _Array(node, np.dtype(float), unreadable_variable(fault))
         if (shape := stored.shape) is None:
@@ -179,13 +179,22 @@ def _name_axes(variable: Variable, name: str) -> None:
     attributes, rank = variable.attributes, len(variable.shape)
     if text_of(attributes.get("CLASS", "")) == "DIMENSION_SCALE":
         variable.scales = (name,)
-    if "DIMENSION_LIST" not in attributes and "DIMENSION_LABELS" not in attributes:
+    attached, labelled = (_one_for_each_axis(attributes, key, rank) for key in ("DIMENSION_LIST", "DIMENSION_LABELS"))
+    if not attached and not labelled:
         return
-    scales = [[str(scale).lstrip("/") for scale in each] for each in attributes.pop("DIMENSION_LIST", [[]] * rank)]
-    labels = [text_of(label or "") for label in attributes.pop("DIMENSION_LABELS", [""] * rank)]
+    scales = [[str(scale).lstrip("/") for scale in np.ravel(each)] for each in attached or [[]] * rank]
+    labels = [text_of(label or "") for label in labelled or [""] * rank]
     variable.scales += tuple(scale for each in scales for scale in each)
-    axes = tuple(label or next(iter(each), "") for label, each in zip(labels, scales, strict=False))
-    if len(axes) == rank and all(axes):
+    axes = tuple(label or next(iter(each), "") for label, each in zip(labels, scales, strict=True))
+    if all(axes):
         variable.axes = axes
     if variable.axes != variable.scales:  # then the names of the axes do not tell it all
-        attributes["DIMENSION_LIST"] = "; ".join(" ".join([a, *b]) for a, b in zip(labels, scales, strict=False))
+        attributes["dimension scales"] = "; ".join(" ".join([a, *b]) for a, b in zip(labels, scales, strict=True))
+
+
+def _one_for_each_axis(attributes: dict[str, Any], key: str, rank: int) -> list[Any]:
+    """Taken out of the attributes, unless it is not what the library writes under this name."""
+    value = attributes.get(key)
+    if isinstance(value, np.ndarray) and value.shape == (rank,) and value.dtype.kind in "OS":
+        return list(attributes.pop(key))
+    return []

@@ -26,7 +26,7 @@ class Entry(NamedTuple):
 class Survey:
     entries: dict[str, Entry] = field(default_factory=dict)  # by path, without the leading slash
     paths: dict[str, None] = field(default_factory=dict)  # of other files, as this one spells them
-    is_a_plain_tree: bool = True  # each group has one name, all names are UTF-8, and all data is in this file
+    is_a_plain_tree: bool = True  # as NetCDF needs it: no links, no data elsewhere, and UTF-8 names
 
 
 def decoded(name: bytes | str) -> str:
@@ -75,6 +75,7 @@ def _survey(path: str, state: tuple[int, ...]) -> Survey | None:
                 continue
             node = h5py.h5o.open(root, name)
             entry = found.entries[decoded(name)] = _entry(node, h5py)
+            found.is_a_plain_tree &= _has_sound_scales(node, h5py)
             if not entry.is_dataset:
                 address = h5py.h5g.get_objinfo(root, name).objno
                 found.is_a_plain_tree &= address not in seen
@@ -93,6 +94,13 @@ def _entry(node: Any, h5py: Any) -> Entry:
     if is_dataset and {"CLASS", "NAME"} <= names and h5py.h5ds.is_scale(node):
         return Entry(True, names - _OF_A_SCALE, decoded(h5py.h5ds.get_scale_name(node)).startswith(BARE_DIMENSION))
     return Entry(is_dataset, names)
+
+
+def _has_sound_scales(node: Any, h5py: Any) -> bool:
+    """The NetCDF library crashes on any other attribute of this name."""
+    if not h5py.h5a.exists(node, b"DIMENSION_LIST"):
+        return True
+    return bool(h5py.h5a.open(node, b"DIMENSION_LIST").get_type().get_class() == h5py.h5t.VLEN)
 
 
 def _data_files(properties: Any, h5py: Any) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import importlib
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,14 @@ from gaugeblock.formats.hdf5_survey import decoded
 from gaugeblock.vectors import Array
 
 _FIRST_PLUG_IN = 256  # filters below this number come with the library
+
+
+class Kept(NamedTuple):
+    """How a dataset keeps its values."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    is_raw: bool
 
 
 class Values:
@@ -44,25 +52,23 @@ class Values:
         values = self._plain(node, values, dtype.base)
         return values.item() if not shape and values.dtype.kind in "OS" and not values.shape else values
 
-    def of_dataset(self, node: Node, dataset: Any, slab: Slab) -> Array:
-        h5s = self._h5py.h5s
-        dtype, is_raw = self.type_of(node, dataset)
-        space = dataset.get_space()
-        rank = len(space.shape)
-        spans = [range(size)[part] for part, size in zip(slab, space.shape, strict=False)]
-        values = np.zeros(shape := tuple(map(len, spans)), dtype)
+    def of_dataset(self, node: Node, dataset: Any, kept: Kept, slab: Slab) -> Array:
+        h5s, rank = self._h5py.h5s, len(kept.shape)
+        spans = [range(size)[part] for part, size in zip(slab, kept.shape, strict=False)]
+        values = np.zeros(shape := tuple(map(len, spans)), kept.dtype)
         if values.size:
-            if rank:
+            memory = space = h5s.ALL
+            if shape != kept.shape:
+                memory, space = h5s.create_simple(shape), dataset.get_space()
                 space.select_hyperslab(tuple(span.start for span in spans), shape)
-            memory = h5s.create_simple(shape) if rank else h5s.create(h5s.SCALAR)
-            memory_type = dataset.get_type() if is_raw else self._h5py.h5t.py_create(dtype)
+            memory_type = dataset.get_type() if kept.is_raw else self._h5py.h5t.py_create(kept.dtype)
             try:
                 dataset.read(memory, space, values, memory_type)
             except OSError:
                 self._load_filters(node, dataset)
                 dataset.read(memory, space, values, memory_type)
         within_items: Any = (*[slice(None)] * rank, *slab[rank:], ...)  # an array type adds axes of its own
-        return np.asarray(self._plain(node, values, dtype.base)[within_items])
+        return np.asarray(self._plain(node, values, kept.dtype.base)[within_items])
 
     def _load_filters(self, node: Node, dataset: Any) -> None:
         with suppress(ImportError):

@@ -1,6 +1,5 @@
 """NetCDF. The library is not safe across threads, so only one at a time may read these variables."""
 
-import math
 import os
 import warnings
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ from gaugeblock.formats.attributes import FORMAT_VERSIONS
 from gaugeblock.formats.dataset import Dataset, Slab, Variable, by_meaning
 from gaugeblock.formats.exodus import name_results
 from gaugeblock.formats.hdf5_survey import Survey, survey
+from gaugeblock.formats.netcdf_classic import least_size
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.storage.source import join
 
@@ -57,7 +57,7 @@ def open_whole(path: str) -> Any:
     file = _open(import_extra("netCDF4", "arrays"), path)
     file.set_auto_maskandscale(False)
     file.set_auto_chartostring(False)
-    if file.data_model.startswith("NETCDF3") and os.path.getsize(path) < _least_classic_size(file):
+    if file.data_model.startswith("NETCDF3") and _is_cut_off(path):
         file.close()
         raise ValueError("the file is shorter than its variables; was it cut off?")
     return file
@@ -85,7 +85,8 @@ def _read(request: Request, stack: ExitStack, held: Survey | None) -> Dataset:
         for name, node in group.variables.items():
             dtype = np.dtype(object if node.dtype is str else node.dtype)
             variable = _netcdf_variable(node, dtype, netcdf.default_fillvals, is_exodus)
-            variable.fetch = partial(_with_any_filter, variable.fetch, as_hdf5, join(prefix, name))
+            if held is not None and variable.shape == node.shape:
+                variable.fetch = partial(_by_either_library, variable.fetch, as_hdf5, join(prefix, name))
             dataset.add(join(prefix, name), variable, dtype)
             if node.dimensions == (name,):
                 dataset.coordinates[name] = [join(prefix, name)]
@@ -118,33 +119,19 @@ def shows_all(file: Any, held: Survey) -> bool:
     return True
 
 
-def _with_any_filter(fetch: Callable[[Slab], Any], as_hdf5: Callable[[], Dataset], name: str, slab: Slab) -> Any:
-    """h5py can be given the filters that netCDF4 lacks, and it tells which one is needed."""
+def _by_either_library(fetch: Callable[[Slab], Any], as_hdf5: Callable[[], Dataset], name: str, slab: Slab) -> Any:
+    """h5py reads text in any encoding, can be given the filters that netCDF4 lacks, and tells which one it needs."""
     try:
         return fetch(slab)
-    except RuntimeError as error:
-        if "filter" not in str(error).lower() or name not in as_hdf5().variables:
+    except (RuntimeError, UnicodeError):
+        if name not in as_hdf5().variables:
             raise
     return as_hdf5().variables[name].fetch(slab)
 
 
-def _least_classic_size(file: Any) -> int:
-    """The header, field by field as the format lays it out, and the values."""
-    count = 8 if file.data_model == "NETCDF3_64BIT_DATA" else 4
-    offset = 4 if file.data_model == "NETCDF3_CLASSIC" else 8
-
-    def counted(value: Any) -> int:
-        size = len(value.encode()) if isinstance(value, str) else np.asarray(value).nbytes
-        return count + -(-size // 4) * 4
-
-    def attributes(node: Any) -> int:
-        return 4 + count + sum(counted(name) + 4 + counted(node.getncattr(name)) for name in node.ncattrs())
-
-    size = 4 + count + 2 * (4 + count) + sum(counted(name) + count for name in file.dimensions) + attributes(file)
-    for name, node in file.variables.items():
-        size += counted(name) + count * (2 + node.ndim) + attributes(node) + 4 + offset
-        size += math.prod(node.shape) * node.dtype.itemsize
-    return size
+def _is_cut_off(path: str) -> bool:
+    with open(path, "rb") as stream:
+        return os.path.getsize(path) < least_size(stream)
 
 
 def _netcdf_variable(node: Any, dtype: np.dtype[Any], default_fills: dict[str, Any], is_exodus: bool) -> Variable:

@@ -4,13 +4,16 @@ import hashlib
 import os
 import tempfile
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from shutil import copyfileobj
 from typing import Any
 
 import numpy as np
 
 from gaugeblock import limits
-from gaugeblock.formats.dataset import SOLE_NAME, Dataset, Slab, Variable
+from gaugeblock.errors import unreadable
+from gaugeblock.formats.dataset import SOLE_NAME, Dataset, Slab, Variable, unreadable_variable
 from gaugeblock.formats.opening import Opened, Request
 
 _NPZ_IN_MEMORY = 32 * limits.MIB
@@ -24,21 +27,28 @@ def _add_mapped(dataset: Dataset, name: str, path: str) -> None:
         # A fresh map for each slab, so that pages already compared leave our memory.
         return np.array(mapped()[slab])
 
-    try:
-        whole = mapped()
-    except ValueError as error:
-        if "Python objects" in str(error):
-            raise ValueError("it holds pickled Python objects, and loading those would execute them") from error
-        raise
+    whole = mapped()
     if os.path.getsize(path) > whole.offset + whole.nbytes:
         raise ValueError("more follows the first array, and would go unchecked")
     by_columns = (min(whole.shape[0], 1024), *[1] * (whole.ndim - 1)) if whole.flags.fnc else None
     dataset.add(name, Variable(whole.shape, fetch, chunks=by_columns), whole.dtype)
 
 
+@contextmanager
+def _unless_pickled(dataset: Dataset, name: str, request: Request) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        if "allow_pickle" not in str(error) and "Python objects" not in str(error):
+            raise
+        problem = f"{name} holds pickled objects, and loading those would execute them; 'ignore' leaves it out"
+        dataset.add(name, unreadable_variable(unreadable(request.source, problem)), np.dtype(float))
+
+
 def open_npy(request: Request) -> Opened[Dataset]:
     dataset = Dataset()
-    _add_mapped(dataset, SOLE_NAME, request.path)
+    with _unless_pickled(dataset, SOLE_NAME, request):
+        _add_mapped(dataset, SOLE_NAME, request.path)
     return dataset.opened(request)
 
 
@@ -53,17 +63,16 @@ def open_npz(request: Request) -> Opened[Dataset]:
         name, so_far = entry.filename.removesuffix(".npy"), so_far + entry.file_size
         if entry.is_dir():
             continue
-        with archive.open(entry) as member:
+        with archive.open(entry) as member, _unless_pickled(dataset, name, request):
             if not entry.filename.endswith(".npy"):  # it is no array, so its bytes must be equal
                 dataset.add_whole(name, np.array(hashlib.sha256(member.read()).hexdigest()))
-                continue
-            if so_far <= _NPZ_IN_MEMORY:
+            elif so_far <= _NPZ_IN_MEMORY:
                 dataset.add_whole(name, np.lib.format.read_array(member, allow_pickle=False))
                 if member.read(1):
                     raise ValueError(f"more follows the array {name}, and would go unchecked")
-                continue
-            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="gaugeblock-"))
-            with open(copy := os.path.join(folder, "member.npy"), "wb") as stream:
-                copyfileobj(member, stream, limits.MIB)
-        _add_mapped(dataset, name, copy)
+            else:
+                folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="gaugeblock-"))
+                with open(copy := os.path.join(folder, "member.npy"), "wb") as stream:
+                    copyfileobj(member, stream, limits.MIB)
+                _add_mapped(dataset, name, copy)
     return dataset.opened(request)

@@ -16,6 +16,7 @@ from gaugeblock.errors import import_extra
 from gaugeblock.formats.dataset import SOLE_NAME, Dataset, Variable
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.trees import well_formed
+from gaugeblock.numerals import to_number
 from gaugeblock.storage.source import Source
 
 _NODE_FILES = ("zarr.json", ".zarray", ".zgroup")
@@ -39,13 +40,10 @@ def open_arrays(request: Request) -> Opened[Dataset]:
             warnings.simplefilter("ignore")  # about codecs and types that the specification has yet to take in
             if described.is_array:
                 node = zarr.open_array(store, path=path, mode="r", zarr_format=described.version)
-                dataset.add(path or SOLE_NAME, _variable(node), node.dtype)
+                dataset.add(path or SOLE_NAME, _variable(node, described.attributes), node.dtype)
                 arrays.add(path)
             else:
-                group = zarr.open_group(
-                    store, path=path, mode="r", zarr_format=described.version, use_consolidated=False
-                )
-                dataset.add_attributes(path, group.attrs.asdict())
+                dataset.add_attributes(path, described.attributes)
                 if path not in parents:
                     dataset.add_empty_group(path)
     for name, file in files.items():
@@ -59,12 +57,22 @@ def open_arrays(request: Request) -> Opened[Dataset]:
 
 class _Node:
     def __init__(self, file: Source) -> None:
-        with well_formed(file):
-            metadata = parse_json(file.read_bytes())
+        metadata = _parsed(file)
         if re.search(r'"(?:id|name)": "(?:numcodecs\.)?pickle"', json.dumps(metadata)):
             raise ValueError(f"{file.name} stores pickles, and loading those would execute them")
         self.version = 3 if file.name.endswith("zarr.json") else 2
         self.is_array = file.name.endswith(".zarray") or metadata.get("node_type") == "array"
+        # The library would keep the last of two equal keys, and make one infinity of all numbers that overflow.
+        beside = file.root / posixpath.join(posixpath.dirname(file.name), ".zattrs")
+        if self.version == 3:
+            self.attributes = dict(metadata.get("attributes") or {})
+        else:
+            self.attributes = dict(_parsed(beside)) if beside.exists() else {}
+
+
+def _parsed(file: Source) -> Any:
+    with well_formed(file):
+        return parse_json(file.read_bytes())
 
 
 def _nodes(files: Mapping[str, Source]) -> dict[str, _Node]:
@@ -75,9 +83,6 @@ def _nodes(files: Mapping[str, Source]) -> dict[str, _Node]:
             if path in nodes:
                 raise ValueError(f"{name} describes a node that another file describes too")
             nodes[path] = _Node(file)
-        elif base == ".zattrs":
-            with well_formed(file):
-                parse_json(file.read_bytes())  # of two equal keys, the library would keep the last
     if not nodes:
         raise ValueError("it holds no zarr.json, .zgroup or .zarray")
     return nodes
@@ -94,13 +99,18 @@ def _belongs(name: str, nodes: Mapping[str, _Node], arrays: set[str]) -> bool:
     return any("/".join(steps[:n]) in arrays and _CHUNK.fullmatch("/".join(steps[n:])) for n in range(len(steps)))
 
 
-def _variable(node: Any) -> Variable:
-    attributes = node.attrs.asdict()
+def _variable(node: Any, attributes: dict[str, Any]) -> Variable:
     axes = attributes.pop(_XARRAY_AXES, None)
     if axes is not None and node.fill_value is not None:
         attributes["_FillValue"] = node.fill_value  # where xarray keeps it in version 2
     elif isinstance(attributes.get("_FillValue"), str) and node.dtype.kind == "f":
-        attributes["_FillValue"] = struct.unpack("<d", base64.b64decode(attributes["_FillValue"]))[0]
+        attributes["_FillValue"] = _fill(attributes["_FillValue"])
     axes = axes or getattr(node.metadata, "dimension_names", None)
     named_axes = tuple(axes) if axes and all(axes) and len(axes) == len(node.shape) else None
     return Variable(node.shape, node.__getitem__, named_axes, attributes, node.chunks)
+
+
+def _fill(text: str) -> float:
+    """JSON has no NaN, so a writer spells the number out, or gives its bytes as xarray does."""
+    number = to_number(text)
+    return float(struct.unpack("<d", base64.b64decode(text))[0] if number is None else number)

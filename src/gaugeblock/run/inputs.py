@@ -14,6 +14,7 @@ from gaugeblock.run.plan import AnyJob, roots
 from gaugeblock.storage.reports import is_report
 from gaugeblock.storage.source import STAMP, Root, Source
 
+_COMMENT = re.compile(r"(?<!\S)# .*")
 _WORD = re.compile(r"[^\s\"',:{}]+")
 
 
@@ -57,15 +58,20 @@ def may_be_named(target: str, contract: Path, folders: Iterable[str]) -> bool:
         return False
     with contract.open("rb") as stream:
         text = stream.read(limits.CONTRACT_BYTES).decode(errors="replace")
-    words = _WORD.findall(text)
+    words = _WORD.findall(_COMMENT.sub("", text))
     compares_everything = any(
         word == "." and key.startswith(("reference", "actual")) and key != "reference_root"
         for key, word in pairwise(words)
     )
-    if compares_everything or os.path.basename(target) in text:
+    file_name = os.path.basename(target)
+    if compares_everything or (file_name in text and not _WORD.fullmatch(file_name)):
         return True
-    steps = {spelled.rstrip("/").rpartition("/")[2] for word in words for spelled in (word, word.strip("[]"))}
-    return any(path_matches(step, name) for step in steps - {""} for name in names)
+    globs = {f"/{spelled.removeprefix('./')}" for word in words for spelled in (word, word.strip("[]"))} - {"/"}
+    for name in names:  # it grows: in a folder of contracts, each one's files are below its own folder's name
+        first, _, rest = name.partition("/")
+        if rest and first in contract.parent.parts:
+            names.append(rest)
+    return any(path_matches(glob, name) for glob in globs for name in names)
 
 
 def _beside(bundle: Bundle) -> Iterator[Source]:

@@ -14,19 +14,20 @@ from gaugeblock.judge.piece import Term
 from gaugeblock.kinds.array.attributes import AttributeComparison
 from gaugeblock.kinds.array.coordinates import check_spacing, with_coordinates
 from gaugeblock.kinds.array.parts import Records
-from gaugeblock.kinds.array.slabs import Pair, judge_slab, read_slabs
+from gaugeblock.kinds.array.slabs import Pair, agrees, judge_slab, read_slabs
 from gaugeblock.kinds.array.spec import ArraySpec
 from gaugeblock.names import suggestion
 from gaugeblock.run.job import Job
 
 _WORTH_A_THREAD = 1 << 20  # values
+_BROUGHT_ALONG = "'variables' brings a coordinate along, unless 'ignore' leaves it out"
 
 
 def compare(job: Job[ArraySpec], ledger: Ledger) -> None:
     spec = job.spec
     reference: Dataset = ledger.accounts.open_reference(job, Shape.ARRAYS)
     parts = [_renamed(part, spec) for part in ledger.accounts.open_actuals(job, Shape.ARRAYS)]
-    chosen = list(_chosen(spec, reference, parts, ledger))
+    chosen = dict(_chosen(spec, reference, parts, ledger))
     coordinates = {each for name in reference.variables for each in reference.coordinates_of(name)}
     pairs: list[Pair] = []
     for name in chosen:
@@ -45,6 +46,8 @@ def compare(job: Job[ArraySpec], ledger: Ledger) -> None:
             judge_slab(slab, ledger)
             if slab.pair.keeps_spacing:
                 check_spacing(slab, ledger)
+            if chosen[slab.pair.term.name] and not agrees(slab, ledger):
+                ledger.hint(f"{slab.pair.term.name}: {_BROUGHT_ALONG}")
     attributes = AttributeComparison(ledger, spec.attributes, spec.ignore)
     for part in parts:
         with nullcontext() if part is parts[0] else ledger.uncounted():
@@ -95,12 +98,13 @@ def _term(name: str, variable: Variable) -> Term:
     return Term(name, None if variable.field_name == name else variable.field_name)
 
 
-def _chosen(spec: ArraySpec, reference: Dataset, parts: list[Dataset], ledger: Ledger) -> Iterator[str]:
+def _chosen(spec: ArraySpec, reference: Dataset, parts: list[Dataset], ledger: Ledger) -> Iterator[tuple[str, bool]]:
+    """The variables to compare, and for each whether it only came along with one that the contract names."""
     terms = {name: _term(name, each) for dataset in (reference, *parts) for name, each in dataset.variables.items()}
     rules = ledger.rules
     if any(spec.declared_names().values()):
         rules.meet({*(name for term in terms.values() for name in term.names), *_attribute_names([reference, *parts])})
-    wanted = set(terms)
+    named = wanted = set(terms)
     if spec.variables is not None:
         named = {name for name, term in terms.items() if rules.matching("variables", spec.variables, *term.names)}
         wanted = named | with_coordinates(named & reference.variables.keys(), reference)
@@ -118,11 +122,12 @@ def _chosen(spec: ArraySpec, reference: Dataset, parts: list[Dataset], ledger: L
         elif fault := next(filter(None, faults), None):
             ledger.fail(fault.finding.classification, fault.finding.message, name)
         elif is_lost:
-            ledger.fail("schema-mismatch", f"the variable {name!r} is missing from the actual")
+            why = "" if name in named else f"; {_BROUGHT_ALONG}"
+            ledger.fail("schema-mismatch", f"the variable {name!r} is missing from the actual{why}")
         elif name not in reference.variables:
             ledger.fail("schema-mismatch", f"the variable {name!r} is only in the actual")
         else:
-            yield name
+            yield name, name not in named
     for pattern in spec.variables or ():
         if ("variables", pattern) not in rules.matched:
             ledger.fail("schema-mismatch", f"neither side has a variable {pattern!r}{suggestion(pattern, terms)}")

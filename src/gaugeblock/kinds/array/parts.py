@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaugeblock.formats.dataset import NUMERIC, Dataset, Variable
+from gaugeblock.formats.dataset import Dataset, Variable
 from gaugeblock.judge.ledger import Ledger
-from gaugeblock.kinds.array.slabs import Pair, Values, judge_slab, pieces, read_slabs
+from gaugeblock.kinds.array.slabs import Pair, Slabs, Values, agrees, judge_slab, read_slabs
 from gaugeblock.kinds.restart import Restart
 from gaugeblock.vectors import Array
 
@@ -48,9 +48,7 @@ class Records(Restart[Variable]):
         return record.read(tuple(slice(0, size) for size in record.shape))
 
     def _agrees(self, first: Values, second: Values) -> bool:
-        if first[0].dtype.kind not in NUMERIC or second[0].dtype.kind not in NUMERIC:
-            return bool(np.array_equal(first[0], second[0]))
-        return all(self.ledger.agrees(each).all() for each in pieces(self._whole, first, second, range(first[0].size)))
+        return agrees(Slabs(self._whole, (), first, second), self.ledger)
 
     def judge_joint(self, earlier: Variable, later: Variable, count: int, prefix: str) -> None:
         end = self.length(earlier)

@@ -106,6 +106,14 @@ def pieces(pair: Pair, reference: Values, actual: Values, positions: Array | ran
         yield piece
 
 
+def agrees(read: Slabs, ledger: Ledger) -> bool:
+    """Whether all its values would pass. Nothing is recorded."""
+    pair, _, first, second = read
+    if first[0].dtype.kind not in NUMERIC or second[0].dtype.kind not in NUMERIC:
+        return bool(np.array_equal(first[0], second[0]))
+    return all(ledger.agrees(each).all() for each in pieces(pair, first, second, range(first[0].size)))
+
+
 def judge_slab(read: Slabs, ledger: Ledger) -> None:
     pair, slab, reference, actual = read
     positions = positions_of(slab, pair.reference.shape)

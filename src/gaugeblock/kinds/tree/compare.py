@@ -1,11 +1,22 @@
 """Comparing two documents."""
 
+from typing import NamedTuple
+
 from gaugeblock.formats import Shape
+from gaugeblock.formats.json import may_hide_overflow, with_overflow_told
+from gaugeblock.judge.assumptions import WrongAssumptionError
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.tree.spec import TreeSpec
 from gaugeblock.kinds.tree.walk import compare_trees
 from gaugeblock.placeholders import Placeholders
 from gaugeblock.run.job import Job
+
+
+class Overflows(NamedTuple):
+    """Looking for these costs a twentieth of a run, so it is done only once an infinity has turned up."""
+
+    in_reference: bool = False
+    in_actual: bool = False
 
 
 def compare(job: Job[TreeSpec], ledger: Ledger) -> None:
@@ -15,13 +26,22 @@ def compare(job: Job[TreeSpec], ledger: Ledger) -> None:
         ledger.accounts.actual_is_alike()
     else:
         [actual] = ledger.accounts.open_actuals(job, Shape.TREE)
-    for source, read, tree in ((job.reference, spec.reference_reading, reference), (job.actual, spec.read, actual)):
+    sides = (job.reference, spec.reference_reading), (job.actual, spec.read)
+    overflows = ledger.assumptions.of(Overflows)
+    if overflows.in_reference:
+        reference = with_overflow_told(*sides[0])
+    if overflows.in_actual:
+        actual = with_overflow_told(*sides[1])
+    for (source, read), tree in zip(sides, (reference, actual), strict=True):
         for name in [name for name in read.extract or () if tree.get(name) == []]:
             ledger.fail("nothing-compared", f"read.extract: the pattern for {name!r} matches nothing in {source}")
             for each in (reference, actual):
                 if isinstance(each, dict):
                     each.pop(name, None)
-    compare_trees(reference, actual, spec, Placeholders(job.replacements, spec.replace_patterns), ledger)
+    placeholders = Placeholders(job.replacements, spec.replace_patterns)
+    has_infinity = compare_trees(reference, actual, spec, placeholders, ledger)
+    if has_infinity and not any(overflows) and any(found := [may_hide_overflow(*side) for side in sides]):
+        raise WrongAssumptionError(Overflows(*found))
     ledger.accounts.compared("document")
 
 

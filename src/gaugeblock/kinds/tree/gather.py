@@ -12,7 +12,7 @@ import numpy as np
 from gaugeblock.formats.trees import Location, json_path, without_indices
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import LazyTerms, Piece, Term
-from gaugeblock.vectors import LARGEST_EXACT_INTEGER, Array, concatenate
+from gaugeblock.vectors import LARGEST_EXACT_INTEGER, Array, as_float, concatenate
 
 Path = tuple[Any, str | int] | None  # the parent's path and a key; cheaper to extend than a flat tuple
 VALUES_IN_A_PIECE = 50_000
@@ -49,6 +49,7 @@ class Gatherer:
 
     def __init__(self, are_integers: bool, ledger: Ledger) -> None:
         self._code, self._ledger = "q" if are_integers else "d", ledger
+        self.has_infinity = False
         self._clear()
 
     def _clear(self) -> None:
@@ -104,6 +105,8 @@ class Gatherer:
             return json_path(location_of((paths[run], row - starts[run]) if are_lists[run] else paths[run]))
 
         vectors = self._joined(self._chunks[0]), self._joined(self._chunks[1])
+        if self._code == "d" and not self.has_infinity:
+            self.has_infinity = any(np.isinf(as_float(side)).any() for side in vectors)
         terms = LazyTerms(len(self._owners), partial(_term, self._owners))
         piece = Piece(terms, *vectors, places, place, np.repeat(labels, sizes))
         piece.tolerant = self._code == "d"  # each pair has a float on one side or the other

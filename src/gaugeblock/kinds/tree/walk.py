@@ -37,10 +37,12 @@ class _Context(NamedTuple):
     may_be_redacted: bool = False
 
 
-def compare_trees(reference: Any, actual: Any, spec: TreeSpec, placeholders: Placeholders, ledger: Ledger) -> None:
+def compare_trees(reference: Any, actual: Any, spec: TreeSpec, placeholders: Placeholders, ledger: Ledger) -> bool:
+    """True if an infinity was among the numbers."""
     walk = _Walk(spec, placeholders, ledger)
     walk.visit(reference, actual, None, None, find_marks(spec, reference, actual, ledger), _Context())
     walk.finish()
+    return walk.has_infinity
 
 
 class _Walk:
@@ -51,10 +53,12 @@ class _Walk:
         self._redactions = set(spec.redacted.fields.values()) if spec.redacted else set()
         self._floats, self._integers = Gatherer(False, ledger), Gatherer(True, ledger)
         self._position = self._other_values = 0
+        self.has_infinity = False
 
     def finish(self) -> None:
         self._floats.flush()
         self._integers.flush()
+        self.has_infinity |= self._floats.has_infinity
         self._ledger.count(self._other_values)
 
     def visit(
@@ -152,6 +156,7 @@ class _Walk:
 
     def _check_unavailable(self, reference: Any, actual: Any, path: Path) -> None:
         numbers = [leaf for leaf in leaves([reference, actual]) if type(leaf) in _NUMBERS]
+        self.has_infinity |= math.inf in map(abs, numbers)
         if any(type(number) is int or math.isfinite(number) for number in numbers):
             self._misfit("declared unavailable, but it holds a number", path)
         elif any(struct.pack("d", number) == _OVERFLOWED for number in numbers):
