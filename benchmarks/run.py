@@ -8,7 +8,7 @@ from pathlib import Path
 
 import peers
 from checks import checks
-from timing import heading, once, row, timed
+from timing import heading, megabytes_in_all, once, row, timed
 from workloads import MAIN, SIDES, UNTUNED
 
 PROGRAMS = Path(sys.executable).parent
@@ -26,6 +26,8 @@ def against_peers(chosen, data, peer_programs):
         once(verify(folder, "faulty"), expected=1)
         runs = 15 if workload.size == 1000 else 3
         ours = timed(verify(folder), runs=runs)
+        if workload.reads_in_other_processes:
+            ours = ours._replace(megabytes=max(ours.megabytes, megabytes_in_all(verify(folder))))
         theirs = timed(peers.command(workload.peer, peer_programs, folder / "reference", folder / "actual"), runs=runs)
         ratio = theirs.seconds / ours.seconds
         misses = ["speed"] * (ratio < workload.goal) + ["memory"] * (ours.megabytes > workload.memory_goal)

@@ -5,6 +5,8 @@ import statistics
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 # Pinning OpenBLAS to an old processor would slow the peers that use it.
@@ -30,6 +32,24 @@ def once(command, expected=0):
                 f"{command} exited {done.returncode}, not {expected}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}"
             )
         return Timing(seconds, int(usage.read().split()[-1]) / 1000)
+
+
+def megabytes_in_all(command):
+    """The peak of a process and its children together, sampled. GNU time sees only the largest of them."""
+
+    def kilobytes(pid):
+        with suppress(OSError, IndexError):
+            own = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
+            lists = (path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
+            return own + sum(kilobytes(child) for text in lists for child in text.split())
+        return 0
+
+    peak = 0
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env=_ENVIRONMENT) as process:
+        while process.poll() is None:
+            peak = max(peak, kilobytes(process.pid))
+            time.sleep(0.002)
+    return peak / 1000
 
 
 def timed(command, expected=0, runs=3, before=lambda: None):

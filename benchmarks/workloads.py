@@ -178,6 +178,10 @@ class Workload:
     goal: float | None = None
     memory_goal: int | None = None  # MB
 
+    @property
+    def reads_in_other_processes(self) -> bool:
+        return self.comparison.get("kind") == "mesh"
+
     def prepare(self, data: Path, sides=SIDES[:3], scale=1.0) -> Path:
         size = max(1, int(self.size * scale))
         folder = data / f"{self.make.__name__}-{size}"

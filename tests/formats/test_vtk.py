@@ -2,6 +2,7 @@
 
 import os
 import tarfile
+from dataclasses import replace
 from pathlib import Path
 
 import h5py
@@ -259,6 +260,8 @@ SCALARS = "SCALARS {} double\nLOOKUP_TABLE default\n1.5 {}\n"
         ("a.vtu", GOOD.replace("322.5<", "322.5 324.0<"), "17 numbers where 16 belong"),
         ("a.vtu", GOOD.replace(" 322.5<", "<"), "a.vtu: cannot be read"),
         ("a.vtu", GOOD.replace(">0 1 5 4", ">0 1 5 44"), "a point that the mesh does not have"),
+        ("a.vtu", vtu(replace(PLATE, on_cells={})).replace('Cells="9"', 'Cells="8"'), "9 numbers where 8 belong"),
+        ("a.vtu", vtu(PLATE, whole={"e": [1.5]}).replace('NumberOfTuples="1"', ""), "the unsupported part e"),
         ("a.vtu", GOOD + GOOD, "a.vtu: cannot be read"),
         ("a.vtu", "", "a.vtu: cannot be read"),
         ("a.pvd", vtk_file("Collection", '<DataSet file="a.pvd"/>'), "names itself"),
@@ -278,6 +281,14 @@ def test_nothing_passes_unread(rig, kind, name, text, told):
 @pytest.mark.parametrize("word", ["nan", "-nan", "inf", "NaN"])
 def test_a_word_may_end_an_array(rig, word):
     assert verdict(judged(rig.pair("a.vtu", GOOD, GOOD.replace("322.5<", f"{word}<")))) == "nonfinite-result"
+
+
+def test_points_may_have_two_coordinates(rig):
+    for moved, expected in ((0, "pass"), (0.1, "id-mismatch")):
+        flat = PLATE.moved(5, moved).renumbered()
+        flat.points = flat.points[:, :2]
+        for pieces in ([flat], [flat.part(range(4)), flat.part(range(4, 9))]):
+            assert verdict(judged(rig.pair("a.vtu", GOOD, vtu(*pieces)))) == expected
 
 
 def test_an_unsupported_part_can_be_ignored(rig):

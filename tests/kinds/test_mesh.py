@@ -325,6 +325,24 @@ def test_blocks_keep_their_cells_and_their_own_fields(rig):
     assert verdict(judged(rig, "a.vtm")) == "pass"
 
 
+def test_a_block_keeps_its_own_field_data_and_its_cloud(rig):
+    low, high, modulus = PLATE.part(range(3)), PLATE.part(range(3, 9)), {"modulus": [1.5]}
+    vtm(rig.ref, {"steel": vtu(low, whole=modulus), "rubber": high})
+    vtm(rig.out, {"steel": low, "rubber": vtu(high, whole=modulus)})
+    assert verdict(judged(rig, "a.vtm")) == "schema-mismatch"
+    clouds = [filled([(x, 0, 0)], []) for x in (0, 1)]
+    vtm(rig.ref, {"oil": clouds[0], "water": clouds[1]})
+    for names, expected in ((("water", "oil"), "pass"), (("oil", "water"), "id-mismatch")):
+        vtm(rig.out, dict(zip(names, reversed(clouds), strict=True)))
+        assert verdict(judged(rig, "a.vtm")) == expected
+
+
+def test_pieces_that_repeat_the_mesh_are_one_only_if_each_brings_its_own_fields(rig):
+    assert verdict(compared(rig, PLATE, replace(PLATE, on_cells={}), replace(PLATE, on_points={}))) == "pass"
+    assert verdict(compared(rig, PLATE, PLATE, PLATE)) == "id-mismatch"
+    assert verdict(compared(rig, PLATE, PLATE, PLATE.with_fields(on_cells={"rank": np.ones(9, int)}))) == "id-mismatch"
+
+
 def test_each_piece_s_copy_of_a_field_of_the_whole_is_judged(rig):
     write(rig.ref / "a.vtu", vtu(PLATE, whole={"energy": [1.5]}))
     for energies, expected in (

@@ -1,12 +1,7 @@
 """One XML file that holds data: `.vtu`, `.vtp`, `.vti`, `.vtr` or `.vts`. This runs in a reader's process."""
 
 import mmap
-import os
 import re
-import tempfile
-from collections.abc import Iterator
-from html import escape
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,6 +10,7 @@ from gaugeblock.formats.mesh.model import Field, Mesh, On, refuse_repeats
 from gaugeblock.formats.vtk.datasets import fields_of, pieces_of
 from gaugeblock.formats.vtk.library import module, refusing_complaints
 from gaugeblock.formats.vtk.outline import APPENDED, Element, outline
+from gaugeblock.formats.vtk.xml_copies import END, START_TAG, Copies, flat_points
 
 _GRIDS = ("UnstructuredGrid", "PolyData", "ImageData", "RectilinearGrid", "StructuredGrid")
 _HOLDERS = {"PointData": On.POINTS, "CellData": On.CELLS}
@@ -22,10 +18,7 @@ _GEOMETRY = ("Points", "Coordinates", "Verts", "Lines", "Polys", "Strips")
 _OF_CELLS = ("connectivity", "offsets", "types", "faces", "faceoffsets", "face_connectivity", "face_offsets")
 _OF_POLYHEDRA = ("polyhedron_to_faces", "polyhedron_offsets")
 _STORAGE = re.compile(r"type|Name|[Ff]ormat|offset|NumberOf\w+|Range(?:Min|Max)|IdType|ComponentName\d+")
-_START_TAG = re.compile(rb"""<(?:[^>"']|"[^"]*"|'[^']*')*>""")
 _FORMER_NAMES = {"vtkGhostLevels": "vtkGhostType"}
-_END = b"</VTKFile>"
-_NO_GRID = b'<Piece NumberOfPoints="0"/></PolyData>'
 
 
 def read(path: str, placement: dict[str, str]) -> list[Mesh]:
@@ -50,7 +43,7 @@ def read_field_data(path: str) -> list[Mesh]:
 
 class _File:
     def __init__(self, path: str, root: Element, content: mmap.mmap) -> None:
-        self._path, self._root, self._content = path, root, content
+        self._root, self._content, self._copies = root, content, Copies(path, root, content)
         self._sort = root.attributes["type"]
 
     def pieces(self, placement: dict[str, str]) -> list[Mesh]:
@@ -60,7 +53,8 @@ class _File:
         self._check_whole(grids[0], placement)
         elements = grids[0].named("Piece")
         pieces = [
-            self._piece(path, element) for element, path in zip(elements, self._one_by_one(grids[0]), strict=True)
+            self._piece(path, element)
+            for element, path in zip(elements, self._copies.piece_by_piece(grids[0]), strict=True)
         ]
         pieces = pieces or [Mesh()]
         for parent, piece in [(grids[0], pieces[0]), *zip(elements, pieces, strict=False)]:
@@ -73,38 +67,15 @@ class _File:
         if "TimeValues" in grid.attributes:
             raise ValueError("it holds several steps, which is not supported; write each to a file, with a .pvd")
         if appended := self._root.named(APPENDED):
-            end, next_tag = self._content.rfind(_END), self._content.find(b"<", appended[0].start + 1)
+            end, next_tag = self._content.rfind(END), self._content.find(b"<", appended[0].start + 1)
             if end < appended[0].start:
                 raise ValueError("it has no end; was it cut off?")
-            if self._content.find(b"<VTKFile ", next_tag) >= 0 or self._content[end + len(_END) :].strip():
+            if self._content.find(b"<VTKFile ", next_tag) >= 0 or self._content[end + len(END) :].strip():
                 raise ValueError("more follows its end; did a second run append to it?")
         for key, stated in placement.items():
             own = grid.attributes.get(key, stated)
             if list(map(float, own.split())) != list(map(float, stated.split())):
                 raise ValueError(f"its {key} is {own}, and its index says {stated}")
-
-    def _one_by_one(self, grid: Element) -> Iterator[str]:
-        """For each piece, a file with no other. VTK would merge seams, and give all the first piece's arrays."""
-        bounds = [*(piece.start for piece in grid.named("Piece")), grid.end]
-        arrays = (each for each in grid.descendants() if each.attributes.get("format") == "ascii")
-        ends_in_a_word = any(self._content[each.end - 1 : each.end].isalpha() for each in arrays)
-        if len(bounds) == 1 or (len(bounds) == 2 and not ends_in_a_word):
-            yield from [self._path] * (len(bounds) - 1)
-            return
-        room = max(len(self._slice(start, end)) for start, end in pairwise(bounds))
-        with tempfile.TemporaryDirectory(prefix="gaugeblock-") as folder:
-            path = os.path.join(folder, "piece")
-            with open(path, "wb") as copy:
-                copy.writelines([self._content[: bounds[0]], b" " * room, self._content[grid.end :]])
-                for start, end in pairwise(bounds):
-                    copy.seek(bounds[0])
-                    copy.write(self._slice(start, end).ljust(room))
-                    copy.flush()
-                    yield path
-
-    def _slice(self, start: int, end: int) -> bytes:
-        """VTK would take the end tag for a part of a last `nan` or `inf`."""
-        return self._content[start:end].replace(b"</DataArray", b" </DataArray")
 
     def _piece(self, path: str, element: Element) -> Mesh:
         declared = [
@@ -118,26 +89,38 @@ class _File:
         [mesh] = pieces_of(_output(self._sort, path, extent))
         mesh.fields = [each for each in mesh.fields if each.on is not On.WHOLE]
         mesh.unread = _strangers(element, *_HOLDERS, *_GEOMETRY, "Cells", "FieldData")
-        for holder in element.children:
-            if holder.tag in ("Points", "Cells") and holder is not element.named(holder.tag)[0]:
-                mesh.unread.append(f"a second <{holder.tag}>")
-        for cells in element.named("Cells"):
-            names = [each.attributes.get("Name", "") for each in cells.children]
-            refuse_repeats([(name, On.CELLS) for name in names])
-            mesh.unread += [name for name in names if name not in _OF_CELLS + _OF_POLYHEDRA]
-        for points in element.named("Points"):
-            mesh.unread += ["a second array of points"] * (len(points.children) > 1)
-            if points.children and len(mesh.points):
-                self._check_surplus(points.children[0], mesh.points.size)
+        coordinates = mesh.points
+        if holder := flat_points(element):
+            coordinates = self._arrays(holder, {"Name": "points", "NumberOfTuples": str(len(mesh.points))})[0].values
+            padding = (0, 0), (0, 3 - coordinates.shape[1])
+            mesh.points = np.pad(coordinates.astype(np.result_type(coordinates, np.float32)), padding)
+        for tag in (*_GEOMETRY, "Cells"):
+            self._account_for_geometry(element, tag, coordinates.size, mesh)
         self._account(declared, mesh)
         return mesh
+
+    def _account_for_geometry(self, piece: Element, tag: str, coordinates: int, mesh: Mesh) -> None:
+        holders = piece.named(tag)
+        arrays = holders[0].children if holders else []
+        if len(holders) > 1 or len(arrays) > {"Points": 1, "Coordinates": 3}.get(tag, len(arrays)):
+            mesh.unread.append(f"a second <{tag}>")
+        if tag == "Points" and arrays:
+            self._check_surplus(arrays[0], coordinates)
+        elif tag != "Coordinates":
+            refuse_repeats([(each.attributes.get("Name", ""), On.CELLS) for each in arrays])
+            for each in arrays:
+                name = each.attributes.get("Name", "")
+                if name not in _OF_CELLS + _OF_POLYHEDRA:
+                    mesh.unread.append(name)
+                if name == "offsets":  # a piece with no cells may still list a 0
+                    self._check_surplus(each, int(piece.attributes.get(f"NumberOf{tag}", 0)) + (not len(mesh.cells)))
 
     def _account(self, declared: list[tuple[Element, On]], mesh: Mesh) -> None:
         delivered: dict[tuple[str, On], Field] = {(each.name, each.on): each for each in mesh.fields}
         for element, on in declared:
             name = element.attributes.get("Name", f"<{element.tag}>")
             found = delivered.get((name, on)) or delivered.get((_FORMER_NAMES.get(name, name), on))
-            if found is not None:
+            if found is not None and (on is not On.WHOLE or "NumberOfTuples" in element.attributes):
                 found.labels |= {key: text for key, text in element.attributes.items() if not _STORAGE.fullmatch(key)}
                 if found.values.dtype != object:
                     self._check_surplus(element, found.values.size)
@@ -146,7 +129,7 @@ class _File:
 
     def _check_surplus(self, element: Element, wanted: int) -> None:
         """VTK stops reading numbers once it has enough."""
-        tag = _START_TAG.match(self._content, element.start)
+        tag = START_TAG.match(self._content, element.start)
         if tag and element.attributes.get("format") == "ascii":
             is_word = np.frombuffer(self._content[tag.end() - 1 : self._content.find(b"<", tag.end())], np.uint8) > 32
             is_word[0] = False
@@ -155,38 +138,17 @@ class _File:
                 raise ValueError(f"{name} holds {count} numbers where {wanted} belong")
 
     def add_field_data(self, holder: Element, mesh: Mesh) -> None:
-        """VTK reads it in only one place, so it is put there, in a file with no grid."""
+        """VTK itself reads it in only one of the places where writers put it."""
         if not holder.children:
             return
         names = [each.attributes.get("Name", "") for each in holder.children]
         refuse_repeats([*((name, On.WHOLE) for name in names), *((each.name, each.on) for each in mesh.fields)])
-        attributes = self._root.attributes | {"type": "PolyData"}
-        head = "<VTKFile " + " ".join(f'{key}="{escape(text)}"' for key, text in attributes.items()) + "><PolyData>"
-        parts = [head.encode(), self._slice(holder.start, holder.end), b"</FieldData>", _NO_GRID]
-        parts.append(self._appended_data_of(holder) + b"</VTKFile>\n")
-        with tempfile.TemporaryDirectory(prefix="gaugeblock-") as folder:
-            path = os.path.join(folder, "fields")
-            with open(path, "wb") as copy:
-                copy.writelines(parts)
-            mesh.fields += fields_of(_output("PolyData", path).GetFieldData(), On.WHOLE)
+        mesh.fields += self._arrays(holder, {})
         self._account([(each, On.WHOLE) for each in holder.children], mesh)
 
-    def _appended_data_of(self, holder: Element) -> bytes:
-        """As far as this element's arrays reach into it."""
-        appended, ours = self._root.named(APPENDED), _offsets(holder)
-        if not appended or not ours:
-            return b""
-        later = [offset for offset in _offsets(self._root) if offset > max(ours)]
-        if not later:
-            return self._content[appended[0].start : self._content.rfind(_END)]
-        first = self._content.find(b"_", appended[0].start) + 1
-        return self._content[appended[0].start : first + min(later)] + b"\n</AppendedData>"
-
-
-def _offsets(element: Element) -> list[int]:
-    return [
-        int(each.attributes["offset"]) for each in element.descendants() if each.attributes.get("format") == "appended"
-    ]
+    def _arrays(self, holder: Element, more: dict[str, str]) -> list[Field]:
+        with self._copies.as_field_data(holder, more) as path:
+            return list(fields_of(_output("PolyData", path).GetFieldData(), On.WHOLE))
 
 
 def _strangers(element: Element, *known: str) -> list[str]:

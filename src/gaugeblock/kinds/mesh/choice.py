@@ -15,9 +15,10 @@ from gaugeblock.names import suggestion
 
 # In lower case, and without spaces and underscores. docs/meshes.md lists them.
 _NUMBERING = re.compile(
-    r"vtkghosttype|(?:vtkoriginal|global|pedigree)(?:point|cell|node|element)ids?|(?:point|cell)ids?"
+    r"vtkghosttype|(?:vtk|vtkoriginal|global|pedigree)(?:point|cell|node|element)ids?"
     r"|(?:node|elem)nummap|elemmap|(?:vtk)?(?:proc|process|processor|partition)ids?|partition|(?:process|mpi)?rank"
 )
+_OF_OPENFOAM = ("cellID", "pointID")  # in other spellings, these may well be a material's or a particle's
 
 
 class Choice:
@@ -52,7 +53,8 @@ class Choice:
 
     def only_numbers_the_mesh(self, each: Field) -> bool:
         """A contract that spells out such a field's name wants it compared."""
-        if each.on is On.WHOLE or not _NUMBERING.fullmatch(re.sub("[ _]", "", each.name.lower())):
+        is_so_named = each.name in _OF_OPENFOAM or _NUMBERING.fullmatch(re.sub("[ _]", "", each.name.lower()))
+        if each.on is On.WHOLE or not is_so_named:
             return False
         spelled = (name for name in (*(self._spec.variables or ()), *self._spec.tolerances) if "*" not in name)
         if any(self._rules.stands_for(name, each.name) for name in spelled):

@@ -86,7 +86,8 @@ class Frame:
 def _term(each: Field, is_alone: bool) -> Term:
     if is_alone:
         return Term(each.name, each.within, vector=each.vector)
-    return Term(f"{each.name} ({each.on.value})", each.name, vector=each.vector)
+    where = "global" if each.on is On.WHOLE else each.on.value
+    return Term(f"{each.name} ({where})", each.name, vector=each.vector)
 
 
 def agreeing(term: Term, ledger: Ledger, reference: Array, actual: Array) -> Array:

@@ -9,6 +9,7 @@ from gaugeblock.formats.mesh.model import Cells, Faces, Field, Mesh, On
 from gaugeblock.vectors import Array, concatenate
 
 Key = tuple[str, On]
+BLOCK = "block"
 _GHOSTS = "vtkGhostType"
 _DUPLICATE = 1
 _HIDDEN = {On.POINTS: 2, On.CELLS: 8 | 32}  # blanked, or covered by finer cells
@@ -69,14 +70,22 @@ def _overlaid(pieces: list[Mesh]) -> list[Mesh]:
             candidates.append(kept[-1])
         else:
             known = {(each.name, each.on) for each in host.fields}
-            host.fields += [each for each in piece.fields if (each.name, each.on) not in known]
+            host.fields += [
+                each for each in piece.fields if (each.name, each.on) not in known and each.on is not On.WHOLE
+            ]
+            of_the_whole = [each for each in piece.fields if each.on is On.WHOLE]
+            kept.append(Mesh(fields=of_the_whole, labels=piece.labels))
             host.name = host.name if host.name == piece.name else ""  # they were named for their fields
     return kept
 
 
 def _complement(first: Mesh, second: Mesh) -> bool:
-    ours, theirs = ({(each.name, each.on): each for each in piece.fields} for piece in (first, second))
-    if ours.keys() == theirs.keys() or not first.has_the_geometry_of(second):
+    ours, theirs = (
+        {(each.name, each.on): each for each in piece.fields if each.on is not On.WHOLE} for piece in (first, second)
+    )
+    is_bare = bool(ours) != bool(theirs)
+    each_adds_something = ours.keys() - theirs.keys() and theirs.keys() - ours.keys()
+    if not (is_bare or each_adds_something) or not first.has_the_geometry_of(second):
         return False
     return all(_are_equal(ours[key], theirs[key]) for key in ours.keys() & theirs.keys())
 
@@ -158,15 +167,15 @@ def _geometry(pieces: list[Mesh]) -> Mesh:
 
 def _fields(pieces: list[Mesh], whole: Mesh) -> Iterator[Field]:
     parts: dict[Key, list[tuple[Field, Mesh, int]]] = {}
-    firsts = dict.fromkeys(On, 0)
+    firsts, blocks = dict.fromkeys(On, 0), {piece.name for piece in pieces if len(piece.points)}
     for piece in pieces:
-        for each in piece.fields:
+        for each in (*piece.fields, *_cloud_as_a_set(piece)):
             parts.setdefault((each.name, each.on), []).append((each, piece, firsts[each.on]))
         for on in (On.POINTS, On.CELLS):
             firsts[on] += piece.count(on)
     for (name, on), found in parts.items():
         if on is On.WHOLE:
-            yield from _of_the_whole([(each, piece.name) for each, piece, _ in found])
+            yield from _of_the_whole([(each, piece.name) for each, piece, _ in found], blocks)
             continue
         sorts: dict[str, list[tuple[Field, int]]] = {}
         for each, _, first in [part for part in found if len(part[0].values)] or found[:1]:
@@ -175,6 +184,12 @@ def _fields(pieces: list[Mesh], whole: Mesh) -> Iterator[Field]:
         for sort, alike in sorts.items():
             made = _concatenated(alike, whole.count(on))
             yield made if len(sorts) == 1 else replace(made, name=f"{name} ({sort})", within=name)
+
+
+def _cloud_as_a_set(piece: Mesh) -> Iterator[Field]:
+    """A block is known by its cells, or where it has none, by its points."""
+    if piece.name and len(piece.points) and not len(piece.cells):
+        yield Field(f"{BLOCK} ({piece.name})", On.POINTS, np.empty((len(piece.points), 0)), within=BLOCK)
 
 
 def _concatenated(parts: list[tuple[Field, int]], count: int) -> Field:
@@ -189,10 +204,10 @@ def _concatenated(parts: list[tuple[Field, int]], count: int) -> Field:
     return made
 
 
-def _of_the_whole(copies: list[tuple[Field, str]]) -> Iterator[Field]:
-    """Each piece may repeat such a field. Copies that differ go by their block, or else are all kept."""
+def _of_the_whole(copies: list[tuple[Field, str]], blocks: set[str]) -> Iterator[Field]:
+    """Each piece may repeat such a field. Unless all blocks have the same, it goes by block, and keeps its copies."""
     first = copies[0][0]
-    if all(_are_equal(first, each) for each, _ in copies):
+    if blocks <= {block for _, block in copies} and all(_are_equal(first, each) for each, _ in copies):
         yield first
         return
     by_block: dict[str, list[Field]] = {}

@@ -8,12 +8,11 @@ from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Term
 from gaugeblock.kinds.mesh.choice import Choice
 from gaugeblock.kinds.mesh.fields import FieldPair, Frame
+from gaugeblock.kinds.mesh.joining import BLOCK
 from gaugeblock.kinds.mesh.mismatch import place_of
 from gaugeblock.kinds.mesh.pairing import Pairing
 from gaugeblock.result import Classification
 from gaugeblock.vectors import Array
-
-_BLOCK = "block"
 
 
 class Labels:
@@ -55,12 +54,12 @@ class Labels:
         sides = frame.reference, frame.actual
         if not any(side.has_blocks for side in sides):
             return False
-        self._choice.meet([_BLOCK])
-        if not self._choice.takes(Term(_BLOCK), "label"):
+        self._choice.meet([BLOCK])
+        if not self._choice.takes(Term(BLOCK), "label"):
             return False
         ours, theirs = (side.mesh.blocks[0][0] if side.has_blocks else None for side in sides)
         if ours is None or theirs is None:
-            self._compare(_BLOCK, ours, theirs, "content-mismatch")
+            self._compare(BLOCK, ours, theirs, "content-mismatch")
         return ours is not None and theirs is not None
 
     def compare_blocks(self, frame: Frame, pairing: Pairing) -> Array:
@@ -72,8 +71,8 @@ class Labels:
 
         def describe(cell: int) -> tuple[str, str, str]:
             place = place_of(frame.reference.mesh, On.CELLS, cell, frame.time)
-            return f"{_BLOCK} ({place})", names[ours[cell]], names[theirs[cell]]
+            return f"{BLOCK} ({place})", names[ours[cell]], names[theirs[cell]]
 
         moved = np.flatnonzero(ours != theirs)
-        self._ledger.fail_each("content-mismatch", "a cell is in another block", _BLOCK, moved, describe)
+        self._ledger.fail_each("content-mismatch", "a cell is in another block", BLOCK, moved, describe)
         return moved

@@ -14,7 +14,8 @@ from gaugeblock.storage.source import Root
 
 def run_command(run: Run, name: str, actual_root: Root, contract_folder: str) -> list[Result]:
     """The command's own result, and a second one if its floors are not being enforced."""
-    variables = {"ACTUAL_ROOT": os.path.abspath(actual_root.path), "CONTRACT_DIR": os.path.abspath(contract_folder)}
+    folders = {"ACTUAL_ROOT": actual_root, "CONTRACT_DIR": Root.at(contract_folder)}
+    variables = {variable: os.path.abspath(root.path) for variable, root in folders.items()}
     command = [expand_variables(word, variables) for word in run.command]
     skip = run.skip_floors if run.skip_floors and run.skip_floors.applies(os.environ) else None
     try:
