@@ -170,7 +170,7 @@ def test_other_geometry_is_told_as_such(rig, actual, told):
 def test_a_hash_decides_no_pass(rig, monkeypatch):
     from gaugeblock.kinds.mesh import cells
 
-    monkeypatch.setattr(cells, "_sums", lambda each, _: np.arange(len(each), dtype=np.uint64))
+    monkeypatch.setattr(cells, "_sums", lambda each, _: np.arange(len(each), dtype=np.uint64) << np.uint64(9))
     assert verdict(compared(rig, PLATE, PLATE.with_cell(4, QUAD, [0, 1, 5, 4]))) == "id-mismatch"
 
 

@@ -114,9 +114,7 @@ def _cells(array: Any, cell_types: Array | int) -> Cells:
 def _listed_cells(data: Any) -> Cells:
     if not data.GetNumberOfCells():
         return Cells.joined([])
-    # VTK 9.6 gave the array of types a new name.
-    is_renamed = module("CommonCore").vtkVersion.GetVTKVersion().split(".")[:2] != ["9", "5"]
-    cells = _cells(data.GetCells(), _values(data.GetCellTypes() if is_renamed else data.GetCellTypesArray()).ravel())
+    cells = _cells(data.GetCells(), _values(data.GetCellTypes()).ravel())
     for aligned, (general, order) in _ALIGNED.items():
         chosen = np.flatnonzero(cells.types == aligned)
         if len(chosen):

@@ -8,7 +8,7 @@ import numpy as np
 from gaugeblock.formats.mesh.cell_types import cell_type
 from gaugeblock.formats.mesh.model import Cells, Mesh, On
 from gaugeblock.kinds.mesh.mismatch import OtherMeshError, Where
-from gaugeblock.kinds.mesh.nearby import mixed
+from gaugeblock.kinds.mesh.nearby import mixed, on_two_threads, sorted_hashes
 from gaugeblock.kinds.mesh.turns import IN_ANY_ORDER, turns
 from gaugeblock.names import counted
 from gaugeblock.vectors import Array
@@ -38,16 +38,18 @@ def _sums(cells: Cells, of_points: Array) -> Array:
 
 def pair_cells(reference: Side, actual: Side) -> Array:
     """For each cell of the reference, the actual's that has the same points."""
-    keys = [_sums(side.mesh.cells, mixed(side.places)) for side in (reference, actual)]
-    orders = [np.argsort(each) for each in keys]
-    ordered = keys[0][orders[0]]
-    if not np.array_equal(ordered, keys[1][orders[1]]):
+    keys = list(on_two_threads(lambda side: _sums(side.mesh.cells, mixed(side.places)), reference, actual))
+    (ordered, our_order), (theirs, their_order) = on_two_threads(sorted_hashes, keys[0], keys[1])
+    if not np.array_equal(ordered, theirs):
         raise _unpaired(reference.mesh, actual.mesh, keys)
     if (ordered[1:] == ordered[:-1]).any():
-        _tell_apart((reference, actual), keys)
-        orders = [np.argsort(each) for each in keys]
+        if not np.array_equal(whole := np.sort(keys[0]), np.sort(keys[1])):
+            raise _unpaired(reference.mesh, actual.mesh, keys)
+        if (whole[1:] == whole[:-1]).any():
+            _tell_apart((reference, actual), keys)
+        our_order, their_order = np.argsort(keys[0]), np.argsort(keys[1])
     counterparts = np.empty(len(ordered), np.intp)
-    counterparts[orders[0]] = orders[1]
+    counterparts[our_order] = their_order
     return counterparts
 
 

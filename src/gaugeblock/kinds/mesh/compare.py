@@ -1,7 +1,5 @@
 """One step after another: read both sides, pair their points and cells, and judge their fields."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 
 from gaugeblock.formats import Shape
@@ -14,6 +12,7 @@ from gaugeblock.kinds.mesh.fields import FieldJudge, Frame
 from gaugeblock.kinds.mesh.joining import Joined, joined
 from gaugeblock.kinds.mesh.labels import Labels
 from gaugeblock.kinds.mesh.mismatch import OtherMeshError, Where, place_of
+from gaugeblock.kinds.mesh.nearby import on_two_threads
 from gaugeblock.kinds.mesh.pairing import Pairing, pair
 from gaugeblock.kinds.mesh.showing import Shown, show, show_nothing
 from gaugeblock.kinds.mesh.spec import MeshSpec
@@ -61,15 +60,13 @@ class _Run:
         self.last: Shown | None = None
 
     def _read(self, ours: Step, theirs: Step) -> Frame:
-        def read(series: Series, step: Step) -> Joined:
-            return joined(series.read(step), self._job.spec.unused_points == "ignore")
+        def read(side: int) -> Joined:
+            return joined(self._series[side].read((ours, theirs)[side]), self._job.spec.unused_points == "ignore")
 
         if self._job.against_itself:
-            reference = actual = read(self._series[0], ours)
+            reference = actual = read(0)
         else:
-            with ThreadPoolExecutor(1) as thread:
-                reading = thread.submit(read, self._series[1], theirs)
-                reference, actual = read(self._series[0], ours), reading.result()
+            reference, actual = on_two_threads(read, 0, 1)
         # VTK repeats a step's time as a field, and other writers do not.
         for side, other, time in ((reference, actual, ours.time), (actual, reference, theirs.time)):
             if time is not None and _TIME_FIELD in other.fields:

@@ -1,10 +1,16 @@
 """Sorting the points of both sides into places, such that two points within the tolerance always share one."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
 import numpy as np
 
 from gaugeblock.formats.mesh.model import spans
 from gaugeblock.vectors import Array
 
+Item = TypeVar("Item")
+Made = TypeVar("Made")
 _MOST_NEIGHBOURS = 200  # for each point, on average
 _GRIDS = 4  # one more than there are axes
 
@@ -22,6 +28,21 @@ def mixed(numbers: Array) -> Array:
         bits *= np.uint64(factor)
     bits ^= bits >> np.uint64(31)
     return bits
+
+
+def on_two_threads(function: Callable[[Item], Made], first: Item, second: Item) -> tuple[Made, Made]:
+    with ThreadPoolExecutor(1) as thread:
+        other = thread.submit(function, second)
+        return function(first), other.result()
+
+
+def sorted_hashes(hashes: Array) -> tuple[Array, Array]:
+    """Their upper bits in order, and where each was. The index rides in the lower bits, as that sorts much faster."""
+    bits = np.uint64(len(hashes).bit_length())
+    packed = hashes >> bits << bits
+    packed |= np.arange(len(hashes), dtype=np.uint64)
+    packed.sort()
+    return packed >> bits, (packed & ((np.uint64(1) << bits) - np.uint64(1))).view(np.int64)
 
 
 def distances(first: Array, second: Array) -> Array:
@@ -46,17 +67,17 @@ def components(count: int, first: Array, second: Array) -> Array:
 
 def places(reference: Array, actual: Array, tolerance: float) -> tuple[Array, Array]:
     """For each point of each side, a number below the count of all points, which only its place has."""
-    keys = np.zeros(len(reference) + len(actual), np.uint64)
-    if not len(keys):
-        return keys.astype(int), keys.astype(int)
-    for axis in range(3):
-        keys *= np.uint64(0x9E3779B97F4A7C15)
-        keys += _stretches(np.concatenate([reference[:, axis], actual[:, axis]], dtype=float), tolerance)
-    order = np.argsort(keys)
-    keys = keys[order]
+    if not len(reference) + len(actual):
+        return np.empty(0, int), np.empty(0, int)
+
+    def hashed(axis: int) -> Array:
+        values = np.concatenate([reference[:, axis], actual[:, axis]], dtype=float)
+        return _stretches(values, tolerance) * mixed(np.array([axis]))
+
+    keys, order = sorted_hashes(np.add(*on_two_threads(hashed, 0, 1)) + hashed(2))
     starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))
     labels: Array = np.empty(len(order), np.int32 if len(order) < 2**31 else np.int64)
-    labels[order] = np.repeat(np.minimum.reduceat(order, starts), np.diff(starts, append=len(order)))
+    labels[order] = np.repeat(order[starts], np.diff(starts, append=len(order)))
     del keys, order, starts
 
     # Where coordinates lie closer than the tolerance all along each axis, a place may hold points that are far apart.
@@ -72,12 +93,13 @@ def places(reference: Array, actual: Array, tolerance: float) -> tuple[Array, Ar
 def _stretches(values: Array, tolerance: float) -> Array:
     """Cut an axis at gaps wider than the tolerance, and number the stretches. A grid would part true pairs."""
     ordered = np.sort(values)
-    is_first = np.diff(ordered) > tolerance
+    gaps = np.diff(ordered)
+    is_first = gaps > tolerance
     firsts = ordered[1:][is_first]
     if not len(firsts):
         return np.zeros(len(values), np.uint64)
     # Few stretches, as a regular mesh has, are found quicker in a table than by sorting again.
-    step, span = float(np.diff(ordered)[is_first].min()) / 2, ordered[-1] - ordered[0]
+    step, span = float(gaps[is_first].min()) / 2, ordered[-1] - ordered[0]
     if span < step * len(values):
         table = np.zeros(int(span / step) + 2, np.uint64)
         table[((firsts - ordered[0]) / step).astype(np.intp)] = 1
@@ -91,12 +113,15 @@ def _stretches(values: Array, tolerance: float) -> Array:
 
 def _far_from_their_first(reference: Array, actual: Array, labels: Array, tolerance: float) -> Array:
     later = np.flatnonzero(labels != np.arange(len(labels), dtype=labels.dtype))
-    is_far = np.empty(len(later), bool)
     points = np.concatenate([reference, actual])
-    for start in range(0, len(later), 1 << 16):
-        some = later[start : start + (1 << 16)]
-        is_far[start : start + len(some)] = distances(points.take(some, 0), points.take(labels[some], 0)) > tolerance
-    return later[is_far]
+
+    def far(chosen: Array) -> Array:
+        blocks = np.array_split(chosen, len(chosen) // (1 << 15) + 1)
+        return np.concatenate(
+            [some[distances(points.take(some, 0), points.take(labels[some], 0)) > tolerance] for some in blocks]
+        )
+
+    return np.concatenate(on_two_threads(far, later[: len(later) // 2], later[len(later) // 2 :]))
 
 
 def _near_pairs(reference: Array, actual: Array, tolerance: float) -> tuple[Array, Array]:
