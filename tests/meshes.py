@@ -3,6 +3,7 @@
 import itertools
 from dataclasses import dataclass, field, replace
 
+import h5py
 import netCDF4
 import numpy as np
 from rig import CLOSE, write
@@ -152,6 +153,31 @@ def vtm(folder, blocks):
         write(folder / f"blocks/{n}.vtu", grid if isinstance(grid, str) else vtu(grid))
     entries = "".join(f'<DataSet index="{n}" name="{name}" file="blocks/{n}.vtu"/>' for n, name in enumerate(blocks))
     write(folder / "a.vtm", vtk_file("vtkMultiBlockDataSet", entries))
+
+
+def xdmf(folder, grid, times=(0.5, 1.0)):
+    """As FEniCS writes it: the mesh, then a series for each field, with no word on precision."""
+    with h5py.File(folder / "a.h5", "w") as file:
+        file.update(xy=grid.points[:, :2] / 3, cells=[own for _, own in grid.cells], **grid.on_points, **grid.on_cells)
+
+    def item(name, *shape):
+        return f'<DataItem Dimensions="{words(shape)}" Format="HDF">&heavy;:/{name}</DataItem>'
+
+    def series(name, centre, count):
+        pointer = "xpointer(/Xdmf/Domain/Grid[@GridType='Uniform'][1]/*[self::Topology or self::Geometry])"
+        content = f'<xi:include xpointer="{pointer}"/>'
+        content += f'<Attribute Name="{name}" Center="{centre}">{item(name, count, 1)}</Attribute>'
+        steps = "".join(f'<Grid Name="{name}"><Time Value="{time}"/>{content}</Grid>' for time in times)
+        return f'<Grid Name="{name}" GridType="Collection" CollectionType="Temporal">{steps}</Grid>'
+
+    text = (
+        '<!DOCTYPE Xdmf SYSTEM "Xdmf.dtd" [<!ENTITY heavy "a.h5">]>'
+        '<Xdmf Version="3.0" xmlns:xi="https://www.w3.org/2001/XInclude"><Domain><Grid Name="mesh" GridType="Uniform">'
+        f'<Topology TopologyType="Quadrilateral" NumberOfElements="9">{item("cells", 9, 4)}</Topology>'
+        f'<Geometry GeometryType="XY">{item("xy", 16, 2)}</Geometry></Grid>'
+        f"{series('heat', 'Node', 16)}{series('stress', 'Cell', 9)}</Domain></Xdmf>"
+    )
+    return write(folder / "a.xdmf", text)
 
 
 def judged(rig, name="a.vtu", **keys):

@@ -52,6 +52,13 @@ def finite_or_none(figure: float | None) -> float | None:
     return figure if figure is not None and math.isfinite(figure) else None
 
 
+def _with_lists(value: Any) -> Any:
+    """JSON has no tuples."""
+    if isinstance(value, dict):
+        return {key: _with_lists(each) for key, each in value.items()}
+    return list(map(_with_lists, value)) if isinstance(value, list | tuple) else value
+
+
 @dataclass
 class Finding:
     """One place where the two sides differ."""
@@ -102,6 +109,47 @@ class Drawing:
 
 
 @dataclass
+class Estimate:
+    """A figure of one series on both sides, such as its mean. The actual's passes from `low` to `high`."""
+
+    term: str
+    measure: str
+    reference: float
+    actual: float
+    low: float
+    high: float
+    tolerance: float  # the part of that allowance, each way, that the contract gives; the rest is chance
+    smallest_shift: float  # of the process, that fails 19 runs in 20
+    independent_samples: tuple[float, float]  # in the reference and in the actual, going by the reference's memory
+
+    @property
+    def share(self) -> float:
+        """How much of its allowance the actual uses. Above 1 it fails."""
+        if self.actual == self.reference:
+            return 0.0
+        allowed = (self.high if self.actual > self.reference else self.low) - self.reference
+        return (self.actual - self.reference) / allowed if allowed else math.inf
+
+
+@dataclass
+class Course:
+    """One side's series, as the lowest and the highest value in each of some even stretches of its rows."""
+
+    rows: int
+    lowest: list[float]
+    highest: list[float]
+    mean: float
+    error: float  # the standard error of that mean, going by this side's own memory
+
+
+@dataclass
+class Courses:
+    term: str
+    reference: Course
+    actual: Course
+
+
+@dataclass
 class Result:
     """The verdict on one quantity."""
 
@@ -128,6 +176,8 @@ class Result:
     lost: list[str] = field(default_factory=list)
     plots: list[Plot] = field(default_factory=list)
     drawing: Drawing | None = None
+    estimates: list[Estimate] = field(default_factory=list)
+    courses: list[Courses] = field(default_factory=list)
 
     @classmethod
     def failure(cls, quantity: str, kind: str | None, *findings: Finding) -> Result:
@@ -146,7 +196,9 @@ class Result:
         return vars(self) | {
             "findings": [dict(vars(finding)) for finding in self.findings],
             "plots": [dict(vars(plot)) for plot in self.plots],
-            "drawing": self.drawing and asdict(self.drawing),
+            "drawing": self.drawing and _with_lists(asdict(self.drawing)),
+            "estimates": [_with_lists(asdict(estimate)) for estimate in self.estimates],
+            "courses": [asdict(courses) for courses in self.courses],
         }
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from meshes import box, data_array, judged, plate, pvd, pvtu, vtk_file, vtu, words
+from meshes import box, data_array, judged, plate, pvd, pvtu, vtk_file, vtu, xdmf
 from rig import verdict, verdicts, write
 from vtkmodules import vtkCommonCore as core
 from vtkmodules import vtkCommonDataModel as model
@@ -366,31 +366,6 @@ def test_vtkhdf_has_steps_and_may_hold_more_than_vtk_reads(rig):
             with h5py.File(folder / "a.vtkhdf", "a") as file:
                 file[place] = [energy]
         assert judged(rig, "a.vtkhdf").worst_component == f"/{place}"
-
-
-def xdmf(folder, grid, times=(0.5, 1.0)):
-    """As FEniCS writes it: the mesh, then a series for each field, with no word on precision."""
-    with h5py.File(folder / "a.h5", "w") as file:
-        file.update(xy=grid.points[:, :2] / 3, cells=[own for _, own in grid.cells], **grid.on_points, **grid.on_cells)
-
-    def item(name, *shape):
-        return f'<DataItem Dimensions="{words(shape)}" Format="HDF">&heavy;:/{name}</DataItem>'
-
-    def series(name, centre, count):
-        pointer = "xpointer(/Xdmf/Domain/Grid[@GridType='Uniform'][1]/*[self::Topology or self::Geometry])"
-        content = f'<xi:include xpointer="{pointer}"/>'
-        content += f'<Attribute Name="{name}" Center="{centre}">{item(name, count, 1)}</Attribute>'
-        steps = "".join(f'<Grid Name="{name}"><Time Value="{time}"/>{content}</Grid>' for time in times)
-        return f'<Grid Name="{name}" GridType="Collection" CollectionType="Temporal">{steps}</Grid>'
-
-    text = (
-        '<!DOCTYPE Xdmf SYSTEM "Xdmf.dtd" [<!ENTITY heavy "a.h5">]>'
-        '<Xdmf Version="3.0" xmlns:xi="https://www.w3.org/2001/XInclude"><Domain><Grid Name="mesh" GridType="Uniform">'
-        f'<Topology TopologyType="Quadrilateral" NumberOfElements="9">{item("cells", 9, 4)}</Topology>'
-        f'<Geometry GeometryType="XY">{item("xy", 16, 2)}</Geometry></Grid>'
-        f"{series('heat', 'Node', 16)}{series('stress', 'Cell', 9)}</Domain></Xdmf>"
-    )
-    return write(folder / "a.xdmf", text)
 
 
 def test_xdmf_keeps_every_digit_and_names_its_heavy_data(rig):

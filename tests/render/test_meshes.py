@@ -110,6 +110,7 @@ def test_the_page_draws_the_mesh_and_a_saved_report_draws_the_same(rig):
     )
     parser.feed(page)
     assert (paths["edges"].count("M"), paths["failing"].count("M")) == (40, 2)
+    assert json.loads((rig.root / "a.json").read_text()) == rig.verify().to_dict()
     assert page == (rig.root / "b.html").read_text()
 
 
