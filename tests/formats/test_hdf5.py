@@ -320,3 +320,17 @@ def test_a_netcdf_variable_that_the_library_skips_is_read_as_hdf5(rig):
             file.create_dataset("gauges", (1,), [("name", h5py.string_dtype()), ("level", "f8")])[0] = ("north", level)
     result = compared(rig, "a.nc")
     assert (result.worst_key, result.compared_values) == ("gauges.level[0]", 3)
+
+
+@pytest.mark.parametrize("where", ["values", "attribute"])
+def test_what_is_written_into_a_bare_netcdf_dimension_is_compared(rig, where):
+    for folder, level in ((rig.ref, 1.5), (rig.out, 9.5)):
+        with netCDF4.Dataset(folder / "a.nc", "w") as file:
+            file.createDimension("n", 1)
+            file.createVariable("u", "f8", ("n",))[:] = [1.5]
+        with h5py.File(folder / "a.nc", "r+") as file:
+            if where == "values":
+                file["n"][:] = level
+            else:
+                file["n"].attrs["level"] = level
+    assert verdict(compared(rig, "a.nc")) in ("tolerance-failure", "unit-or-coordinate-mismatch")

@@ -150,7 +150,8 @@ class Reader:
         if isinstance(owner, _Array):
             owner.variable.attributes = attributes
             _name_axes(owner.variable, self._names[key])
-            if text_of(attributes.get("NAME", "")).startswith(BARE_DIMENSION) and b"REFERENCE_LIST" in names:
+            is_bare = text_of(attributes.get("NAME", "")).startswith(BARE_DIMENSION) and not stored.get_storage_size()
+            if is_bare and b"REFERENCE_LIST" in names and attributes.keys() <= {"CLASS", "NAME", "_Netcdf4Dimid"}:
                 del self._objects[key]  # it has no values, and the variables that use it show its length
 
     def _name(self, key: Hashable, name: str, dataset: Dataset, above: dict[Hashable, str], met: set[Hashable]) -> None:

@@ -92,7 +92,8 @@ def _entry(node: Any, h5py: Any) -> Entry:
         h5py.h5a.iterate(node, stored_names.append)
     names = frozenset(map(decoded, stored_names)) - _NETCDF_OWN
     if is_dataset and {"CLASS", "NAME"} <= names and h5py.h5ds.is_scale(node):
-        return Entry(True, names - _OF_A_SCALE, decoded(h5py.h5ds.get_scale_name(node)).startswith(BARE_DIMENSION))
+        is_bare = decoded(h5py.h5ds.get_scale_name(node)).startswith(BARE_DIMENSION) and not node.get_storage_size()
+        return Entry(True, names - _OF_A_SCALE, is_bare)
     return Entry(is_dataset, names)
 
 

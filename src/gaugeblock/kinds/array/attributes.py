@@ -29,12 +29,10 @@ class AttributeComparison:
         self._failing: dict[str, None] = {}
 
     def compare(self, reference: Attributes, actual: Attributes) -> None:
-        self.settle(reference, actual)
+        self._account_for(reference, actual)
         for place, either in (reference | actual).items():
             ours, theirs = reference.get(place), actual.get(place)
             roles = {side.role for side in (ours, theirs) if side}
-            if ours and not theirs and ours.role is not Role.STORAGE:
-                self._ledger.lose(f"attribute {place}")
             is_listed = self.is_listed(either)
             if self._matches("ignore", self._pointed if Role.MEANING in roles else self._ignore, either):
                 self._left_out.setdefault("ignore", {})[place] = None
@@ -45,13 +43,16 @@ class AttributeComparison:
 
     def leave_out(self, reference: Attributes, actual: Attributes, why: str | None = None) -> None:
         """Without `why`, these go with a variable that the result names already."""
-        self.settle(reference, actual)
+        self._account_for(reference, actual)
         for place, either in (reference | actual).items():
             self._matches("ignore", self._ignore, either)
             if why:
                 self._left_out.setdefault(why, {})[place] = None
 
-    def settle(self, reference: Attributes, actual: Attributes) -> None:
+    def _account_for(self, reference: Attributes, actual: Attributes) -> None:
+        for place, attribute in reference.items():
+            if place not in actual and attribute.role is not Role.STORAGE:
+                self._ledger.lose(f"attribute {place}")
         if reference or actual:
             self._ledger.accounts.compared("attribute", [each.held_as for each in reference.values()], actual=0)
             self._ledger.accounts.compared("attribute", [each.held_as for each in actual.values()], reference=0)
