@@ -16,7 +16,7 @@ from gaugeblock.kinds.array.others import as_text, judge_others
 from gaugeblock.vectors import Array
 
 SLAB_VALUES = 1 << 19
-_PIECE_VALUES = 1 << 16  # small enough to stay in the processor's cache
+_PIECE_VALUES = 1 << 17  # small enough to stay in the processor's cache
 LIBRARY = Lock()  # coordinates are looked up on the judging thread while the next slab is being read
 
 Values = tuple[Array, Array | None]
