@@ -10,6 +10,7 @@ from gaugeblock.contract.document import Document
 from gaugeblock.contract.load import Bundle, load_document
 from gaugeblock.errors import ContractError, GaugeblockError
 from gaugeblock.formats.members import is_store, with_stores_whole
+from gaugeblock.formats.mesh.parts import without_parts
 from gaugeblock.harnesses import is_surely_contract
 from gaugeblock.kinds import find_kind
 from gaugeblock.kinds.choice import sketch
@@ -37,7 +38,7 @@ def diff_session(reference: Path, actual: Path, wishes: Wishes, jobs: int, diffe
         names = [name for name in names if not path_matches(".git", name) and name not in contracts]
         ignored = {wish: _ignored_by(wish, names) for wish in wishes.ignore}
         left_out = {name for found in ignored.values() for name in found}
-        pairs = {name: name for name in names if name not in left_out}
+        pairs = {name: name for name in without_parts((name for name in names if name not in left_out), *sides)}
     else:
         sides, ignored, left_out = [Root.at(path.parent) for path in (reference, actual)], {}, set()
         pairs = {reference.name: actual.name}

@@ -14,6 +14,7 @@ from gaugeblock.contract.load import load_document
 from gaugeblock.contract.rewrite import to_yaml, with_keys
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.formats.members import with_stores_whole
+from gaugeblock.formats.mesh.parts import without_parts
 from gaugeblock.harnesses import is_surely_contract
 from gaugeblock.kinds import DEFAULT_KIND, find_kind, kind_names
 from gaugeblock.kinds.choice import sketch
@@ -66,6 +67,8 @@ def _draft(root: Root, wishes: Wishes) -> Draft:
         raise GaugeblockError(
             f"{root / inner[0]} is a contract already; 'verify --metadata {root}' runs all that are below"
         )
+    parts = set(names).difference(without_parts(names, root))
+    names = [name for name in names if name not in parts]
     sketches = {name: sketch(root / name, wishes._replace(propose_keys=True), len(names) == 1) for name in names}
     defaults = {key: value for key, value in (("tolerance", wishes.tolerance), ("read", wishes.read)) if value}
     draft = Draft({"version": 1, **({"defaults": defaults} if defaults else {}), "comparisons": {}})
@@ -73,7 +76,7 @@ def _draft(root: Root, wishes: Wishes) -> Draft:
     if left_out := sorted({name[: match.end()] for name, match in housekeeping.items() if match}):
         draft.remarks.append(f"left out, since no solver writes them: {listing(left_out)}")
         draft.comments["version"] = [f"Left out, since no solver writes them: {listing(left_out)}"]
-    for path, members in sorted(_groups(sketches)):
+    for path, members in sorted(_groups(sketches, parts)):
         add_comparison(draft, _name(path, draft.data["comparisons"]), path, {name: sketches[name] for name in members})
     return draft
 
@@ -107,8 +110,11 @@ def add_comparison(draft: Draft, name: str, path: str, sketches: dict[str, Sketc
     draft.comments[f"comparisons.{name}"] = comments
 
 
-def _groups(sketches: dict[str, Sketch]) -> Iterator[tuple[str, list[str]]]:
-    """The widest globs whose files all get the same keys, and then the files that are left."""
+def _groups(sketches: dict[str, Sketch], parts: set[str]) -> Iterator[tuple[str, list[str]]]:
+    """The widest globs whose files all get the same keys, and then the files that are left.
+
+    No glob may match one of the `parts` of a mesh, which another run may cut otherwise.
+    """
     yield from ((name, [name]) for name in sketches if _is_hidden(name))  # a glob skips these
     sketches = {name: each for name, each in sketches.items() if not _is_hidden(name)}
     left = dict.fromkeys(sketches)
@@ -121,7 +127,7 @@ def _groups(sketches: dict[str, Sketch]) -> Iterator[tuple[str, list[str]]]:
     for form in forms:
         for glob, count in Counter(form(name) for name in left if ending[name]).items():
             if count > 1 and not is_glob(glob.replace("*", "")) and not path_pattern(glob).fullmatch(_CONTRACT):
-                members = list(filter(path_pattern(glob).fullmatch, sketches))
+                members = list(filter(path_pattern(glob).fullmatch, [*sketches, *parts]))
                 if all(name in left for name in members) and len({json.dumps(sketches[n].keys) for n in members}) == 1:
                     yield glob, members
                     for name in members:
