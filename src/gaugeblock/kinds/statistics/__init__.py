@@ -1,0 +1,1 @@
+"""The `statistics` kind: whether two series come from the same process."""
