@@ -42,9 +42,9 @@ def test_no_series_is_worth_more_than_its_rows_and_a_drift_is_worth_next_to_noth
 
 
 def test_a_memory_that_never_fades_is_followed_to_the_mean():
-    drawn = SIMULATION["fractional"](0.25)(np.random.default_rng(1), 200, 4000)
+    drawn = SIMULATION["fractional"](0.15)(np.random.default_rng(1), 600, 4000)
     found = np.median([Series(values).worth.samples for values in drawn])
-    assert found == pytest.approx(1 / drawn.mean(axis=1).var(), rel=0.3)
+    assert 0.6 < found * drawn.mean(axis=1).var() < 1.1  # a fading memory would make it about 3
 
 
 @pytest.mark.parametrize("name", ["Memory 0.5, a short actual", "Heavy tails: t(5)", "Skewed: exponential"])
