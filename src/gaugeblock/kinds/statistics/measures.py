@@ -118,7 +118,7 @@ class Std(Measure):
         super().__init__(reference)
         squares = reference.standardised**2 - 1
         variance = float(np.mean(squares**2))  # 2 for a normal series, and more under heavy tails
-        own = worth(squares)
+        own = worth(squares, needed=LEAST_SAMPLES * variance / 2)
         samples = float(reference.rows)
         if variance:
             samples = min(samples, 2 * own.samples / variance)

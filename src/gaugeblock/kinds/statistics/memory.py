@@ -33,10 +33,10 @@ class Worth(NamedTuple):
     growth: float = 1.0  # the samples grow as the rows to this power
 
 
-def worth(deviations: Array, may_last: bool = True) -> Worth:
+def worth(deviations: Array, may_last: bool = True, needed: float = LEAST_SAMPLES) -> Worth:
     """Of a series whose mean is zero. It is never worth more samples than it has rows.
 
-    Without `may_last`, its memory is taken to fade.
+    Without `may_last`, its memory is taken to fade. With fewer samples than `needed`, it will be refused.
     """
     rows, variance = len(deviations), float(np.mean(deviations**2))
     if not variance:
@@ -47,7 +47,7 @@ def worth(deviations: Array, may_last: bool = True) -> Worth:
     fading = _with_fading_memory(powers, rows)
     if not may_last or fading.samples < LEAST_SAMPLES:
         return fading
-    lasting = _with_lasting_memory(powers, rows)
+    lasting = _with_lasting_memory(powers, rows, needed)
     return lasting if lasting and lasting.samples < fading.samples else fading
 
 
@@ -72,7 +72,7 @@ def _with_fading_memory(powers: Array, rows: int) -> Worth:
     return Worth(rows / max(1.0, float(np.mean(powers[:waves] * damping))), waves)
 
 
-def _with_lasting_memory(powers: Array, rows: int) -> Worth | None:
+def _with_lasting_memory(powers: Array, rows: int, needed: float) -> Worth | None:
     """Where the power goes on rising towards the slowest wave, as a power law does, it is followed on to the mean."""
     count = len(powers)
     if not powers.any():
@@ -91,7 +91,7 @@ def _with_lasting_memory(powers: Array, rows: int) -> Worth | None:
     even = min(max(2 * int(freedom / 2), _FEWEST_WAVES), _MOST_WAVES)
     lasting = Worth(rows / (slowest * beyond), even, 1 - 2 * order)
     # A doubt is reason enough for a wider allowance, but not for refusing the series.
-    lead = _MAY_BE_LASTING if lasting.samples >= LEAST_SAMPLES else _IS_LASTING
+    lead = _MAY_BE_LASTING if lasting.samples >= needed else _IS_LASTING
     return lasting if fits[best] >= _likelihoods(powers, fadings).max() + lead else None
 
 
