@@ -24,9 +24,20 @@ class Chart(NamedTuple):
     swatches: Sequence[tuple[str, str]] = ()  # colour, label
 
 
-def _scale(low: float, high: float, start: int, end: int) -> Callable[[float], float]:
+def scale(low: float, high: float, start: int, end: int) -> Callable[[float], float]:
     span = high / 2 - low / 2  # halved, so that the widest range of floats does not overflow
     return lambda value: round(start + (end - start) * ((value / 2 - low / 2) / span if span else 0.5), 1)
+
+
+def digits_for(low: float, high: float) -> int:
+    """Enough to tell these two apart."""
+    if high / 2 <= low / 2:
+        return 6
+    return 3 + min(5, max(0, round(math.log10(max(abs(low), abs(high)) / (high / 2 - low / 2))) - 1))
+
+
+def ticks(low: float, high: float, y: Callable[[float], float]) -> list[tuple[float, str]]:
+    return sorted((y(value), f"{value:.{digits_for(low, high)}g}") for value in {low, low / 2 + high / 2, high})
 
 
 def _path(xs: Sequence[float], ys: Sequence[float | None], as_dots: bool) -> str:
@@ -43,7 +54,7 @@ def _chart(title: str, plot: Plot, series: dict[str, list[float | None]], is_log
     drawn = [value for values in series.values() for value in values if value is not None] or [0.0]
     low, high = (math.floor(min(drawn)), math.floor(max(drawn)) + 1) if is_log else (min(drawn), max(drawn))
     first, last = min(plot.position) + 1, max(plot.position) + 1
-    x, y = _scale(first, last, LEFT + 6, RIGHT - 6), _scale(low, high, BOTTOM - 6, TOP + 6)
+    x, y = scale(first, last, LEFT + 6, RIGHT - 6), scale(low, high, BOTTOM - 6, TOP + 6)
     xs = [x(position + 1) for position in plot.position]
     ys = {name: [None if value is None else y(value) for value in values] for name, values in series.items()}
     lines = [(name, _path(xs, values, as_dots=name in ("actual", "error"))) for name, values in ys.items()]
@@ -51,12 +62,7 @@ def _chart(title: str, plot: Plot, series: dict[str, list[float | None]], is_log
     if is_log:
         y_ticks = [(y(power), f"1e{power}") for power in range(int(low), int(high) + 1, math.ceil((high - low) / 5))]
     else:
-        digits = (
-            3 + min(5, max(0, round(math.log10(max(abs(low), abs(high)) / (high / 2 - low / 2))) - 1))
-            if high / 2 > low / 2
-            else 6
-        )
-        y_ticks = [(y(value), f"{value:.{digits}g}") for value in {low, low / 2 + high / 2, high}]
+        y_ticks = ticks(low, high, y)
     x_ticks = [(x(value), str(value)) for value in sorted({first, (first + last) // 2, last})]
     legend = [(name, name) for name in series]
     return Chart(title, legend, lines, None if worst is None else (xs[plot.worst], worst), x_ticks, sorted(y_ticks))

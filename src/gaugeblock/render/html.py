@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from gaugeblock.render import charts, meshes, wording
+from gaugeblock.render import charts, courses, meshes, wording
 from gaugeblock.result import Report
 
 # With the page's frame, these keep it under 2 MB whatever the run.
@@ -29,7 +29,7 @@ def _macros() -> Any:
     environment = Environment(
         autoescape=True, finalize=_as_text, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.globals.update(wording=wording, charts=charts, meshes=meshes, most_notes=_MOST_NOTES)
+    environment.globals.update(wording=wording, charts=charts, courses=courses, meshes=meshes, most_notes=_MOST_NOTES)
     return environment.from_string(files(__package__).joinpath("report.html.j2").read_text("utf-8")).module
 
 
@@ -40,7 +40,7 @@ def render_html(report: Report) -> str:
     rows: list[Markup] = []
     detail_bytes = row_bytes = 0
     for n, result in enumerate(results):
-        has_detail = result.result == "fail" and detail_bytes < _DETAIL_BYTES
+        has_detail = (result.result == "fail" or bool(result.courses)) and detail_bytes < _DETAIL_BYTES
         if has_detail:
             details.append(parts.detail(report, result, n))
             detail_bytes += len(details[-1].encode())

@@ -2,7 +2,7 @@
 
 from xml.etree import ElementTree
 
-from gaugeblock.render.wording import closing, detail, headline, left_out, printable
+from gaugeblock.render.wording import closing, detail, headline, pass_notes, printable
 from gaugeblock.result import EXIT_CODES, Report
 
 
@@ -21,9 +21,7 @@ def render_junit(report: Report) -> str:
             )
         elif result.result == "not-validated":
             ElementTree.SubElement(case, "failure" if report.strict else "skipped", message=f"not validated: {message}")
-        ElementTree.SubElement(case, "system-out").text = "\n".join(
-            filter(None, [printable(headline(result)), left_out(result)])
-        )
+        ElementTree.SubElement(case, "system-out").text = "\n".join([printable(headline(result)), *pass_notes(result)])
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
     ElementTree.SubElement(suite, "system-out").text = "\n".join(closing(report))

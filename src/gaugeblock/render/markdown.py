@@ -2,7 +2,7 @@
 
 import re
 
-from gaugeblock.render.wording import LABELS, closing, detail, figure, left_out, printable, totals
+from gaugeblock.render.wording import LABELS, closing, detail, figure, pass_notes, printable, totals
 from gaugeblock.result import Report, Result
 
 _MOST_ROWS = 100
@@ -22,7 +22,9 @@ def _block(lines: list[str]) -> list[str]:
 
 
 def _row(result: Result) -> str:
-    verdict = result.classification if result.result == "fail" else _text(result.message or left_out(result) or "")
+    verdict = (
+        result.classification if result.result == "fail" else _text(result.message or "; ".join(pass_notes(result)))
+    )
     figures = [figure(value) for value in (result.max_abs_error, result.max_rel_error, result.tolerance_used)]
     cells = [LABELS[result.result], _text(result.quantity), verdict, str(result.compared_values), *figures]
     return f"| {' | '.join([*cells, _text(result.worst_key or '')])} |"

@@ -1,6 +1,6 @@
 """The report for a terminal or a log."""
 
-from gaugeblock.render.wording import LABELS, closing, detail, headline, left_out, printable, totals
+from gaugeblock.render.wording import LABELS, closing, detail, headline, pass_notes, printable, totals
 from gaugeblock.result import Report
 
 _COLOURS = {"pass": "32", "fail": "1;31", "not-validated": "33"}
@@ -13,6 +13,6 @@ def render_text(report: Report, colour: bool = False) -> str:
         lines.append(f"{label} {printable(headline(result))}")
         if result.result == "fail":
             lines += [f"    {line}" for line in detail(report, result)]
-        elif note := left_out(result):
-            lines.append(f"    {note}")
+        else:
+            lines += [f"    {note}" for note in pass_notes(result)]
     return "\n".join([*lines, *closing(report), totals(report), ""])

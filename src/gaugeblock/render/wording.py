@@ -62,6 +62,20 @@ def left_out(result: Result) -> str | None:
     return printable(f"unchecked: {line}")
 
 
+def smallest_shifts(result: Result) -> str | None:
+    """What a comparison of statistics would have caught."""
+    by_term: dict[str, list[str]] = {}
+    for each in result.estimates:
+        by_term.setdefault(each.term, []).append(f"{each.measure} {each.smallest_shift:.2g}")
+    terms = [f"{term} ({', '.join(shifts)})" for term, shifts in by_term.items()]
+    return printable(f"smallest shift caught, 19 times in 20: {listing(terms)}") if terms else None
+
+
+def pass_notes(result: Result) -> list[str]:
+    """The lines under a pass."""
+    return list(filter(None, [smallest_shifts(result), left_out(result)]))
+
+
 def _shortened(note: str, width: int) -> str:
     return note if len(note) <= width else f"{note[: width // 2]}...{note[-width // 2 :]}"
 
@@ -110,6 +124,8 @@ def detail(report: Report, result: Result) -> list[str]:
         lines.append(f"first diverges at {result.first_failing_key}")
     if result.drawing and result.drawing.differences:
         lines.append(f"differences: {result.drawing.differences}")
+    if shifts := smallest_shifts(result):
+        lines.append(shifts)
     lines += [f"hint: {hint}" for hint in result.hints]
     lines += [f"unchecked: {note}" for note in result.unchecked]
     if command := rerun(report, result):
