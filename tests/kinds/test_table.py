@@ -207,12 +207,13 @@ def test_repeated_and_long_keys_in_any_order(rig, budget):
 @pytest.mark.parametrize(
     ("reference", "actual", "keys", "expected"),
     [
-        ("1,3\n2,6\n", "0,0\n4,12\n", {}, "pass"),
-        ("1,3\n2,6\n", "4,12\n0,0\n", {}, "pass"),
-        ("1,3\n2,7\n", "0,0\n4,12\n", {}, "tolerance-failure"),
+        ("1,3.0\n2,6\n", "0,0\n4,12\n", {}, "pass"),
+        ("1,3.0\n2,6\n", "4,12\n0,0\n", {}, "pass"),
+        ("1,3\n2,6\n", "0,0\n4,12\n", {"value_column": "x"}, "pass"),
+        ("1,3.0\n2,7\n", "0,0\n4,12\n", {}, "tolerance-failure"),
         ("1,3\n5,15\n", "0,0\n4,12\n", {}, "id-mismatch"),
         ("1,3\n", "0,0\n4,12\n2,6\n", {}, "schema-mismatch"),
-        ("0,0\n1,1\n1,5\n2,6\n", "0,0\n1,1\n1,5\n3,7\n", {}, "pass"),
+        ("0,0.0\n1,1\n1,5\n2,6\n", "0,0\n1,1\n1,5\n3,7\n", {}, "pass"),
         ("2,0\n1,1\n1,5\n0,6\n", "2,0\n1,1\n1,5\n0,6\n", {}, "pass"),
         ("0,0\n1,1\n", "0,0\n1,1\n1,9\n", {}, "tolerance-failure"),
         ("0,0\n1,1\n", "0,0\n0.5,nan\n1,1\n", {"nonfinite": "match"}, "nonfinite-result"),
@@ -228,7 +229,7 @@ def test_interpolation(rig, reference, actual, keys, expected):
 
 def test_interpolation_within_groups_checks_both_neighbours_units(rig):
     keys = {"interpolate": "t", "key_columns": ["probe"], "unit_column": "u"}
-    reference, actual = "probe,t,u,x\na,1,m,1\nb,1,m,5\n", "probe,t,u,x\nb,0,m,4\na,0,m,0\nb,2,m,6\na,2,{},2\n"
+    reference, actual = "probe,t,u,x\na,1,m,1.0\nb,1,m,5\n", "probe,t,u,x\nb,0,m,4\na,0,m,0\nb,2,m,6\na,2,{},2\n"
     assert verdict(rig.check(reference, actual.format("m"), **keys)) == "pass"
     assert verdict(rig.check(reference, actual.format("km"), **keys)) == "unit-or-coordinate-mismatch"
 

@@ -30,10 +30,11 @@ class Sensitivity:
         self._as_wholes: dict[str, Accumulator] = {}  # under a form that judges whole terms
         self._least_scale, self.least_error, self.most_error = math.inf, math.inf, 0.0
         self.nonzero = 0
+        self._may_flip = False
 
     @np.errstate(all="ignore")
     def add(self, reference: Array, actual: Array, tolerance: Tolerance, peak: Peak) -> None:
-        values = as_float(reference)
+        values, self._may_flip = as_float(reference), bool(tolerance.up_to_sign)
         unchanged = values if reference.dtype.kind in "iuO" else reference
         for name, factor in _CHANGES.items():
             measurement = measure(unchanged, values * factor, tolerance, peak)
@@ -66,6 +67,9 @@ class Sensitivity:
         return self._least_scale
 
     def __str__(self) -> str:
+        return f"may flip its sign; otherwise {self._described()}" if self._may_flip else self._described()
+
+    def _described(self) -> str:
         if not self.nonzero:
             return f"all zero in the reference; catches a value above {self.most_error:.2g}"
         if not self.most_error:

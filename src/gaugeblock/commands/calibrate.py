@@ -32,11 +32,14 @@ class Scatter:
     def __init__(self) -> None:
         self._bins: dict[int, tuple[int, float, float]] = {}  # exponent → count, largest error, largest relative error
         self.has_differing_integers = False
+        self.symmetries: dict[str, Any] = {}  # of its tolerance, under which the errors were measured
 
     @np.errstate(all="ignore")
     def add(self, reference: Array, actual: Array, tolerance: Tolerance, peak: Peak) -> None:
         error, size = errors(reference, actual).astype(float), np.abs(as_float(reference)).astype(float)
         self.has_differing_integers |= are_integers(reference, actual) and bool(error.any())
+        if tolerance.period or tolerance.up_to_sign:
+            self.symmetries = tolerance.model_dump(include={"period", "up_to_sign"}, exclude_defaults=True)
         bins = np.where(size > 0, np.frexp(size)[1], _ZERO) - _ZERO
         largest, relative = np.zeros(_BINS), np.zeros(_BINS)
         np.maximum.at(largest, bins, error)
@@ -51,6 +54,7 @@ class Scatter:
 
     def merge(self, other: "Scatter") -> None:
         self.has_differing_integers |= other.has_differing_integers
+        self.symmetries |= other.symmetries
         for exponent, figures in other._bins.items():
             self._note(exponent, *figures)
 
@@ -164,7 +168,7 @@ def _keys(scatters: dict[str | None, Scatter], runs: int, margin: float) -> dict
         stated = {key: _rounded_up(margin * value) for key, value in seen.items() if value}
         largest = " and ".join(f"{value:.2g} {key}" for key, value in seen.items() if value)
         reason = f"{margin:g} times the largest error ({largest})" if stated else "no difference"
-        return {**stated, "reason": f"{reason} in {counted(runs, 'good run')}"}
+        return {**stated, **scatter.symmetries, "reason": f"{reason} in {counted(runs, 'good run')}"}
 
     def breadth(name: str) -> int:
         # A JSONPath covers what is below it, a wildcard covers other names, and the first match wins.
@@ -172,7 +176,7 @@ def _keys(scatters: dict[str | None, Scatter], runs: int, margin: float) -> dict
 
     names = sorted((name for name in scatters if name is not None), key=breadth)
     if len(names) > _LISTED_TERMS:  # such as a long log's; the default, which is exact, takes those that never differ
-        names = [name for name in names if any(scatters[name].tightest())]
+        names = [name for name in names if any(scatters[name].tightest()) or scatters[name].symmetries]
         scatters = {None: Scatter(), **scatters}
     keys: dict[str, object] = {}
     if None in scatters:

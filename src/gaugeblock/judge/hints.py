@@ -8,6 +8,7 @@ import numpy as np
 from gaugeblock import numerals
 from gaugeblock.judge.piece import Term
 from gaugeblock.judge.spots import Spot
+from gaugeblock.judge.symmetries import symmetry_of
 from gaugeblock.judge.trace import Series, Trace
 from gaugeblock.vectors import Array, as_float
 
@@ -25,6 +26,8 @@ _SINGLE = float(np.finfo(np.float32).eps)
 def cause_of(term: Term, series: Series, trace: Trace, worst: list[Spot]) -> str | None:
     failing = np.abs(series.actual - series.reference) > series.allowed
     peak = trace.peak(term)
+    if symmetry := symmetry_of(series, failing, trace.shape(term), worst):
+        return symmetry
     if np.count_nonzero(failing) < _LEAST_VALUES or "c" in (series.reference.dtype.kind, series.actual.dtype.kind):
         return _noise(series, failing, peak, worst)
     window = trace.window(term)

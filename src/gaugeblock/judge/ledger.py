@@ -14,12 +14,13 @@ from gaugeblock.judge.assumptions import Assumptions, WrongAssumptionError
 from gaugeblock.judge.census import Census
 from gaugeblock.judge.findings import Findings
 from gaugeblock.judge.forms import EXACT, Tolerance
-from gaugeblock.judge.measure import agree, measure
+from gaugeblock.judge.measure import agree, measure, on_nearest_turn
 from gaugeblock.judge.nonfinite import Screening
 from gaugeblock.judge.peaks import Peaks
 from gaugeblock.judge.piece import Piece, Term
 from gaugeblock.judge.rules import Rule, Rules, Spellings
 from gaugeblock.judge.sequences import as_piece, shape_of
+from gaugeblock.judge.signs import Signs, spans_terms
 from gaugeblock.judge.spots import earliest
 from gaugeblock.judge.tally import Tally
 from gaugeblock.names import counted, listing
@@ -39,6 +40,8 @@ class Ledger:
         self.rules = Rules(spec, self.assumptions.of(Spellings))
         self.accounts = Accounts(self.rules)
         self._peaks = Peaks(dict(self.assumptions.of(Peaks).known))
+        self._signs = Signs(self.assumptions.of(Signs).known)
+        self._is_at_a_joint = False
         self._tally, self._findings, self._census = Tally(), Findings(), Census()
         self._compared_rows = self._missing_rows = self._extra_rows = 0
         self._other_values = self._uncounted = 0
@@ -126,6 +129,14 @@ class Ledger:
         self._uncounted = uncounted + self.values - values
         self._is_counting = was_counting
 
+    @contextmanager
+    def at_a_joint(self) -> Iterator[None]:
+        """Both sides are the actual's, so neither has the other's sign turned."""
+        self._is_at_a_joint = True
+        with self.uncounted():
+            yield
+        self._is_at_a_joint = False
+
     def numbers(self, term: str, reference: Any, actual: Any, place: Callable[[int], str] | None = None) -> None:
         """Judge two sequences or arrays of one shape. A later call for the same term continues it."""
         shapes = shape_of(reference), shape_of(actual)
@@ -141,6 +152,10 @@ class Ledger:
             if rule.unavailable:
                 self._check_unavailable(part)
                 continue
+            if tolerance.up_to_sign and not (part.stands_alone or self._is_at_a_joint):
+                part = self._signs.applied(part, tolerance.up_to_sign)
+            if tolerance.period:
+                part = replace(part, actual=on_nearest_turn(part.reference, part.actual, tolerance.period))
             if tolerance.form.needs_peak:
                 part = replace(part, peaks=self._peaks.of(part))
             has_gaps = part.reference_missing is not None or part.actual_missing is not None
@@ -168,7 +183,8 @@ class Ledger:
         integers = not piece.tolerant and are_integers(piece.reference, piece.actual)
         for rule, part in piece.by(self.rules.of) if self.rules.differ_by_term else [(Rule(), piece)]:
             tolerance = self.rules.tolerance(rule, integers)
-            if tolerance.form.judges_whole_terms and not piece.stands_alone:
+            may_flip = bool(tolerance.up_to_sign) and not spans_terms(piece, tolerance.up_to_sign)
+            if (tolerance.form.judges_whole_terms or may_flip) and not piece.stands_alone:
                 yield from ((rule, tolerance, one) for _, one in part.by(lambda term: term))
             else:
                 yield rule, tolerance, part
@@ -185,6 +201,8 @@ class Ledger:
             note = _EXACT_INTEGERS.format(
                 "name the term in 'tolerances' or " if term.is_nameable or term.family else ""
             )
+        elif tolerance.period or tolerance.up_to_sign:
+            note = "the actual is shown with the sign and on the turn that suit it best"
         self._tally.add(piece, measurement, tolerance, note)
         if self._may_pass_gaps(piece):
             self._census.note_numbers(piece)
@@ -261,8 +279,8 @@ class Ledger:
         """End the attempt if the whole of the files shows that a part of them was judged by the wrong rule."""
         if spellings := self.rules.late_spellings():
             raise WrongAssumptionError(spellings)
-        if self._peaks.have_moved:
-            raise WrongAssumptionError(self._peaks)
+        if self._peaks.have_moved or not self._signs.are_settled():
+            raise WrongAssumptionError(self._peaks, self._signs.for_another_attempt())
 
     def result(self, quantity: str, finished: bool = True) -> Result:
         """`finished` is false if the comparator stopped early, with a failure that says why."""
@@ -272,6 +290,8 @@ class Ledger:
         result.missing_rows, result.extra_rows = self._missing_rows, self._extra_rows
         result.compared_values = self.values - self._uncounted
         result.failed_values = self.failed_values
+        if flipped := self._signs.flipped_terms():
+            self.leave_out(f"the sign of {listing(flipped)}", "up_to_sign")
         if finished:
             self._check_terms(result.compared_values)
             result.add(*self.accounts.unlike_outlines())

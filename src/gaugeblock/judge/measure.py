@@ -35,13 +35,26 @@ def _magnitude(reference: Array, tolerance: Tolerance) -> Array:
     return np.maximum(magnitude, tolerance.relative_floor, out=magnitude) if tolerance.relative_floor else magnitude
 
 
+@np.errstate(all="ignore")
+def on_nearest_turn(reference: Array, actual: Array, period: float | None) -> Array:
+    """The actual, moved by whole periods to within half a period of the reference."""
+    if period is None or "c" in (reference.dtype.kind, actual.dtype.kind):
+        return actual
+    first, second = as_float(reference), as_float(actual)
+    is_far = (np.abs(second - first) > period / 2) & np.isfinite(first) & np.isfinite(second)
+    if not is_far.any():
+        return actual
+    difference = np.fmod(second, period) - np.fmod(first, period)  # exact, however many turns apart they are
+    return np.where(is_far, first + (difference - period * np.round(difference / period)), second)
+
+
 def measure(reference: Array, actual: Array, tolerance: Tolerance, peak: Peak = 0.0) -> Measurement | None:
     """Judge two vectors of equal, non-zero length. None if either holds a NaN or an infinity: no formula sees those.
 
     Where the form judges whole terms, the verdict is its accumulator's and not this measurement's.
     """
     with np.errstate(all="ignore"):
-        return _measure(reference, actual, tolerance, peak)
+        return _measure(reference, on_nearest_turn(reference, actual, tolerance.period), tolerance, peak)
 
 
 def _measure(reference: Array, actual: Array, tolerance: Tolerance, peak: Peak) -> Measurement | None:

@@ -72,6 +72,8 @@ class Piece:
     quote: Callable[[int], str] | None = None  # the text that a row stands in
     stands_alone: bool = False  # each value is a term of its own, though it shares a name with others
     sets_peak: bool = True
+    is_of_a_table: bool = False  # its rows run across its terms
+    grid: Callable[[Array], tuple[Array, Array]] | None = None  # from positions to rows and columns, with no shape
     peaks: Array | None = None  # of each value's term; the ledger fills them in
 
     @property
@@ -83,6 +85,12 @@ class Piece:
 
     def term_at(self, flat: int) -> Term:
         return self.terms[flat // self.rows if self.labels is None else int(self.labels[flat])]
+
+    def rows_and_columns(self, positions: Array) -> tuple[Array, Array] | None:
+        """For a matrix, or a stack of them over the last two axes: the row of each value, and its column."""
+        if self.grid is not None:
+            return self.grid(positions)
+        return None if self.shape is None or len(self.shape) < 2 else matrix_cells(self.shape, positions)
 
     def flat_peaks(self) -> Array | float:
         return 0.0 if self.peaks is None else self.peaks.ravel()
@@ -148,3 +156,8 @@ class Piece:
         piece = self._selected(lambda matrix: matrix[lines])
         piece.terms = [self.terms[line] for line in lines]
         return piece
+
+
+def matrix_cells(shape: tuple[int, ...], positions: Array) -> tuple[Array, Array]:
+    rows, columns = shape[-2:]
+    return positions // columns, positions // (rows * columns) * columns + positions % columns

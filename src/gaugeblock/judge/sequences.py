@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gaugeblock.errors import JobError
-from gaugeblock.judge.piece import Piece, Term
+from gaugeblock.judge.piece import Piece, Term, matrix_cells
 from gaugeblock.vectors import Array
 
 
@@ -23,10 +23,16 @@ def as_piece(term: str, reference: Any, actual: Any, start: int, place: Callable
             return f"{term}[{','.join(map(str, np.unravel_index(row, shape)))}]"
         return f"{term}[{start + row}]"
 
+    def cells(positions: Array) -> tuple[Array, Array]:
+        rows, columns = matrix_cells(shape, positions - start)
+        return start + rows, start + columns
+
     (first, first_missing), (second, second_missing) = _line(term, reference), _line(term, actual)
     piece = Piece([Term(term)], first, second, range(start, start + first.size), place or index_of)
     piece.reference_missing, piece.actual_missing = first_missing, second_missing
     piece.missing_is_marked = True
+    if len(shape) > 1:
+        piece.grid = cells
     return piece
 
 

@@ -48,7 +48,7 @@ class _Kept(NamedTuple):
 
     def take(self, rows: Array) -> "_Kept":
         piece = self.piece.take_rows(rows)
-        piece.place, piece.quote = str, None  # the original would keep its whole batch alive
+        piece.place, piece.quote, piece.grid = str, None, None  # the original would keep its whole batch alive
         return self._replace(piece=piece)
 
 

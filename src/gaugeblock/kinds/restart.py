@@ -41,7 +41,7 @@ class Restart(ABC, Generic[Part]):
         for label, part in parts:
             count = 0 if earlier is None else self.overlap(earlier, part, label)
             if count and earlier is not None:
-                with self.ledger.uncounted():
+                with self.ledger.at_a_joint():
                     self.judge_joint(earlier, part, count, f"joint of {label}, ")
             yield part, count
             if self.length(part):

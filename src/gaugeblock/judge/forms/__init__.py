@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, StrictBool, model_validator
 
-from gaugeblock.contract.base import Amount, Count, Model
+from gaugeblock.contract.base import Amount, Count, Model, Positive
 from gaugeblock.loading import loaded
 
 if TYPE_CHECKING:
@@ -35,6 +35,8 @@ class Tolerance(Model):
     scale: Literal["value", "peak"] = "value"
     ulps: Annotated[Count, Field(le=2**53)] | None = None
     mse: Amount | None = None
+    period: Positive | None = None
+    up_to_sign: StrictBool | Literal["columns", "rows"] = False
     reason: str | None = None
 
     def _chosen_forms(self) -> dict[str, Registered]:
@@ -52,7 +54,16 @@ class Tolerance(Model):
         keys = list(self._chosen_forms())
         if len(keys) > 1:
             raise ValueError(f"{keys[0]!r} and {keys[1]!r} are two forms of tolerance that each stand alone; give one")
+        if self.period is not None and max(self.absolute, (self.mse or 0) ** 0.5) >= self.period / 2:
+            raise ValueError("no error is above half the 'period', so nothing could fail this tolerance")
         return self
+
+    def require_plain(self, key: str) -> None:
+        """For a tolerance under which single values pair."""
+        if self.form.spans_term or self.period or self.up_to_sign:
+            raise ValueError(
+                f"{key!r} judge each key alone, so they take no 'mse', 'scale: peak', 'period' or 'up_to_sign'"
+            )
 
     @cached_property
     def form(self) -> "Form":

@@ -30,8 +30,8 @@ class MeshSpec(Comparison):
         for key, names in (("key_tolerances", self.key_tolerances), ("window", self.window)):
             if others := names.keys() - {TIME}:
                 raise ValueError(f"{key!r} names {min(others)!r}, and the steps of a mesh have only a {TIME!r}")
-        if any(tolerance.form.spans_term for tolerance in self.key_tolerances.values()):
-            raise ValueError("'key_tolerances' judge each time alone, so they take no 'mse' or 'scale: peak'")
+        for tolerance in self.key_tolerances.values():
+            tolerance.require_plain("key_tolerances")
         return self
 
     @property

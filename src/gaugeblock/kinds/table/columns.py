@@ -15,7 +15,7 @@ from gaugeblock.names import find_name, listing, suggestion
 
 def expected_names(spec: TableSpec) -> list[str]:
     single = (spec.unit_column, spec.coordinate_system_column, spec.interpolate)
-    return [*spec.required_columns, *spec.key_columns, *(spec.values or ()), *filter(None, single)]
+    return [*spec.required_columns, *spec.key_columns, *(spec.values or ()), *filter(None, single), *spec.window]
 
 
 class Columns:
@@ -39,6 +39,8 @@ class Columns:
             key: spec.key_tolerances[name] for name in spec.key_tolerances for key in self._resolved([name])
         }
         self.interpolated = next(iter(self._resolved([spec.interpolate])), None)
+        self.tube = self.key_tolerances.pop(self.interpolated or "", None)
+        self.window = {key: stretch for name, stretch in spec.window.items() for key in self._resolved([name])}
         self.keys = [key for key in self.keys if key != self.interpolated]
         self.labels = self._resolved([spec.unit_column, spec.coordinate_system_column])
         self.component = find_name("component", [key for key in self.keys if key not in self.key_tolerances])
@@ -54,6 +56,7 @@ class Columns:
         self.numbers = sorted({*judged, *self.unavailable} - {*self.texts, *self.unavailable_text})
         self.numeric_by_content = [name for name in self.numbers if name not in self.declared]
         self.wanted = {
+            **dict.fromkeys(self.window, True),
             **dict.fromkeys([*self.labels, *self.texts, *self.unavailable_text], True),
             **dict.fromkeys(self.numbers, False),
             **{name: name not in self.key_tolerances for name in self.keys},
@@ -128,7 +131,7 @@ class Columns:
             lacking = [reference] if ours is None else [part for part in parts if ours not in self._names_in[id(part)]]
             if lacking:
                 problem = _no_column(lacking[0], name)
-                if name in spec.key_columns or name == spec.interpolate:
+                if name in (*spec.key_columns, spec.interpolate, *spec.window):
                     raise JobError("schema-mismatch", problem)
                 self._ledger.fail("schema-mismatch", problem)
 

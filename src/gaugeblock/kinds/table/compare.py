@@ -3,21 +3,22 @@
 from collections.abc import Generator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 
 from gaugeblock.formats import Shape
 from gaugeblock.formats.ahead import ahead
-from gaugeblock.formats.batch import Batch, Table
+from gaugeblock.formats.batch import OTHER_LINE, Batch, Table
 from gaugeblock.formats.cells import TextInNumbersError
 from gaugeblock.judge.assumptions import WrongAssumptionError
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.table.columns import Columns, expected_names
-from gaugeblock.kinds.table.interpolate import interpolate
 from gaugeblock.kinds.table.keys import CollisionError, Keys
 from gaugeblock.kinds.table.lockstep import align
 from gaugeblock.kinds.table.parts import Parts
 from gaugeblock.kinds.table.rows import RowJudge
 from gaugeblock.kinds.table.spec import TableSpec
 from gaugeblock.kinds.table.surroundings import Surroundings
+from gaugeblock.kinds.table.window import RowWindow, settle_window
 from gaugeblock.run.job import Job
 
 Batches = Generator[Batch, None, None]
@@ -76,13 +77,31 @@ def _compare_rows(job: Job[TableSpec], reference: Table, parts: list[Table], key
 
     surroundings = Surroundings(job, reference, parts[0], judge.ledger)
     actual = Parts(parts, part_rows, judge, surroundings)
-    with closing(reference_rows()) as first, closing(actual.batches()) as second:
+    tolerances = columns.key_tolerances | (
+        {columns.interpolated: columns.tube} if columns.interpolated and columns.tube else {}
+    )
+    unordered = bool(columns.keys) and not columns.interpolated
+    ours = RowWindow(columns.window, reference_rows, reference, tolerances, unordered)
+    theirs = RowWindow(columns.window, actual.batches, parts[0], tolerances, unordered)
+    with closing(ours.batches(columns.interpolated)) as first, closing(theirs.batches(columns.interpolated)) as second:
         if columns.interpolated:
-            wholes = Batch.joined(list(first), columns.wanted), Batch.joined(list(second), columns.wanted)
-            interpolate(*wholes, keys, judge)
+            from gaugeblock.kinds.table.curves.compare import compare_curves  # only curves pay for loading it
+
+            wholes = [Batch.joined(batches, columns.wanted) for batches in _side_by_side(first, second)]
+            compare_curves(wholes, [ours, theirs], keys, judge)
         else:
             align(first, second, keys, judge)
     if not columns.interpolated:
-        keys.refuse_repeats(reference_rows, actual.batches, reference.label, parts[0].label)
+        keys.refuse_repeats(ours.batches, theirs.batches, reference.label, parts[0].label)
+    settle_window(columns.window, ours, theirs, tolerances, judge.ledger)
     columns.settle()
-    surroundings.compare(actual.asides, actual.later_heads)
+    our_lines, their_lines = ours.lines_within(reference.asides), theirs.lines_within(actual.asides)
+    cut_lines = len(reference.asides) - len(our_lines), len(actual.asides) - len(their_lines)
+    judge.ledger.accounts.compared(OTHER_LINE, reference=cut_lines[0], actual=cut_lines[1])
+    surroundings.compare(our_lines, their_lines, actual.later_heads)
+
+
+def _side_by_side(first: Batches, second: Batches) -> list[list[Batch]]:
+    """Taking from each in turn keeps both readers' threads busy."""
+    pairs = list(zip_longest(first, second))
+    return [[pair[side] for pair in pairs if pair[side] is not None] for side in (0, 1)]

@@ -43,7 +43,9 @@ class RowJudge:
         self._has_hinted = False
         self._date_keys = ledger.assumptions.of(DateKeys).names
         tolerances = [columns.spec.tolerance, *columns.spec.tolerances.values()]
-        self._spans_terms = any(each.form.spans_term for each in tolerances if each)  # then even equal values count
+        self._spans_terms = any(
+            each.form.spans_term or each.up_to_sign for each in tolerances if each
+        )  # then even equal values count
         self._declared = set(columns.declared)
         self._terms = {name: Term(name) for name in columns.numbers}
         patterns = columns.spec.replace_patterns
@@ -75,14 +77,17 @@ class RowJudge:
             return label
         return f"row {batch.positions[row] + 1}" + (f" ({label})" if label else "")
 
-    def paired(self, reference: Batch, actual: Batch, prefix: str = "") -> None:
+    def paired(self, reference: Batch, actual: Batch, prefix: str = "", sets_peak: bool = True) -> None:
         def place(row: int) -> str:
             return prefix + self.place(reference, row)
 
         columns, ledger = self.columns, self.ledger
-        ledger.rows_paired(len(reference))
         ledger.saw_content()
+        if not len(reference):
+            return
+        ledger.rows_paired(len(reference))
         for piece in self._pieces(reference, actual, place):
+            piece.sets_peak = sets_peak
             ledger.judge(piece)
         self.labels(reference, actual, prefix)
         for name, example in columns.texts.items():
@@ -170,8 +175,10 @@ class RowJudge:
         fault: Classification,
         why: str,
     ) -> None:
-        if len(rows) and any(texts.needs_a_date_format(side.cell(name, int(rows[0]))) for side in (reference, actual)):
-            self.ledger.hint(texts.DATES_REMEDY)
+        if len(rows) and (
+            cause := texts.why_dates_differ(*(side.cell(name, int(rows[0])) for side in (reference, actual)))
+        ):
+            self.ledger.hint(cause)
 
         def cells(row: int) -> tuple[str, str, str]:
             return place(row), reference.cell(name, row), actual.cell(name, row)
@@ -200,6 +207,7 @@ class RowJudge:
                 place,
                 labels,
             )
+            piece.is_of_a_table = True
             piece.tolerant = names[0] in self._declared or names[0] in self.fractional
             if firsts[0].missing is not None or seconds[0].missing is not None:
                 piece.reference_missing = _matrix([column.missing_mask() for column in firsts])

@@ -3,6 +3,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from gaugeblock.contract.base import Name, Names
+from gaugeblock.contract.window import Window
 from gaugeblock.judge.forms import Tolerance
 from gaugeblock.kinds.text.spec import TextRules
 
@@ -25,6 +26,7 @@ class TableSpec(TextRules):
     coordinate_system_column: Name | None = None
     rename: dict[str, Name] = {}
     interpolate: Name | None = None
+    window: Window = {}
     compare_preamble: bool | None = None
 
     @model_validator(mode="after")
@@ -32,12 +34,11 @@ class TableSpec(TextRules):
         if self.value_column is not None and self.value_columns is not None:
             raise ValueError("give 'value_column' or 'value_columns', not both")
         for name, tolerance in self.key_tolerances.items():
-            if name not in self.key_columns:
+            if self.interpolate and name != self.interpolate:
+                raise ValueError(f"with 'interpolate', 'key_tolerances' takes {self.interpolate!r} alone, as a tube")
+            if name not in (*self.key_columns, self.interpolate):
                 raise ValueError(f"'key_tolerances' names {name!r}, which is not in 'key_columns'")
-            if tolerance.form.spans_term:
-                raise ValueError("'key_tolerances' judge each key alone, so they take no 'mse' or 'scale: peak'")
-        if self.interpolate and self.key_tolerances:
-            raise ValueError("give 'interpolate' or 'key_tolerances', not both")
+            tolerance.require_plain("key_tolerances")
         numeric = [*(self.values or ()), *self.key_tolerances, self.interpolate]
         for name in filter(None, (self.unit_column, self.coordinate_system_column)):
             if name.casefold() in (each.casefold() for each in numeric if each):

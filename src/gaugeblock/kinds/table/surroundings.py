@@ -49,10 +49,10 @@ class Surroundings:
         self._may_excuse = job.spec.compare_preamble is not True
         self._comparison = LineComparison(job.spec, ledger, OTHER_LINE, has_terms=False)
 
-    def compare(self, asides: list[Aside], later_heads: list[Aside]) -> None:
-        """`asides` are the actual's lines below its first row, and `later_heads` the preambles of its later parts."""
+    def compare(self, ours: list[Aside], theirs: list[Aside], later_heads: list[Aside]) -> None:
+        """Each side's lines below its first row, and the preambles of the actual's later parts."""
         reference, spec, ledger = self._reference, self._spec, self._ledger
-        asides, spare_heads = _with_needed_heads(asides, later_heads, reference.asides)
+        theirs, spare_heads = _with_needed_heads(theirs, later_heads, ours)
         if spec.compare_preamble is False:
             self._skip(reference.preamble, [*self._actual.preamble, *spare_heads])
         elif reference.preamble or self._actual.preamble or spare_heads:
@@ -60,8 +60,8 @@ class Surroundings:
             self._compare_preambles(spare_heads)
             if ledger.failed_values > failures:
                 ledger.hint(_PREAMBLE_REMEDY)
-        if reference.asides or asides:
-            first, second = self._prepared(reference.asides, asides)
+        if ours or theirs:
+            first, second = self._prepared(ours, theirs)
             self._judge(first, second)
             if first.texts != second.texts:
                 self._refuse_strays()

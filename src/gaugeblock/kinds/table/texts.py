@@ -39,6 +39,17 @@ def needs_a_date_format(text: str) -> bool:
     return re.match(dates.EITHER_WAY, text) is not None and not is_date(text)
 
 
+def why_dates_differ(reference: str, actual: str) -> str | None:
+    if needs_a_date_format(reference) or needs_a_date_format(actual):
+        return DATES_REMEDY
+    spelled = [dates.one_spelling(cell) for cell in (reference, actual)]
+    if any(spelled) and (numerals.is_number(reference) or numerals.is_number(actual)):
+        return "one side has dates and the other numbers, such as a spreadsheet's serial days; save those as dates"
+    if all(spelled) and str(spelled[0]).endswith("Z") != str(spelled[1]).endswith("Z"):
+        return "only one side's dates have a time zone, and none is assumed for the other's"
+    return None
+
+
 def unlike(reference: Strings, actual: Strings) -> Array:
     """The rows whose cells differ, other than in how they spell a date."""
     rows = np.flatnonzero(~arrow.equal(reference, actual))

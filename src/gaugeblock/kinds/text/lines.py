@@ -41,6 +41,7 @@ class LineComparison:
         self._reads_numbers = self._is_tolerant or (has_terms and needs_terms)
         self.headings = Headings()
         self._judged = 0
+        self._block_starts: dict[int, int] = {}  # the line of each block's first row, for `up_to_sign: rows`
 
     def lexed(self, lines: Lines, blocks: Blocks | None) -> Lexed:
         lexed = lex(lines, self._reads_numbers)
@@ -88,7 +89,7 @@ class LineComparison:
 
     def _piece(self, sort: _Sort, line_of: Array, reference: Lexed, actual: Lexed, prefix: str) -> Piece:
         chosen = np.flatnonzero(sort.numbers)
-        line_of = line_of[chosen]
+        line_of, judged = line_of[chosen], self._judged
 
         def quote(row: int) -> str:
             return " ".join(reference.written[line_of[row]].as_py()[:1000].split())[:120]
@@ -98,6 +99,13 @@ class LineComparison:
             count, nth = reference.first[line + 1] - reference.first[line], chosen[row] - reference.first[line] + 1
             where = _line_place(int(reference.line_numbers[line]), int(actual.line_numbers[line]))
             return f"{prefix}{where}, number {nth}" if count > 1 else prefix + where
+
+        def cells(positions: Array) -> tuple[Array, Array]:
+            lines = np.searchsorted(reference.first, positions - judged, "right") - 1
+            start = self._block_starts.setdefault(
+                int(reference.blocks[lines[0]]), int(reference.line_numbers[lines[0]])
+            )
+            return np.abs(reference.line_numbers[lines] - start), positions - judged - reference.first[lines]
 
         if sort.in_block:
             # A block's integers number its nodes or modes, and its tolerance is not meant for those.
@@ -110,6 +118,7 @@ class LineComparison:
         )
         piece = Piece(terms, first[np.newaxis], second[np.newaxis], chosen + self._judged, place, labels, quote=quote)
         piece.tolerant, piece.sets_peak = not sort.are_integers, sort.sets_peak
+        piece.grid = cells
         piece.stands_alone = sort.are_integers or not sort.in_block
         return piece
 

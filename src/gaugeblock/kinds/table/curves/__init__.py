@@ -1,0 +1,1 @@
+"""`interpolate`: two tables as curves over one column, within each group of keys."""
