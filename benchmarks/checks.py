@@ -51,7 +51,8 @@ def _timed_suite(folder, python, plugins, accept, **blanks):
     return timed(command(1 + 1e-9))
 
 
-def checks(_, data, peer_programs):
+def checks(options):
+    data, peer_programs = options.data, options.peers
     ours = _timed_suite(
         data / "checks/ours",
         sys.executable,

@@ -1,4 +1,7 @@
-"""Each peer, called as its users would call it: `python peers.py NAME REFERENCE_FOLDER ACTUAL_FOLDER`."""
+"""Each peer, called as its users would call it: `python peers.py NAME REFERENCE ACTUAL [KEY...]`.
+
+A difference gives exit code 1. Each function imports its own library, so that no peer pays for another's.
+"""
 
 import os
 import sys
@@ -6,26 +9,43 @@ import sys
 RELATIVE, ABSOLUTE = 1e-6, 1e-8
 
 
-def diffly(reference, actual, keys=None):
+def diffly(reference, actual, *keys):
     import diffly
     import polars
 
-    frames = [polars.scan_csv(f"{folder}/a.csv") for folder in (reference, actual)]
-    frames = frames if keys else [frame.with_row_index() for frame in frames]
-    assert diffly.compare_frames(*frames, primary_key=keys or ["index"], abs_tol=ABSOLUTE, rel_tol=RELATIVE).equal()
+    def scan(path):
+        frame = polars.scan_parquet(path) if path.endswith(".parquet") else polars.scan_csv(path, null_values="NA")
+        return frame if keys else frame.with_row_index()
 
-
-def diffly_keyed(reference, actual):
-    with open(f"{reference}/a.csv") as file:
-        diffly(reference, actual, file.readline().split(",")[:8])
+    primary_key = list(keys) or ["index"]
+    frames = scan(reference), scan(actual)
+    assert diffly.compare_frames(*frames, primary_key=primary_key, abs_tol=ABSOLUTE, rel_tol=RELATIVE).equal()
 
 
 def loadtxt(reference, actual):
     import numpy
 
-    numpy.testing.assert_allclose(
-        numpy.loadtxt(f"{actual}/a.dat"), numpy.loadtxt(f"{reference}/a.dat"), RELATIVE, ABSOLUTE
-    )
+    numpy.testing.assert_allclose(numpy.loadtxt(actual), numpy.loadtxt(reference), RELATIVE, ABSOLUTE)
+
+
+def pandas(reference, actual):
+    import numpy
+    import pandas
+
+    frames = [pandas.read_csv(path, sep=r"\s+", comment="#", header=None) for path in (actual, reference)]
+    numpy.testing.assert_allclose(*frames, RELATIVE, ABSOLUTE)
+
+
+def pyfunnel(reference, actual):
+    import tempfile
+
+    import pandas
+    import pyfunnel
+
+    first, second = pandas.read_csv(reference), pandas.read_csv(actual)
+    with tempfile.TemporaryDirectory() as folder:
+        pyfunnel.compareAndReport(first.t, first.y, second.t, second.y, folder, atolx=1e-3, atoly=1e-3)
+        assert not pandas.read_csv(f"{folder}/errors.csv").y.any()  # it returns 0 on a violation too
 
 
 def climate_ref(reference, actual):
@@ -34,39 +54,35 @@ def climate_ref(reference, actual):
     from climate_ref_core.regression.compare import Tolerance, assert_bundle_regression
 
     tolerance = Tolerance(rtol=RELATIVE, atol=ABSOLUTE)
-    assert_bundle_regression(
-        Path(reference, "a.json"), Path(actual, "a.json"), slug="q", tol=tolerance, replacements={}
-    )
+    assert_bundle_regression(Path(reference), Path(actual), slug="q", tol=tolerance, replacements={})
 
 
 def xarray(reference, actual):
     import xarray
 
-    datasets = [xarray.open_dataset(f"{folder}/a.nc") for folder in (actual, reference)]
+    datasets = [xarray.open_dataset(path) for path in (actual, reference)]
     xarray.testing.assert_allclose(*datasets, rtol=RELATIVE, atol=ABSOLUTE)
 
 
-def command(name, programs, reference, actual):
-    """`programs` is the folder of the peers' Python and its scripts."""
+def command(name, programs, comparison, folders):
+    """`programs` is the folder of the peers' Python and its scripts; `folders` are the reference's and the actual's."""
+    reference, actual = (folder / comparison["reference"] for folder in folders)
+    if name == "h5diff":
+        return ["h5diff", "--relative", RELATIVE, reference, actual]
     if name == "numdiff":
-        return ["numdiff", "-q", "-a", str(ABSOLUTE), "-r", str(RELATIVE), f"{reference}/a.log", f"{actual}/a.log"]
-    if name == "fieldcompare-mesh":
-        files = [f"{folder}/a.vtu" for folder in (actual, reference)]
-        return [f"{programs}/fieldcompare", "file", *files, "-rtol", str(RELATIVE), "-atol", str(ABSOLUTE)]
+        if "ignore_lines" not in comparison:
+            return ["numdiff", "-q", "-a", ABSOLUTE, "-r", RELATIVE, reference, actual]
+        # numdiff reads each file twice, so it cannot take a pipe.
+        script = f"""grep -v "$1" "$2" > "$4/1"; grep -v "$1" "$3" > "$4/2"
+            numdiff -q -a {ABSOLUTE} -r {RELATIVE} "$4/1" "$4/2" """
+        return ["sh", "-c", script, "sh", *comparison["ignore_lines"], reference, actual, folders[0].parent]
     if name == "fieldcompare":
+        options = ["-rtol", RELATIVE, "-atol", ABSOLUTE]
+        if reference.exists():
+            return [programs / "fieldcompare", "file", actual, reference, *options]
         reading = ["--read-as", 'dsv{"delimiter":",","use_names":true}:*.csv', "--verbosity", "0"]
-        return [
-            f"{programs}/fieldcompare",
-            "dir",
-            actual,
-            reference,
-            "-rtol",
-            str(RELATIVE),
-            "-atol",
-            str(ABSOLUTE),
-            *reading,
-        ]
-    return [f"{programs}/python", os.path.abspath(__file__), name, reference, actual]
+        return [programs / "fieldcompare", "dir", *reversed(folders), *options, *reading]
+    return [programs / "python", os.path.abspath(__file__), name, reference, actual, *comparison.get("key_columns", [])]
 
 
 if __name__ == "__main__":

@@ -2,112 +2,160 @@
 
 import argparse
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
 
 import peers
 from checks import checks
-from timing import heading, megabytes_in_all, once, row, timed
-from workloads import MAIN, SIDES, UNTUNED
+from inputs import SIDES
+from timing import heading, in_turn, megabytes_in_all, once, row, timed
+from workloads import WITH_PEERS, WORKLOADS
 
+BUILD = Path(__file__).resolve().parents[1] / "build"
 PROGRAMS = Path(sys.executable).parent
 OURS = PROGRAMS / "gaugeblock"
+MOST_GROWTH, MOST_FOR_FAILING = 12, 1.5
 
 
-def verify(folder, side="actual"):
+def ours(folder, side="actual", command="verify"):
+    if command == "init":  # it never overwrites a contract
+        return ["sh", "-c", 'rm -f "$1/metadata.yaml"; "$0" init "$1" && rm "$1/metadata.yaml"', OURS, folder / side]
+    if command == "diff":
+        return [OURS, "diff", folder / "reference", folder / side, "--relative", "1e-6"]
     return [OURS, "verify", "--metadata", folder / "metadata.json", "--actual-root", folder / side]
 
 
-def against_peers(chosen, data, peer_programs):
+def chosen(options, usual):
+    return [WORKLOADS[name] for name in options.only or usual]
+
+
+def verdict(**is_missed):
+    misses = [name for name, missed in is_missed.items() if missed]
+    return f"no: {', '.join(misses)}" if misses else "yes"
+
+
+def against_peers(options):
+    """Each tool first has to fail the planted fault, which also warms it up, and then to pass the good data."""
     heading("Workload", "gaugeblock", "Peer", "Ratio", "Goal", "Met")
-    for workload in chosen(MAIN):
-        folder = workload.prepare(data)
-        once(verify(folder, "faulty"), expected=1)
-        runs = 15 if workload.size == 1000 else 3
-        ours = timed(verify(folder), runs=runs)
+    for workload in chosen(options, WITH_PEERS):
+        names = workload.peers.split()
+        if not names:
+            continue
+        folder = workload.prepare(options.data)
+
+        def tools(side, workload=workload, folder=folder, names=names):
+            folders = folder / "reference", folder / side
+            theirs = [peers.command(name, options.peers, workload.comparison, folders) for name in names]
+            return [ours(folder, side), *theirs]
+
+        warm_up = min(timing.seconds for timing in in_turn(tools("faulty"), 1, expected=1)[1:])
+        own, *others = in_turn(tools("actual"), options.runs * (5 if warm_up < 0.5 else 1))
         if workload.reads_in_other_processes:
-            ours = ours._replace(megabytes=max(ours.megabytes, megabytes_in_all(verify(folder))))
-        theirs = timed(peers.command(workload.peer, peer_programs, folder / "reference", folder / "actual"), runs=runs)
-        ratio = theirs.seconds / ours.seconds
-        misses = ["speed"] * (ratio < workload.goal) + ["memory"] * (ours.megabytes > workload.memory_goal)
-        goal, met = f"{workload.goal}x, {workload.memory_goal} MB", f"no: {', '.join(misses)}" if misses else "yes"
-        row(
-            workload.title,
-            ours,
-            f"{workload.peer.removesuffix('-keyed').removesuffix('-mesh')}: {theirs}",
-            f"{ratio:.1f}x",
-            goal,
-            met,
-        )
+            own = own._replace(megabytes=max(own.megabytes, megabytes_in_all(ours(folder))))
+        fastest, name = min(zip(others, names, strict=True))
+        ratio = fastest.seconds / own.seconds
+        met = verdict(speed=ratio < workload.goal, memory=own.megabytes > workload.memory_goal)
+        goal = f"{workload.goal}x, {workload.memory_goal} MB"
+        row(workload.title, own, f"{name}: {fastest}", f"{ratio:.2f}x", goal, met)
 
 
-def growth(chosen, data, _):
-    heading("Workload", "A tenth of the size", "Full size", "Every value failing", "Failing / passing")
-    for workload in chosen(MAIN | UNTUNED):
-        small = timed(verify(workload.prepare(data, SIDES[:2], scale=0.1)))
-        folder = workload.prepare(data, ("reference", "actual", "broken"))
-        passing, failing = timed(verify(folder)), timed(verify(folder, "broken"), expected=1)
-        row(workload.title, small, passing, failing, f"{failing.seconds / passing.seconds:.2f}")
+def growth(options):
+    heading("Workload", "A tenth", "Full size", "Growth", "Every value failing", "Failing / passing", "Met")
+    for workload in chosen(options, WORKLOADS):
+        tenth = workload.prepare(options.data, SIDES[:2], scale=0.1)
+        can_fail = workload.command == "verify" and not workload.exit_code
+        folder = workload.prepare(options.data, ("reference", "actual", "broken") if can_fail else SIDES[:2])
+        both = [ours(each, command=workload.command) for each in (tenth, folder)]
+        once(both[0], workload.exit_code)
+        small, full = in_turn(both, options.runs, workload.exit_code)
+        grown = full.seconds / small.seconds
+        cells, slowed = ["", ""], 0
+        if can_fail:
+            [failing] = in_turn([ours(folder, "broken")], options.runs, expected=1)
+            slowed = failing.seconds / full.seconds
+            cells = [failing, f"{slowed:.2f}x"]
+        met = verdict(growth=grown > MOST_GROWTH, failing=slowed > MOST_FOR_FAILING)
+        row(workload.title, small, full, f"{grown:.1f}x", *cells, met)
 
 
-def commands(_, data, __):
-    folders = [MAIN[name].prepare(data, SIDES) for name in ("start-up", "stress", "files")]
+def cores(options):
+    """One core against all. The serial share is what Amdahl's law makes of the two times."""
+    allowed = os.sched_getaffinity(0)
+    heading("Workload", "1 core", f"{len(allowed)} cores", "Speed-up", "Serial share")
+    for workload in chosen(options, ["stress", "wide", "whitespace", "r", "parquet"]):
+        command = ours(workload.prepare(options.data))
+        once(command)
+        one, every = in_turn([["taskset", "-c", min(allowed), *command], command], options.runs)
+        serial = (every.seconds / one.seconds * len(allowed) - 1) / max(1, len(allowed) - 1)
+        row(workload.title, one, every, f"{one.seconds / every.seconds:.2f}x", f"{serial:.0%}")
+
+
+def alone(options):
+    """For work on the code: no peers, CPU seconds too, and another version beside this one if there is one."""
+    heading("Workload", "gaugeblock", "CPU", *(["The other version", "CPU"] if options.beside else []))
+    for workload in chosen(options, WORKLOADS):
+        command = ours(workload.prepare(options.data, SIDES[:2]), command=workload.command)
+        commands = [command]
+        if options.beside:
+            commands.append(["env", f"PYTHONPATH={options.beside}", *command])
+        timings = in_turn(commands, options.runs, workload.exit_code)
+        row(workload.title, *(cell for each in timings for cell in (each, f"{each.cpu_seconds:.2f} s")))
+
+
+def commands(options):
+    folders = [WORKLOADS[name].prepare(options.data, SIDES) for name in ("start-up", "stress", "files")]
     heading("Command", "1,000 rows", "2 M rows", "2,000 files")
 
-    def line(title, command, expected=0, before=lambda folder: None):
-        row(
-            title,
-            *(timed(command(folder), expected, before=lambda folder=folder: before(folder)) for folder in folders),
-        )
-
-    def unseal(folder):
-        shutil.copy(folder / "metadata.json", folder / "sealed.json")
-
-    def undraft(folder):
-        (folder / "reference/metadata.yaml").unlink(missing_ok=True)
+    def line(title, command, expected=0):
+        row(title, *(timed(command(folder), expected, options.runs) for folder in folders))
 
     api = "import sys, gaugeblock; assert gaugeblock.verify(*sys.argv[1:])"
     pytest = [PROGRAMS / "pytest", "-q", "-p", "no:cacheprovider", "-c", "/dev/null", "--gaugeblock-actual-root"]
-    line("`verify`", verify)
+    seal = 'cp "$1/metadata.json" "$1/sealed.json" && "$0" seal --metadata "$1/sealed.json"'
+    line("`verify`", ours)
     line("Python API", lambda f: [sys.executable, "-c", api, f / "metadata.json", f / "actual"])
     line("pytest plug-in", lambda f: [*pytest, f / "actual", f / "metadata.json"])
-    line("failing, with `--report-html`", lambda f: [*verify(f, "broken"), "--report-html", f / "report.html"], 1)
-    line("`seal`", lambda f: [OURS, "seal", "--metadata", f / "sealed.json"], before=unseal)
+    line("failing, with `--report-html`", lambda f: [*ours(f, "broken"), "--report-html", f / "report.html"], 1)
+    line("`seal`", lambda f: ["sh", "-c", seal, OURS, f])
     line("`validate`, sealed", lambda f: [OURS, "validate", f / "sealed.json"])
     line("`sha256sum`, for scale", lambda f: ["sha256sum", *(f / "reference").iterdir()])
-    line("`diff`", lambda f: [OURS, "diff", f / "reference", f / "actual", "--relative", "1e-6"])
+    line("`diff`", lambda f: ours(f, command="diff"))
     line("`audit`", lambda f: [OURS, "audit", "--metadata", f / "metadata.json"])
-    line("`init`", lambda f: [OURS, "init", f / "reference"], before=undraft)
-    for folder in folders:
-        undraft(folder)
+    line("`init`", lambda f: ours(f, command="init"))
 
-    contract = json.loads((folders[0] / "sealed.json").read_text())
+    contract, contracts = json.loads((folders[0] / "sealed.json").read_text()), options.data / "contracts"
     for n in range(200):
-        shutil.copytree(folders[0] / "reference", data / f"contracts/{n}/reference", dirs_exist_ok=True)
-        (data / f"contracts/{n}/metadata.json").write_text(json.dumps(contract))
+        shutil.copytree(folders[0] / "reference", contracts / f"{n}/reference", dirs_exist_ok=True)
+        (contracts / f"{n}/metadata.json").write_text(json.dumps(contract))
     heading("`validate`, 1 contract", "200 contracts")
-    row(timed([OURS, "validate", data / "contracts/0"]), timed([OURS, "validate", data / "contracts"]))
+    row(timed([OURS, "validate", contracts / "0"]), timed([OURS, "validate", contracts]))
 
 
-def tenfold(_, data, __):
+def tenfold(options):
     heading("Workload, under a cap of 1 GB", "2 M rows", "20 M rows")
     cap = ["prlimit", f"--data={10**9}"]
-    for workload in (MAIN["stress"], MAIN["shuffled"]):
-        folders = [workload.prepare(data, SIDES[:2], scale) for scale in (1, 10)]
-        row(workload.title, *(timed([*cap, *verify(folder)], runs=1) for folder in folders))
+    for workload in (WORKLOADS["stress"], WORKLOADS["shuffled"]):
+        folders = [workload.prepare(options.data, SIDES[:2], scale) for scale in (1, 10)]
+        row(workload.title, *(timed([*cap, *ours(folder)], runs=1) for folder in folders))
 
 
-SUITES = {suite.__name__: suite for suite in (against_peers, growth, commands, tenfold, checks)}
+def inputs(options):
+    for workload in chosen(options, WORKLOADS):
+        print(workload.prepare(options.data))
+
+
+SUITES = {suite.__name__: suite for suite in (against_peers, checks, growth, cores, commands, tenfold, alone, inputs)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="+", choices=SUITES)
-    parser.add_argument("--only", nargs="+", choices=MAIN | UNTUNED, help="workloads")
-    parser.add_argument("--data", type=Path, default=Path("build/bench-data"), help="where the inputs are kept")
-    parser.add_argument("--peers", default="build/peers/bin", help="the folder of the peers' Python")
+    parser.add_argument("--only", nargs="+", choices=WORKLOADS, help="workloads")
+    parser.add_argument("--runs", type=int, default=3, help="of which the median is taken")
+    parser.add_argument("--data", type=Path, default=BUILD / "bench-data", help="where the inputs are kept")
+    parser.add_argument("--peers", type=Path, default=BUILD / "peers/bin", help="the folder of the peers' Python")
+    parser.add_argument("--beside", type=Path, help="for `alone`: the src folder of another version")
     arguments = parser.parse_args()
     for name in arguments.suites:
-        SUITES[name](
-            lambda known: [known[n] for n in arguments.only or known if n in known], arguments.data, arguments.peers
-        )
+        SUITES[name](arguments)

@@ -15,6 +15,7 @@ _ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.st
 
 class Timing(NamedTuple):
     seconds: float
+    cpu_seconds: float
     megabytes: float
 
     def __str__(self):
@@ -24,14 +25,15 @@ class Timing(NamedTuple):
 def once(command, expected=0):
     with tempfile.NamedTemporaryFile("r") as usage:
         start = time.perf_counter()
-        words = ["/usr/bin/time", "-f", "%M", "-o", usage.name, *map(str, command)]
+        words = ["/usr/bin/time", "-f", "%U %S %M", "-o", usage.name, *map(str, command)]
         done = subprocess.run(words, capture_output=True, text=True, env=_ENVIRONMENT, check=False)
         seconds = time.perf_counter() - start
         if done.returncode != expected:
             raise SystemExit(
                 f"{command} exited {done.returncode}, not {expected}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}"
             )
-        return Timing(seconds, int(usage.read().split()[-1]) / 1000)
+        user, system, kilobytes = map(float, usage.read().split()[-3:])
+        return Timing(seconds, user + system, kilobytes / 1000)
 
 
 def megabytes_in_all(command):
@@ -52,10 +54,16 @@ def megabytes_in_all(command):
     return peak / 1000
 
 
-def timed(command, expected=0, runs=3, before=lambda: None):
+def timed(command, expected=0, runs=3):
     """The median of some runs after a warm-up."""
-    timings = [(before(), once(command, expected))[1] for _ in range(runs + 1)][1:]
-    return Timing(*(statistics.median(figures) for figures in zip(*timings, strict=True)))
+    once(command, expected)
+    return in_turn([command], runs, expected)[0]
+
+
+def in_turn(commands, runs, expected=0):
+    """Each command's median. They take turns, so that a slow spell of the machine falls on all of them."""
+    rounds = [[once(command, expected) for command in commands] for _ in range(runs)]
+    return [Timing(*map(statistics.median, zip(*timings, strict=True))) for timings in zip(*rounds, strict=True)]
 
 
 def row(*cells):
