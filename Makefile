@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint schemas wheel lowest bench bench-all mutants fuzz constraints
+.PHONY: demo test lint schemas wheel lowest windows bench bench-all mutants fuzz constraints
 
 demo: .venv/core
 	@$(BIN)/python manifests/demo.py
@@ -45,6 +45,11 @@ lowest: .venv/dev
 	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct '.[all]'
 	$(BIN)/uv pip install --quiet --python build/lowest pip hypothesis meson ninja openpyxl pandas polars pre-commit pybind11 pytest pytest-xdist xarray
 	build/lowest/bin/python -m pytest -q -n auto --maxprocesses 4 -k "not schemas_are_current"
+
+# The tests, on a Windows Python under Wine. docs/windows.md says what that needs.
+TESTS ?= tests
+windows: .venv/dev
+	tests/wine.sh -m pytest -q $(TESTS)
 
 build/peers/ready: benchmarks/peers.txt
 	$(PYTHON) -m venv build/peers

@@ -74,7 +74,7 @@ def wildcards(glob: str) -> int:
 
 
 @lru_cache(maxsize=4096)
-def path_pattern(glob: str) -> re.Pattern[str]:
+def path_pattern(glob: str, any_case: bool = False) -> re.Pattern[str]:
     """A regex with one group for each wildcard. Only `**` crosses folders, and brackets also match themselves."""
 
     def group(wildcard: str) -> str:
@@ -86,7 +86,8 @@ def path_pattern(glob: str) -> re.Pattern[str]:
         return f"([{'^/' if wildcard[1] == '!' else ''}{ranges}]|{re.escape(wildcard)})"
 
     parts = _PATH_WILDCARD.split(glob)
-    return re.compile("".join(group(part) if i % 2 else re.escape(part) for i, part in enumerate(parts)), re.DOTALL)
+    regex = "".join(group(part) if i % 2 else re.escape(part) for i, part in enumerate(parts))
+    return re.compile(regex, re.DOTALL | re.IGNORECASE if any_case else re.DOTALL)
 
 
 def fill(glob: str, captured: Sequence[str]) -> str:
@@ -100,9 +101,10 @@ def fixed_folder(glob: str) -> str:
     return _PATH_WILDCARD.split(glob)[0].rpartition("/")[0]
 
 
-def path_matches(glob: str, path: str) -> bool:
+def path_matches(glob: str, path: str, any_case: bool = False) -> bool:
     """As in an ignore file: a glob covers what is below it, and one without a slash applies at any depth."""
+    glob, path = glob.replace("\\", "/"), path.replace("\\", "/")  # a contract's paths take either separator
     is_anchored, glob = "/" in glob.rstrip("/"), glob.strip("/")
-    pattern, parts = path_pattern(glob), path.split("/")
+    pattern, parts = path_pattern(glob, any_case), path.split("/")
     candidates = ("/".join(parts[: n + 1]) for n in range(len(parts))) if is_anchored else parts
     return any(candidate == glob or pattern.fullmatch(candidate) for candidate in candidates)

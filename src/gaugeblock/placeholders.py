@@ -1,6 +1,7 @@
 """Rewriting the strings of an actual that differ from run to run."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 
@@ -67,6 +68,15 @@ def _replaced(pattern: re.Pattern[str], placeholder: Callable[[str], str], text:
         return match[0] if cuts_a_number else placeholder(match[0])
 
     return pattern.sub(replacement, text)
+
+
+def path_spellings(path: str) -> list[str]:
+    """How programs print a folder: as given and with links resolved; on Windows also as `C:/run` and `c:\\run`."""
+    spellings = [os.path.realpath(path), os.path.abspath(path)]
+    if os.name == "nt":
+        spellings += [each[0].swapcase() + each[1:] for each in spellings]
+        spellings += [each.replace("\\", separator) for each in spellings for separator in ("/", "\\\\")]
+    return list(dict.fromkeys(spellings))
 
 
 def hide(result: Result, secrets: Mapping[str, str]) -> None:

@@ -6,12 +6,14 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, NamedTuple
 
+from gaugeblock import windows
 from gaugeblock.environment import as_given
 
 _TAIL_BYTES = 2000
+_WINDOWS_CRASH = 0xC0000000
 
 
 class Child(NamedTuple):
@@ -28,6 +30,8 @@ class Child(NamedTuple):
         code = self.process.returncode
         with suppress(ValueError):
             return f"was killed by {signal.Signals(-code).name}"
+        if code & 0xFFFF0000 == _WINDOWS_CRASH:
+            return f"crashed with status 0x{code:X}"
         return f"exited with code {code}"
 
 
@@ -35,30 +39,31 @@ class Child(NamedTuple):
 def started(command: Sequence[str], folder: str, pipe: bool = False) -> Iterator[Child]:
     """On leaving the block, the program and all that it started are ended."""
     # Output goes to a file: a pipe would block on a grandchild that outlives the program.
-    with tempfile.TemporaryFile() as output:
+    with tempfile.TemporaryFile() as output, ExitStack() as ending:
+        environment, is_windows = as_given(), sys.platform == "win32"
         process = subprocess.Popen(
-            command,
+            windows.launch_line(command, folder, environment) if is_windows else command,
             cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE if pipe else output,
             stderr=output,
             start_new_session=True,
-            env=as_given(),
+            creationflags=windows.START_SUSPENDED if is_windows else 0,
+            env=environment,
         )
-        try:
-            yield Child(process, output)
-        finally:
-            _end_group(process)
-            process.wait()
+        ending.callback(_end, process)
+        if is_windows:
+            ending.enter_context(windows.resumed_in_a_job(process.pid))
+        yield Child(process, output)
 
 
-def _end_group(process: "subprocess.Popen[bytes]") -> None:
+def _end(process: "subprocess.Popen[bytes]") -> None:
     if sys.platform == "win32":
-        if process.poll() is None:
-            subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True, check=False)
+        process.kill()
     else:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
 
 
 def finishes(process: "subprocess.Popen[bytes]", seconds: float) -> bool:

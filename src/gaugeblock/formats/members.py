@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import PureWindowsPath
 
@@ -11,7 +11,7 @@ from gaugeblock.errors import unreadable
 from gaugeblock.formats import FORMATS, Format, Shape, format_by_content, format_of
 from gaugeblock.formats.opening import Request
 from gaugeblock.loading import loaded
-from gaugeblock.names import fixed_folder, path_pattern
+from gaugeblock.names import fixed_folder, path_matches, path_pattern
 from gaugeblock.storage.source import Root, Source
 
 
@@ -40,9 +40,10 @@ def with_stores_whole(names: Iterable[str]) -> list[str]:
 def matches(root: Root, glob: str, shape: Shape | None = None) -> Iterator[tuple[str, tuple[str, ...]]]:
     """The files that a glob names, each with what its wildcards stand for. As in a shell, those skip dot files.
 
-    Where they are to be read in a shape that a store can have, a store is one file.
+    Letter case counts where the disk says so. Where they are to be read in a shape that a store can have, a store is
+    one file.
     """
-    folder, pattern = fixed_folder(glob), path_pattern(glob)
+    folder, pattern, in_any_case = fixed_folder(glob), path_pattern(glob), path_pattern(glob, any_case=True)
     below = glob[len(folder) :].lstrip("/")
     wants_hidden = "/." in "/" + below
     depth = None if "**" in glob else below.count("/") + 1
@@ -51,8 +52,25 @@ def matches(root: Root, glob: str, shape: Shape | None = None) -> Iterator[tuple
     else:
         names = root.files(folder, depth)
     for name in names:
-        if (match := pattern.fullmatch(name)) and (wants_hidden or "/." not in "/" + name[len(folder) :]):
+        match = pattern.fullmatch(name)
+        if match is None and in_any_case.fullmatch(name) and (root / name).ignores_case():
+            match = in_any_case.fullmatch(name)
+        if match and (wants_hidden or "/." not in "/" + name[len(folder) :]):
             yield name, match.groups()
+
+
+def covers(glob: str, source: Source) -> bool:
+    """`path_matches`, with letter case counting where the disk says so."""
+    if path_matches(glob, source.name):
+        return True
+    return path_matches(glob, source.name, any_case=True) and source.ignores_case()
+
+
+def respellings(root: Root, names: Iterable[str], known: Collection[str]) -> set[str]:
+    """Those of the names that are one of the known files in another letter case."""
+    folded = {name.casefold(): name for name in known}
+    alike = ((name, folded.get(name.casefold())) for name in names if name not in known)
+    return {name for name, other in alike if other and (root / name).identity() == (root / other).identity()}
 
 
 def resolve(source: Source, path: str) -> Source:
@@ -63,7 +81,10 @@ def resolve(source: Source, path: str) -> Source:
         real = os.path.realpath(os.path.join(root.path, joined))
         # After a link, `..` leads above what the link points to.
         if os.path.isabs(path) or real != os.path.realpath(os.path.join(root.path, name)):
-            name = os.path.relpath(real, os.path.realpath(root.path)).replace(os.sep, "/")
+            try:
+                name = os.path.relpath(real, os.path.realpath(root.path)).replace(os.sep, "/")
+            except ValueError:  # it is on another drive
+                name = real
     if PureWindowsPath(name).anchor or ".." in name.split("/"):
         raise unreadable(source, f"names {path}, which is outside {root}; keep the two together")
     return root / name

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,6 +14,7 @@ from gaugeblock.contract.document import Document
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.harnesses import FIXTURE_SUFFIX
 from gaugeblock.run.options import Options
+from gaugeblock.shell import words_of
 
 _ENFORCE = "ZSGDP_REGRESSION_PERF"
 _METRICS = "$.quality_report.metrics"
@@ -113,7 +113,7 @@ def _command(producer: str, document: Document, fixture: Fixture, stem: str) -> 
         "parsers": ",".join(fixture.selected_parsers or []),
     }
     try:
-        words = shlex.split(producer.replace("\\", "\\\\") if os.name == "nt" else producer)
+        words = words_of(producer)
     except ValueError as error:
         raise GaugeblockError(f"--producer: {error}") from error
     # Placeholders are filled after the split, so a name with blanks or quotes stays one argument.

@@ -1,13 +1,17 @@
 """Writing a file so that a reader sees the old content or the new, never a part."""
 
 import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.storage.source import OWN_PREFIX
+from gaugeblock.windows import is_in_use
+
+_PAUSES = (0.01, 0.05, 0.2, 0.75)  # seconds
 
 
 @contextmanager
@@ -17,6 +21,27 @@ def durable(path: Path) -> Iterator[IO[bytes]]:
         yield stream
         stream.flush()
         os.fsync(stream.fileno())
+
+
+def replace(new: Path, target: Path) -> None:
+    """On Windows a virus scanner or an indexer holds a fresh file for a moment, so this waits a little."""
+    for pause in _PAUSES if os.name == "nt" else ():
+        with suppress(PermissionError):
+            return os.replace(new, target)
+        time.sleep(pause)
+    return os.replace(new, target)
+
+
+def held_open(path: Path) -> Path | None:
+    """The file, or one in the folder, that another program keeps from being replaced."""
+    for file in [path, *path.rglob("*")] if os.name == "nt" else ():
+        for pause in _PAUSES:
+            if not is_in_use(os.fspath(file)):
+                break
+            time.sleep(pause)
+        else:
+            return file
+    return None
 
 
 def write_atomically(path: Path, text: str) -> None:
@@ -31,7 +56,7 @@ def write_atomically(path: Path, text: str) -> None:
         try:
             with durable(temporary) as stream:
                 stream.write(content)
-            os.replace(temporary, target)
+            replace(temporary, target)
         finally:
             temporary.unlink(missing_ok=True)
     except OSError as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import os
 import stat
@@ -21,6 +22,8 @@ CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 OWN_PREFIX = ".gaugeblock"
 PENDING = f"{OWN_PREFIX}-pending"
 STAMP = "gaugeblock-stamp.json"
+# The last is how Windows answers a name that no file can have, such as a glob.
+_NO_SUCH_FILE = (errno.ENOENT, errno.ENOTDIR, errno.EINVAL)
 
 
 def join(*parts: str) -> str:
@@ -148,9 +151,27 @@ class Source(NamedTuple):
         """Device, inode, size and times: equal for one untouched file, and None where there is none."""
         try:
             status = os.stat(self.path)
-        except (FileNotFoundError, NotADirectoryError):
-            return None
+        except OSError as error:
+            if error.errno in _NO_SUCH_FILE:
+                return None
+            raise
         return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    def identity(self) -> tuple[int, ...] | str | None:
+        """The same for every spelling of one file's name, such as `a.csv` and `A.CSV` on Windows and macOS."""
+        if not self.exists() or (state := self.state()) is None:
+            return None
+        if self.root.inside is not None:
+            return str(self)
+        device, inode = state[:2]
+        return (device, inode) if inode else str(self).casefold()  # some network drives number no files
+
+    def ignores_case(self) -> bool:
+        """Whether this file answers to its name in the other letter case too. Each disk or folder has its own rule."""
+        swapped = os.fsdecode(os.fsencode(self.name).swapcase())  # ASCII first: disks disagree about `ß` and `µ`
+        if swapped == self.name:
+            swapped = self.name.swapcase()
+        return swapped != self.name and self.exists() and (self.root / swapped).identity() == self.identity()
 
     def open_stored(self) -> IO[bytes]:
         """The bytes as they are stored, which is what digests cover."""
@@ -182,21 +203,27 @@ class Source(NamedTuple):
                 self.open_stored().close()  # refuses a pipe, which the library would wait on
             yield self.path
             return
-        import shutil
         import tempfile
 
         with tempfile.TemporaryDirectory(prefix="gaugeblock-") as folder:
             path = os.path.join(folder, "content" + self.suffix)
-            files = (
-                {os.path.join(path, name): file for name, file in self.contents().items()}
-                if is_folder
-                else {path: self}
-            )
-            for target, file in files.items():
-                os.makedirs(os.path.dirname(target), exist_ok=True)
-                with file.open_stored() if is_folder else file.open() as stream, open(target, "wb") as copy:
-                    shutil.copyfileobj(stream, copy)
+            if is_folder:
+                for name, file in self.contents().items():
+                    file.unpack(path, name, as_stored=True)
+            else:
+                self.unpack(folder, os.path.basename(path))
             yield path
+
+    def unpack(self, folder: str, name: str, as_stored: bool = False) -> None:
+        """Write the content as a new file. It never replaces another, whose name may differ in letter case alone."""
+        import shutil
+
+        target = os.path.normpath(f"{folder}/{name}")  # joining would take `c:x` for a path on another drive
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        if os.path.lexists(target):
+            raise unreadable(self, "cannot be unpacked: this disk takes its name for another file's; rename one")
+        with self.open_stored() if as_stored else self.open() as stream, open(target, "xb") as copy:
+            shutil.copyfileobj(stream, copy)
 
 
 class _Expanding(io.RawIOBase):

@@ -3,6 +3,7 @@
 import os
 import statistics
 import time
+from collections.abc import Container, Hashable
 
 from gaugeblock.contract.base import Run
 from gaugeblock.errors import JobError, describe
@@ -75,12 +76,16 @@ def _work(run: Run, actual_root: Root) -> float:
     return sum(map(len, lists))
 
 
-def file_states(root: Root) -> dict[str, tuple[int, ...]]:
-    """Without the time of the last change of status, which a mere chmod would move."""
-    return {name: state[:-1] for name in root.files() if (state := (root / name).state())}
+def file_states(root: Root) -> dict[Hashable, tuple[int, ...]]:
+    """By identity, since a contract may spell a name otherwise than the disk does.
+
+    Without the time of the last change of status, which a mere chmod would move.
+    """
+    files = (root / name for name in root.files())
+    return {file.identity(): state[:-1] for file in files if (state := file.state())}
 
 
-def fail_if_stale(job: AnyJob, untouched: set[str]) -> None:
+def fail_if_stale(job: AnyJob, untouched: Container[Hashable]) -> None:
     """Output left over from an earlier run must not pass for the command's."""
     if job.settled or not job.spec.has_actual_file:
         return
@@ -97,6 +102,6 @@ def fail_if_stale(job: AnyJob, untouched: set[str]) -> None:
         for name, source in (output.contents() if output.is_folder() else {"": output}).items()
         if not (name and job.spec.leaves_out(name))
     ]
-    stale = [source for source in files if source.name in untouched]
+    stale = [source for source in files if source.identity() in untouched]
     if stale and (len(stale) == len(files) or not is_whole_root):
         job.settled = job.failure("missing-generated-output", f"the command did not rewrite {stale[0]}")
