@@ -79,3 +79,27 @@ def test_a_check_must_be_able_to_fail(rig):
     rig.contract(kind="assert", actual="a.json", checks=[{"select": "$.p", "contains": []}]).run("verify").expect(
         2, "no rule"
     )
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ([-4.5, -4.501, -4.499], "pass"),
+        ([-4.5, -4.503, -4.506], "assertion-failure"),
+        ([-4.5], "assertion-failure"),
+        ([5000, 5001], "assertion-failure"),
+        ([5000, 5000.5], "pass"),
+        ([float("nan"), float("nan")], "nonfinite-result"),
+        ([1.5, float("inf")], "nonfinite-result"),
+    ],
+)
+def test_constant_holds_each_number_to_the_first(rig, values, expected):
+    rig.pair("a.csv", None, "e\n" + "".join(f"{value}\n" for value in values))
+    rig.pair("a.json", None, json.dumps({"e": values, "steps": [{"e": value} for value in values]}))
+    for name, subject in (
+        ("a.csv", {"column": "e"}),
+        ("a.json", {"select": "$.e"}),
+        ("a.json", {"select": "$.steps[*].e"}),
+    ):
+        checks = [{**subject, "constant": True}]
+        assert verdict(rig.result(kind="assert", actual=name, tolerance={"relative": 1e-3}, checks=checks)) == expected

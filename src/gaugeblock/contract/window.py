@@ -27,8 +27,3 @@ Stretch = Annotated[
     Annotated[Bounds, AfterValidator(_is_in_order)] | Literal["last"], BeforeValidator(_has_a_known_form)
 ]
 Window = dict[Name, Stretch]
-
-
-def is_within(bounds: Bounds, value: float) -> bool:
-    low, high = bounds
-    return (low is None or value >= low) and (high is None or value <= high)

@@ -1,7 +1,7 @@
 """Which variables there are, and whether their shapes and axes agree."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, nullcontext
 
 from gaugeblock.errors import JobError
@@ -16,6 +16,7 @@ from gaugeblock.kinds.array.coordinates import check_spacing, with_coordinates
 from gaugeblock.kinds.array.parts import Records
 from gaugeblock.kinds.array.slabs import Pair, agrees, judge_slab, read_slabs
 from gaugeblock.kinds.array.spec import ArraySpec
+from gaugeblock.kinds.array.window import AxisWindow, kept_pairs
 from gaugeblock.names import suggestion
 from gaugeblock.run.job import Job
 
@@ -29,15 +30,22 @@ def compare(job: Job[ArraySpec], ledger: Ledger) -> None:
     parts = [_renamed(part, spec) for part in ledger.accounts.open_actuals(job, Shape.ARRAYS)]
     chosen = dict(_chosen(spec, reference, parts, ledger))
     coordinates = {each for name in reference.variables for each in reference.coordinates_of(name)}
+    window = AxisWindow(spec.window, reference, parts, ledger)
     pairs: list[Pair] = []
+    is_joined = False
     for name in chosen:
         variable = reference.variables[name]
         others = [_aligned(variable, part.variables[name]) for part in parts]
         ledger.accounts.compared("variable", [name], actual=0)
         ledger.accounts.compared("variable", [other.stored_name or name for other in others], reference=0)
         keeps_spacing = name in coordinates and _has_the_general_tolerance(_term(name, variable), ledger)
-        pairs += [pair._replace(keeps_spacing=keeps_spacing) for pair in _pairs(job, name, reference, others, ledger)]
-    if len(parts) > 1 and pairs and all(pair.origin is None for pair in pairs):
+        cuts = window.cuts(name, others[0].shape if len(others) == 1 else variable.shape)
+        for pair in _pairs(job, name, reference, others, cuts.keys(), ledger):
+            is_joined |= pair.origin is not None
+            pair = pair._replace(keeps_spacing=keeps_spacing)
+            pairs += kept_pairs(pair, cuts) if cuts else [pair]
+    window.settle()
+    if len(parts) > 1 and pairs and not is_joined:
         ledger.fail("id-mismatch", "each part is as long as the whole reference; did the restart begin again?")
     slabs = (slab for pair in pairs for slab in read_slabs(pair))
     is_large = sum(math.prod(pair.actual.shape) for pair in pairs) > _WORTH_A_THREAD
@@ -155,7 +163,9 @@ def _aligned(reference: Variable, actual: Variable) -> Variable:
     return actual
 
 
-def _pairs(job: Job[ArraySpec], name: str, dataset: Dataset, others: list[Variable], ledger: Ledger) -> list[Pair]:
+def _pairs(
+    job: Job[ArraySpec], name: str, dataset: Dataset, others: list[Variable], windowed: Collection[int], ledger: Ledger
+) -> list[Pair]:
     """Of a restarted run, a variable that does not grow must be whole in every part."""
     variable = dataset.variables[name]
     axes = variable.axes or ()
@@ -169,6 +179,12 @@ def _pairs(job: Job[ArraySpec], name: str, dataset: Dataset, others: list[Variab
     shape = next((other.shape for other in others if other.shape != variable.shape), variable.shape)
     if shape == variable.shape and (len(others) == 1 or dataset.record_axis not in axes):
         return [whole._replace(actual=other, is_counted=other is others[0]) for other in others]
+    if len(others) == 1 and windowed:
+        differing = {axis for axis, size in enumerate(shape) if size != variable.shape[axis]}
+        if differing <= set(windowed):
+            if any(shape[axis] < variable.shape[axis] for axis in differing):
+                ledger.lose(f"part of variable {name}")
+            return [whole]
     axis = axes.index(dataset.record_axis) if dataset.record_axis in axes else 0
     across = {(len(each.shape), each.shape[:axis], each.shape[axis + 1 :]) for each in (variable, *others)}
     if len(others) > 1 and len(across) == 1:

@@ -2,6 +2,7 @@ from typing import Self
 
 from gaugeblock.contract.base import Name, Names
 from gaugeblock.contract.comparison import Comparison
+from gaugeblock.contract.window import Window
 
 
 class ArraySpec(Comparison):
@@ -14,6 +15,7 @@ class ArraySpec(Comparison):
     ignore: Names = []
     attributes: Names = []
     rename: dict[str, Name] = {}
+    window: Window = {}
 
     def against_itself(self) -> Self:
         return super().against_itself().model_copy(update={"rename": {}})

@@ -11,7 +11,7 @@ from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.measure import agree
 from gaugeblock.judge.rules import Rule
 from gaugeblock.kinds.assertions.schemas import violations
-from gaugeblock.kinds.assertions.spec import Check
+from gaugeblock.kinds.assertions.spec import OF_SEQUENCES, ON_NUMBERS, Check
 from gaugeblock.numerals import to_number
 from gaugeblock.result import Classification
 from gaugeblock.storage.source import Root
@@ -62,11 +62,11 @@ class Checker:
             self._fail(f"{check.select or check.column}{where} selects nothing", None)
         for rule, wanted in check.rules.items():
             # Several single numbers are one sequence.
-            if rule == "increasing" and len(subjects) > 1 and not isinstance(subjects[0].value, list):
+            if rule in OF_SEQUENCES and len(subjects) > 1 and not isinstance(subjects[0].value, list):
                 self._numbers(rule, wanted, Subject([each.value for each in subjects], "", lambda n: subjects[n].place))
                 continue
             for subject in subjects:
-                if rule in ("min", "max", "increasing"):
+                if rule in ON_NUMBERS:
                     self._numbers(rule, wanted, subject)
                 elif rule in ("equals", "one_of"):
                     self._among([wanted] if rule == "equals" else wanted, subject)
@@ -98,6 +98,9 @@ class Checker:
 
     def _numbers(self, rule: str, bound: Any, subject: Subject) -> None:
         is_sequence = isinstance(subject.value, list | np.ndarray)
+        if rule == "constant" and (not is_sequence or len(subject.value) < 2):
+            self._fail("'constant' needs at least two numbers", subject.place)
+            return
         if (is_sequence and not len(subject.value)) or (rule == "increasing" and not is_sequence):
             self._fail(f"'{rule}' has no numbers to look at", subject.place)
             return
@@ -117,10 +120,20 @@ class Checker:
         with np.errstate(invalid="ignore"):
             if rule == "increasing":
                 self._fail_each(np.append(False, values[1:] <= values[:-1]), "not above the value before it", subject)
+            elif rule == "constant":
+                self._hold_to_first(values, is_gap, subject)
             elif rule == "min":
                 self._fail_each((values < bound) & ~is_gap, f"below the min of {bound}", subject)
             else:
                 self._fail_each((values > bound) & ~is_gap, f"above the max of {bound}", subject)
+
+    def _hold_to_first(self, values: Array, is_gap: Array, subject: Subject) -> None:
+        if is_gap[0]:
+            return
+        if values.dtype == object and not all(type(value) is int for value in values):
+            values = as_float(values)
+        has_moved = ~self._close(values[:1].repeat(len(values)), values) & ~is_gap
+        self._fail_each(has_moved, f"beyond the tolerance from the first value, {values[0]}", subject)
 
     def _among(self, allowed: list[Any], subject: Subject) -> None:
         problem = f"should be {allowed[0]!r}" if len(allowed) == 1 else f"should be one of {allowed!r}"

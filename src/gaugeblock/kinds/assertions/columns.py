@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 
 from gaugeblock import numerals
+from gaugeblock.contract.window import Window
 from gaugeblock.errors import JobError
 from gaugeblock.formats import Shape, arrow
+from gaugeblock.formats.batch import Batch, Table
 from gaugeblock.formats.cells import Converter, Numbers, TextInNumbersError
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.assertions.checker import Subject, as_cell, listed
-from gaugeblock.kinds.assertions.spec import AssertSpec, Check
-from gaugeblock.names import find_name, listing
+from gaugeblock.kinds.assertions.spec import ON_NUMBERS, AssertSpec, Check
+from gaugeblock.kinds.table.window import RowWindow
+from gaugeblock.names import counted, find_name, listing
 from gaugeblock.run.job import Job
 from gaugeblock.vectors import Array, as_float
 
@@ -22,8 +25,8 @@ class ColumnSelection:
     """Holds the columns that the checks name."""
 
     def __init__(self, job: Job[AssertSpec], checks: Sequence[Check], ledger: Ledger) -> None:
-        source, read = job.actual, job.spec.read
-        named = list(dict.fromkeys(name for check in checks for name in (str(check.column), *check.where)))
+        source, read, window = job.actual, job.spec.read, job.spec.window
+        named = list(dict.fromkeys(name for check in checks for name in (str(check.column), *check.where, *window)))
         [table] = ledger.accounts.open_actuals(job, Shape.ROWS, named)
         self._label, self._converter = table.label, Converter(table.label, read.decimal)
         found = {}
@@ -35,21 +38,18 @@ class ColumnSelection:
                 raise JobError("schema-mismatch", f"{source}: the column name {spelled!r} is repeated")
             found[name] = spelled
         whole = table.whole(dict.fromkeys(found.values(), True))
-        self._columns, self.rows = {name: whole.columns[spelled] for name, spelled in found.items()}, len(whole)
+        self._columns = {name: whole.columns[spelled] for name, spelled in found.items()}
+        self.rows = _rows_within({found[name]: stretch for name, stretch in window.items()}, whole, table, ledger)
         if table.trailer_line:
             problem = "no rule would see what follows the table; cut it off with 'read.end'"
             raise JobError("schema-mismatch", f"{source}:{table.trailer_line}: {problem}")
 
     def select(self, check: Check) -> list[Subject]:
-        rows, name = np.arange(self.rows), str(check.column)
+        rows, name = self.rows, str(check.column)
         for column, wanted in check.where.items():
             rows = rows[self._matching(column, wanted, rows)]
         words = [check.equals, *(check.one_of or ()), *listed(check.contains), *listed(check.not_contains)]
-        as_written = any(isinstance(word, str) for word in words) and not check.rules.keys() & {
-            "min",
-            "max",
-            "increasing",
-        }
+        as_written = any(isinstance(word, str) for word in words) and check.rules.keys().isdisjoint(ON_NUMBERS)
         return [Subject(self._cells(name, rows, as_written), name, lambda n: f"row {rows[n] + 1}")] if len(rows) else []
 
     def _matching(self, name: str, wanted: Any, rows: Array) -> Array:
@@ -70,3 +70,14 @@ class ColumnSelection:
         codes, texts = arrow.encode(strings)
         cells = [text if as_written or (number := numerals.to_number(text)) is None else number for text in texts]
         return np.asarray(np.array(cells, object)[codes])
+
+
+def _rows_within(window: Window, whole: Batch, table: Table, ledger: Ledger) -> Array:
+    if not window:
+        return np.arange(len(whole))
+    kept = np.flatnonzero(RowWindow(window, lambda: (batch for batch in [whole]), table).keeps(whole, window))
+    if not len(kept):
+        raise JobError("nothing-compared", f"{table.label}: no row is within 'window'")
+    if len(kept) < len(whole):
+        ledger.leave_out(counted(len(whole) - len(kept), "row"), f"outside the window on {', '.join(window)}")
+    return kept

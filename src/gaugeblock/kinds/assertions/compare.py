@@ -23,7 +23,7 @@ def compare(job: Job[AssertSpec], ledger: Ledger) -> None:
         from gaugeblock.kinds.assertions.columns import ColumnSelection  # rules on JSON need no Arrow
 
         columns = ColumnSelection(job, on_columns, ledger)
-        ledger.rows_paired(columns.rows)
+        ledger.rows_paired(len(columns.rows))
         for check in on_columns:
             Checker(check, job.reference_root, ledger).run(columns.select(check))
     ledger.accounts.excuse_the_rest("what no check looks at", "kind: assert")

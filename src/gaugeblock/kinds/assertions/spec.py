@@ -4,7 +4,10 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from gaugeblock.contract.base import Count, JsonPath, Model, Name, Names, Number, RelativePath
 from gaugeblock.contract.comparison import Comparison
+from gaugeblock.contract.window import Window
 
+OF_SEQUENCES = ("increasing", "constant")
+ON_NUMBERS = ("min", "max", *OF_SEQUENCES)
 _SUBJECT_KEYS = {"select", "column", "where", "reason"}
 
 
@@ -32,6 +35,7 @@ class Check(Model):
     type: Literal["number", "string", "boolean", "list", "mapping"] | None = None
     has_keys: Names | None = None
     increasing: bool = False
+    constant: bool = False
     schema_file: Annotated[RelativePath | None, Field(alias="schema")] = None
     reason: str | None = None
 
@@ -54,7 +58,7 @@ class Check(Model):
         return {
             name: value
             for name, value in given.items()
-            if name == "equals" or not (value is None or value == [] or (name == "increasing" and not value))
+            if name == "equals" or not (value is None or value == [] or (name in OF_SEQUENCES and not value))
         }
 
 
@@ -64,11 +68,14 @@ class AssertSpec(Comparison):
     needs_reference = False
 
     checks: list[Check]
+    window: Window = {}
 
     @model_validator(mode="after")
     def _has_an_actual_alone(self) -> Self:
         if self.actual is None or self.reference is not None:
             raise ValueError("kind 'assert' takes an 'actual' and no 'reference'")
+        if self.window and any(check.select for check in self.checks):
+            raise ValueError("'window' keeps rows, so it goes with 'column'; in 'select', use a JSONPath filter")
         return self
 
     def declared_names(self) -> dict[str, list[str]]:

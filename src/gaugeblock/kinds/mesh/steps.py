@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaugeblock.contract.window import LAST, is_within
+from gaugeblock.contract.window import LAST
 from gaugeblock.formats.inventory import Excuse
 from gaugeblock.formats.mesh.series import Series, Step
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.measure import agree
 from gaugeblock.kinds.mesh.spec import TIME, MeshSpec
+from gaugeblock.kinds.window import within
 from gaugeblock.names import counted
 from gaugeblock.vectors import Array
 
@@ -20,7 +21,9 @@ def paired_steps(reference: Series, actual: Series, spec: MeshSpec, ledger: Ledg
         ours, theirs = ours[-1:], theirs[-1:]
 
     def is_wanted(step: Step) -> bool:
-        return window is None or window == LAST or (step.time is not None and is_within(window, step.time))
+        if window is None or window == LAST:
+            return True
+        return step.time is not None and bool(within(window, np.array([step.time]))[0])
 
     if ours[0].time is None or theirs[0].time is None:
         # A file with no time stands for the one step that the other side has in the window.

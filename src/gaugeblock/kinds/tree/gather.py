@@ -12,6 +12,7 @@ import numpy as np
 from gaugeblock.formats.trees import Location, json_path, without_indices
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import LazyTerms, Piece, Term
+from gaugeblock.kinds.tree.matrices import Matrices
 from gaugeblock.vectors import LARGEST_EXACT_INTEGER, Array, as_float, concatenate
 
 Path = tuple[Any, str | int] | None  # the parent's path and a key; cheaper to extend than a flat tuple
@@ -47,7 +48,8 @@ def _term(owners: list[tuple[Path, str | None]], index: int) -> Term:
 class Gatherer:
     """Numbers of one type. A term is a key's value: one number, or lists of them to any depth."""
 
-    def __init__(self, are_integers: bool, ledger: Ledger) -> None:
+    def __init__(self, are_integers: bool, matrices: Matrices, ledger: Ledger) -> None:
+        self._matrices = matrices
         self._code, self._ledger = "q" if are_integers else "d", ledger
         self.has_infinity = False
         self._clear()
@@ -100,15 +102,27 @@ class Gatherer:
         sizes = np.diff([*starts, self._size])
         places = np.arange(self._size) + np.repeat(np.subtract(positions, starts), sizes)
 
-        def place(row: int) -> str:
+        owners, matrices = self._owners, self._matrices
+
+        def location(row: int) -> Location:
             run = bisect_right(starts, row) - 1
-            return json_path(location_of((paths[run], row - starts[run]) if are_lists[run] else paths[run]))
+            return location_of((paths[run], row - starts[run]) if are_lists[run] else paths[run])
+
+        def place(row: int) -> str:
+            return json_path(location(row))
+
+        def grid(wanted: Array) -> tuple[Array, Array]:
+            """For the values of one term."""
+            rows = np.searchsorted(places, wanted).tolist()
+            owner = location_of(owners[labels[bisect_right(starts, rows[0]) - 1]][0])
+            cells = np.array([matrices.cell(owner, location(row)) for row in rows])
+            return cells[:, 0], cells[:, 1]
 
         vectors = self._joined(self._chunks[0]), self._joined(self._chunks[1])
         if self._code == "d" and not self.has_infinity:
             self.has_infinity = any(np.isinf(as_float(side)).any() for side in vectors)
         terms = LazyTerms(len(self._owners), partial(_term, self._owners))
-        piece = Piece(terms, *vectors, places, place, np.repeat(labels, sizes))
+        piece = Piece(terms, *vectors, places, place, np.repeat(labels, sizes), grid=grid)
         piece.tolerant = self._code == "d"  # each pair has a float on one side or the other
         self._ledger.judge(piece)
         self._clear()

@@ -9,6 +9,7 @@ from gaugeblock.formats.trees import ORDER, KeyOrder, json_path, leaves
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.tree.gather import Gatherer, Path, as_vector, location_of
 from gaugeblock.kinds.tree.marks import Marks, find_marks
+from gaugeblock.kinds.tree.matrices import Matrices
 from gaugeblock.kinds.tree.spec import TreeSpec
 from gaugeblock.numerals import MISSING, STARS_VALUE
 from gaugeblock.placeholders import Placeholders
@@ -51,7 +52,8 @@ class _Walk:
         self._rewrite = placeholders.apply if placeholders else None
         self._redacted_under = set(spec.redacted.under) if spec.redacted else set()
         self._redactions = set(spec.redacted.fields.values()) if spec.redacted else set()
-        self._floats, self._integers = Gatherer(False, ledger), Gatherer(True, ledger)
+        matrices = Matrices()
+        self._floats, self._integers = Gatherer(False, matrices, ledger), Gatherer(True, matrices, ledger)
         self._position = self._other_values = 0
         self.has_infinity = False
 

@@ -1,0 +1,102 @@
+"""`period` and `up_to_sign`, and the hints at them."""
+
+import json
+
+import numpy as np
+import pytest
+from rig import verdict
+
+from gaugeblock.kinds.array import slabs
+
+MODES = np.array([[0.6, 0.8, 0.1], [0.8, -0.6, 0.3], [0.2, 0.4, -0.9]])
+FLIPS = {
+    "none": (1, {False, True, "columns", "rows"}),
+    "all": (-1, {True, "columns", "rows"}),
+    "a column": (np.array([1, -1, 1]), {"columns"}),
+    "a row": (np.array([[1], [-1], [1]]), {"rows"}),
+    "a value": (np.where(MODES == 0.3, -1, 1), set()),
+}
+
+
+def lines(matrix, separator):
+    return "".join(separator.join(map(str, row)) + "\n" for row in matrix.tolist())
+
+
+WRITERS = {
+    "array": ("a.npy", np.save),
+    "tree": ("a.json", lambda path, matrix: path.write_text(json.dumps({"n": 0.5, "modes": matrix.tolist()}))),
+    "text": ("a.log", lambda path, matrix: path.write_text("modes\n" + lines(matrix, " "))),
+    "table": ("a.csv", lambda path, matrix: path.write_text("a,b,c\n" + lines(matrix, ","))),
+}
+
+
+def compared(rig, kind, reference, actual, **tolerance):
+    name, write = WRITERS[kind]
+    write(rig.ref / name, np.asarray(reference))
+    write(rig.out / name, np.asarray(actual))
+    return rig.result(kind=kind, reference=name, tolerance={"absolute": 1e-6, **tolerance})
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+@pytest.mark.parametrize("flip", FLIPS)
+def test_a_whole_vector_flips_or_nothing_does(rig, kind, flip):
+    signs, expected = FLIPS[flip]
+    if kind == "table" and flip == "a column":  # each column is a term
+        expected = {True, "columns"}
+    choices = (False, True, "columns", "rows")
+    results = {choice: compared(rig, kind, MODES, MODES * signs, up_to_sign=choice) for choice in choices}
+    assert {choice for choice, result in results.items() if result.result == "pass"} == expected
+    for choice in expected:
+        assert any("up_to_sign" in line for line in results[choice].unchecked) == (flip != "none")
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_a_single_value_never_flips(rig, kind):
+    row = np.array([[0.5, 1.5, 2.5]])
+    assert verdict(compared(rig, kind, row, -row, up_to_sign="columns")) == "tolerance-failure"
+
+
+def test_a_sign_holds_for_the_whole_of_a_long_term(rig, monkeypatch):
+    monkeypatch.setattr(slabs, "SLAB_VALUES", 4)
+    vector = np.array([1e-9] * 4 + [1.5] * 8)
+    half, noisy = vector * np.repeat([1, 1, -1], 4), vector * np.repeat([1, -1, -1], 4)
+    assert verdict(compared(rig, "array", vector, half, up_to_sign=True)) == "tolerance-failure"
+    assert verdict(compared(rig, "array", vector, noisy, up_to_sign=True)) == "pass"
+
+
+@pytest.mark.parametrize("kind", ["array", "tree"])
+def test_each_matrix_of_a_stack_has_its_own_columns(rig, kind):
+    stack = np.array([MODES, MODES])
+    signs = np.array([[[1, -1, 1]], [[-1, 1, 1]]])
+    assert verdict(compared(rig, kind, stack, stack * signs, up_to_sign="columns")) == "pass"
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_an_error_is_measured_around_the_circle(rig, kind):
+    angles = np.array([[359.9999999, 0.5, 180.5]])
+    result = compared(rig, kind, angles, [[1e-7, 720.5, -179.5]], period=360)
+    assert (verdict(result), result.max_abs_error) == ("pass", pytest.approx(2e-7, rel=1e-3))
+    assert verdict(compared(rig, kind, angles, [[1e-7, 180.5, 180.5]], period=360)) == "tolerance-failure"
+    assert verdict(compared(rig, kind, angles, [[np.inf, 0.5, 180.5]], period=360)) == "nonfinite-result"
+
+
+def test_a_tolerance_that_spans_the_circle_is_refused(rig):
+    rig.contract(reference="a.csv", tolerance={"absolute": 180, "period": 360})
+    rig.run("verify").expect(2, "nothing could fail")
+
+
+@pytest.mark.parametrize(
+    ("reference", "actual", "advice"),
+    [
+        (MODES, -MODES, "up_to_sign: true"),
+        (MODES, MODES * [1, -1, 1], "up_to_sign: columns"),
+        (MODES, MODES * [[1], [-1], [1]], "up_to_sign: rows"),
+        ([179.9999999, 10.5, -20.5], [-180.0, 10.5, -20.5], "period: 360"),
+        (MODES, MODES * FLIPS["a value"][0], None),
+        (MODES, -1.02 * MODES, None),
+        ([1.5, 2.5, 3.5], [1.5, 2.5, 9.5], None),
+    ],
+)
+def test_a_hint_names_the_key_only_where_it_explains_the_failure(rig, reference, actual, advice):
+    hints = " ".join(compared(rig, "array", reference, actual).hints)
+    assert advice in hints if advice else ("up_to_sign" not in hints and "period" not in hints)

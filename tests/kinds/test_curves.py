@@ -1,0 +1,107 @@
+"""`interpolate`, with a tube and without."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rig import fresh_rig, verdict
+
+CURVE = {"interpolate": "t", "tolerance": {"absolute": 1e-3}}
+
+
+def table(**columns):
+    rows = zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True)
+    return "".join(",".join(map(str, row)) + "\n" for row in (columns, *rows))
+
+
+def tube(width):
+    return {**CURVE, "key_tolerances": {"t": {"absolute": width}}}
+
+
+def event(at):
+    return table(t=[0.0, at, at, 2], y=[0.0, 0, 5, 5], mode=[0, 0, 1, 1], state=["off", "off", "on", "on"])
+
+
+@pytest.mark.parametrize(("at", "passes"), [(1.0, True), (1.009, True), (0.991, True), (1.011, False), (0.989, False)])
+def test_an_event_may_move_within_the_tube_in_every_column(rig, at, passes):
+    result = rig.check(event(1.0), event(at), **tube(0.01))
+    assert (result.result == "pass") == passes
+    for column in () if passes else ("y", "mode", "state"):
+        others = [name for name in ("y", "mode", "state") if name != column]
+        assert rig.result(reference="a.csv", ignore_columns=others, **tube(0.01)).result == "fail"
+
+
+@pytest.mark.parametrize("keys", [CURVE, tube(0.01)], ids=["line", "tube"])
+def test_a_spike_on_either_side_fails(rig, keys):
+    pulse, flat = table(t=[0, 1, 1.001, 1.002, 2], y=[0.5, 0.5, 9.5, 0.5, 0.5]), table(t=[0.0, 2], y=[0.5, 0.5])
+    assert verdict(rig.check(pulse, flat, **keys)) == "tolerance-failure"
+    assert verdict(rig.check(flat, pulse, **keys)) == "tolerance-failure"
+
+
+def test_each_group_has_its_own_tube(rig):
+    def probes(first, second):
+        times = [0.0, first, first, 2, 0, second, second, 2]
+        return table(probe=list("aaaabbbb"), t=times, y=[0.0, 0, 5, 5] * 2)
+
+    keys = {**tube(0.01), "key_columns": ["probe"]}
+    assert verdict(rig.check(probes(0.5, 1.5), probes(0.505, 1.495), **keys)) == "pass"
+    assert verdict(rig.check(probes(0.5, 1.5), probes(1.5, 0.5), **keys)) == "tolerance-failure"
+
+
+@pytest.mark.parametrize("curve", [np.sin, np.exp, lambda t: np.abs(t - 3.1), lambda t: 1 / (1 + (t - 4) ** 2)])
+def test_a_finer_run_passes_and_a_bump_in_it_fails(rig, curve):
+    coarse, fine = np.arange(33) / 4, np.arange(257) / 32
+    reference, keys = table(t=coarse, y=curve(coarse)), {**CURVE, "tolerance": {"absolute": 1e-9, "relative": 1e-9}}
+    assert verdict(rig.check(reference, table(t=fine, y=curve(fine)), **keys)) == "pass"
+    for bump in (0.1, -0.1):
+        bumped = curve(fine) + bump * (np.arange(257) == 36)
+        assert verdict(rig.check(reference, table(t=fine, y=bumped), **keys)) == "tolerance-failure"
+
+
+def test_a_jump_is_the_same_in_two_rows_or_three_and_one_ulp_later(rig):
+    two = table(t=[0, 0.3, 0.3, 2], y=[0.0, 0, 5, 5])
+    three = table(t=[0, 0.1 + 0.2, 0.1 + 0.2, 0.1 + 0.2, 2], y=[0.0, 0, 0, 5, 5])
+    assert verdict(rig.check(two, three, **CURVE)) == verdict(rig.check(three, two, **CURVE)) == "pass"
+    assert verdict(rig.check(two, table(t=[0, 0.3, 0.3, 0.3, 2], y=[0.0, 0, 9, 5, 5]), **CURVE)) == "tolerance-failure"
+
+
+def test_counters_and_words_hold_their_value_between_samples(rig):
+    actual = table(t=[0.0, 1], n=[1, 5], phase=["ice", "water"])
+    held = table(t=[0, 0.5, 1], n=[1, 1, 5], phase=["ice", "ice", "water"])
+    assert verdict(rig.check(held, actual, interpolate="t")) == "pass"
+    assert verdict(rig.check(held.replace("0.5,1", "0.5,3"), actual, interpolate="t")) == "tolerance-failure"
+    assert verdict(rig.check(held.replace("0.5,1,ice", "0.5,1,gas"), actual, interpolate="t")) == "content-mismatch"
+
+
+def test_an_angle_is_interpolated_the_short_way_round(rig):
+    keys = {"interpolate": "t", "tolerance": {"absolute": 1e-6, "period": 360}}
+    actual = table(t=[0.0, 2], y=[350.0, 10])
+    assert verdict(rig.check(table(t=[0.0, 1, 2], y=[350.0, 0, 10]), actual, **keys)) == "pass"
+    assert verdict(rig.check(table(t=[0.0, 1, 2], y=[350.0, 180, 10]), actual, **keys)) == "tolerance-failure"
+
+
+def _is_in_the_tube(own, other, width, allowed):
+    """Sample by sample, from the definition."""
+    (times, values), (their_times, their_values) = own, other
+    for time, value in zip(times, values, strict=True):
+        reached = [y for t, y in zip(their_times, their_values, strict=True) if abs(t - time) <= width]
+        reached += np.interp([time - width, time + width], their_times, their_values).tolist()
+        if not min(reached) - allowed <= value <= max(reached) + allowed:
+            return False
+    return True
+
+
+@st.composite
+def curves(draw):
+    times = [0, *sorted(draw(st.sets(st.integers(1, 15), max_size=10))), 16]
+    return [float(time) for time in times], [draw(st.integers(0, 3)) + 0.5 for _ in times]
+
+
+@settings(max_examples=80, deadline=None, derandomize=True)
+@given(curves(), curves(), st.sampled_from([0.5, 1.5, 3.5, 6.5]), st.sampled_from([0.013, 1.013, 1.513]))
+def test_the_tube_agrees_with_its_definition(first, second, width, allowed):
+    with fresh_rig() as rig:
+        keys = {**tube(width), "tolerance": {"absolute": allowed}}
+        result = rig.check(table(t=first[0], y=first[1]), table(t=second[0], y=second[1]), **keys)
+    is_inside = _is_in_the_tube(first, second, width, allowed) and _is_in_the_tube(second, first, width, allowed)
+    assert verdict(result) == ("pass" if is_inside else "tolerance-failure")
