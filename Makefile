@@ -1,4 +1,4 @@
-# Every target sets up what it needs. Python 3.11 or later and make are enough; `bench` also needs numdiff and GNU time.
+# Every target sets up what it needs. Python 3.11 or later and make are enough; `bench` also needs h5diff, numdiff and GNU time.
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := -m pip install --quiet --disable-pip-version-check
@@ -56,13 +56,13 @@ build/peers/ready: benchmarks/peers.txt
 	build/peers/bin/python $(INSTALL) -r benchmarks/peers.txt
 	touch $@
 
-SUITES ?= against_peers
+SUITES ?= against_peers checks growth cores
 bench: wheel build/peers/ready
-	build/wheel/bin/python $(INSTALL) -c constraints.txt netCDF4 pandas pytest
+	build/wheel/bin/python $(INSTALL) -c constraints.txt h5py lxml netCDF4 pandas pytest vtk
 	build/wheel/bin/python benchmarks/run.py $(SUITES)
 
 bench-all:
-	$(MAKE) bench SUITES="against_peers growth commands tenfold checks"
+	$(MAKE) bench SUITES="against_peers checks growth cores commands tenfold"
 
 mutants: .venv/dev
 	$(BIN)/python $(INSTALL) mutmut
