@@ -161,6 +161,8 @@ def _with_every_digit(column: Numbers, strings: arrow.Strings) -> Numbers:
 
 def _as_strings(array: Any) -> arrow.Strings:
     kind = array.type
+    if _is_number(kind) and not array.null_count:
+        return arrow.cast(array, pa.string())
     if pa.types.is_nested(kind):
         return arrow.from_texts([written(value) for value in _as_data(array)])
     if pa.types.is_duration(kind):

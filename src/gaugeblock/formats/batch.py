@@ -13,6 +13,7 @@ from gaugeblock.formats import Shape, arrow
 from gaugeblock.formats.cells import Column, Numbers, Wanted, first_text
 from gaugeblock.formats.inventory import Inventory
 from gaugeblock.formats.opening import Opened, read_whole
+from gaugeblock.formats.workers import Workers
 from gaugeblock.storage.source import Source
 from gaugeblock.vectors import Array, concatenate
 
@@ -103,6 +104,7 @@ class Table(ABC):
     ignorable: Sequence[str] = ()  # patterns of lines that may interrupt the rows
     index: Sequence[str] = ()  # the columns that label its rows, as a pandas index does
     trailer_line: int | None = None
+    workers: Workers | None = None  # lent by whoever compares it
 
     def __init__(self, inventory: Inventory, decimal: str | None) -> None:
         self.inventory, self.label, self.decimal = inventory, inventory.label, decimal

@@ -15,6 +15,8 @@ from gaugeblock.formats.inventory import Inventory
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.storage.source import Source
 
+_BUFFER_BYTES = 1 << 16  # for each column
+
 
 def open_table(request: Request) -> Opened[Table]:
     return Parquet(request.source, request.read.decimal).opened()
@@ -30,7 +32,11 @@ class Parquet(ArrowTable):
     def _file(self) -> Iterator[Any]:
         with self._source.on_disk() as path:
             try:
-                with pa.OSFile(os.fsencode(path)) as stream, parquet.ParquetFile(stream) as file:
+                with (
+                    pa.OSFile(os.fsencode(path)) as stream,
+                    # By default Arrow fetches the whole file first.
+                    parquet.ParquetFile(stream, pre_buffer=False, buffer_size=_BUFFER_BYTES) as file,
+                ):
                     yield file
             except (pa.ArrowException, OSError) as error:
                 raise unreadable(self._source, f"is not a whole Parquet file ({describe(error)})") from error

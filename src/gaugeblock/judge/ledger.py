@@ -1,7 +1,7 @@
 """The ledger: a comparator tells it what it saw, and it makes the result. Its safety rules hold for every kind."""
 
 from collections import ChainMap, Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -10,11 +10,12 @@ import numpy as np
 
 from gaugeblock.contract.comparison import Comparison
 from gaugeblock.judge.accounts import Accounts
+from gaugeblock.judge.assessment import Assessment, assess
 from gaugeblock.judge.assumptions import Assumptions, WrongAssumptionError
 from gaugeblock.judge.census import Census
 from gaugeblock.judge.findings import Findings
 from gaugeblock.judge.forms import EXACT, Tolerance
-from gaugeblock.judge.measure import agree, measure, on_nearest_turn
+from gaugeblock.judge.measure import Measurement, agree
 from gaugeblock.judge.nonfinite import Screening
 from gaugeblock.judge.peaks import Peaks
 from gaugeblock.judge.piece import Piece, Term
@@ -147,22 +148,28 @@ class Ledger:
         self._given[term] += piece.rows
         self.judge(piece)
 
-    def judge(self, piece: Piece) -> None:
+    def judge(self, piece: Piece, assessed: Sequence[Assessment] | None = None) -> None:
+        """`assessed` is what `assess_ahead` gave for this piece."""
+        if assessed is not None:
+            for assessment in assessed:
+                self._record(assessment)
+            return
         for rule, tolerance, part in self._by_rule(piece):
             if rule.unavailable:
                 self._check_unavailable(part)
                 continue
             if tolerance.up_to_sign and not (part.stands_alone or self._is_at_a_joint):
                 part = self._signs.applied(part, tolerance.up_to_sign)
-            if tolerance.period:
-                part = replace(part, actual=on_nearest_turn(part.reference, part.actual, tolerance.period))
             if tolerance.form.needs_peak:
                 part = replace(part, peaks=self._peaks.of(part))
-            has_gaps = part.reference_missing is not None or part.actual_missing is not None
-            if has_gaps or not self._measure(part, tolerance):
-                finite = self._screen(part)
-                if len(finite):
-                    self._measure(part.take_values(finite), tolerance)
+            self._record(assess(part, tolerance))
+
+    def assess_ahead(self, piece: Piece) -> list[Assessment] | None:
+        """For another thread. None where the verdict on this piece depends on those before it."""
+        parts = list(self._by_rule(piece))
+        if any(rule.unavailable or each.up_to_sign or each.form.needs_peak for rule, each, _ in parts):
+            return None
+        return [assess(part, tolerance) for _, tolerance, part in parts]
 
     def agrees(self, piece: Piece) -> Array:
         """Per row, whether all its values would pass. Nothing is recorded."""
@@ -189,11 +196,13 @@ class Ledger:
             else:
                 yield rule, tolerance, part
 
-    def _measure(self, piece: Piece, tolerance: Tolerance) -> bool:
-        """False, with nothing recorded, if the piece holds anything but finite numbers."""
-        measurement = measure(piece.reference.ravel(), piece.actual.ravel(), tolerance, piece.flat_peaks())
-        if measurement is None:
-            return False
+    def _record(self, assessment: Assessment) -> None:
+        if assessment.screening is not None:
+            self._judge_gaps(assessment.piece, assessment.screening)
+        if assessment.measurement is not None:
+            self._add(assessment.finite, assessment.measurement, assessment.tolerance)
+
+    def _add(self, piece: Piece, measurement: Measurement, tolerance: Tolerance) -> None:
         self._observe(piece, tolerance)
         note = ""
         if tolerance is EXACT and self.spec.tolerance is not None and measurement.deviation.failed:
@@ -206,7 +215,6 @@ class Ledger:
         self._tally.add(piece, measurement, tolerance, note)
         if self._may_pass_gaps(piece):
             self._census.note_numbers(piece)
-        return True
 
     def _observe(self, piece: Piece, tolerance: Tolerance) -> None:
         """Every finite piece passes here, for ledgers that study the numbers as well as judge them."""
@@ -214,10 +222,9 @@ class Ledger:
     def _may_pass_gaps(self, piece: Piece) -> bool:
         return self._is_counting and (self.spec.nonfinite != "fail" or piece.missing_is_marked)
 
-    def _screen(self, piece: Piece) -> Array:
-        """Judge what is not a finite number, and return the flat indices of the rest."""
+    def _judge_gaps(self, piece: Piece, screening: Screening) -> None:
+        """Judge what is not a finite number."""
         self.saw_content()
-        screening = Screening.of(piece)
         if self._may_pass_gaps(piece) and not screening.finite.all():
             self._census.note_gaps(piece.take_values(np.flatnonzero(~screening.finite)))
         may_match = self.spec.nonfinite != "fail"
@@ -227,7 +234,6 @@ class Ledger:
             self.lose("finite numbers")
         remedy = "" if may_match else "; where the reference rightly has the same, set 'nonfinite: match'"
         self._fail_values("nonfinite-result", f"not a finite number on both sides{remedy}", piece, screening, wrong)
-        return np.flatnonzero(screening.finite)
 
     def _check_unavailable(self, piece: Piece) -> None:
         reference, actual = screening = Screening.of(piece)

@@ -130,7 +130,8 @@ class Piece:
         piece = self._selected(lambda matrix: matrix.take(flat)[np.newaxis])
         if len(self.reference) == 1:
             return self._moved(piece, flat, None if self.labels is None else self.labels[flat])
-        return self._moved(piece, flat % self.rows, flat // self.rows)
+        lines = flat // self.rows
+        return self._moved(piece, flat - lines * self.rows, lines)  # numpy's % is several times slower
 
     def _split(self, group_of_term: Mapping[int, int]) -> list[tuple[int, "Piece"]]:
         """One piece for each group. `group_of_term` covers the terms that are present."""

@@ -88,7 +88,7 @@ class GapLedger(Ledger):
         super().__init__(spec, assumptions)
         self.gaps = Gaps()
 
-    def judge(self, piece: Piece) -> None:
+    def judge(self, piece: Piece, assessed: object = None) -> None:
         self.count()
         if piece.shape is None and piece.reference.dtype.kind in "iu":
             return

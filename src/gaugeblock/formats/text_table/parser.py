@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -37,107 +37,139 @@ def _options(fields: int, types: tuple[tuple[int, str], ...], delimiter: str, qu
     )
 
 
+class Guess(NamedTuple):
+    """How to ask Arrow for a block's cells. It holds all that a parse depends on, so equal guesses parse alike."""
+
+    splitter: Delimited
+    width: int
+    indent: int
+    spare: int
+    columns: tuple[tuple[int, str], ...]  # each wanted one's place and type
+    decimal: str
+    tries_grid: bool
+    tries_arrow: bool
+
+
+class Attempt(NamedTuple):
+    columns: list[Column] | None  # None unless every line is a row whose cells were read as they should be
+    has_grid_failed: bool = False
+
+
 class Parser:
     """Asks Arrow for numbers directly, as the types seen so far suggest, and converts strings where that fails."""
 
     def __init__(self, layout: Layout, wanted: Wanted, converter: Converter) -> None:
-        self._layout, self._wanted, self._converter = layout, wanted, converter
+        self._wanted, self._converter = wanted, converter
         places = {name: n for n, name in enumerate(layout.names)}
-        self._places = {name: places[name] for name in wanted}
-        self._types = {
-            name: head.TEXT if is_text else head.FLOAT if head.FLOAT in layout.types(places[name]) else head.INTEGER
+        columns = tuple(
+            (places[name], head.TEXT if is_text else _number_type(layout, places[name]))
             for name, is_text in wanted.items()
-        }
+        )
         self._strikes = self._grid_failures = 0
         splitter = layout.splitter
         is_plain = splitter is BLANKS or (type(splitter) is Delimited and splitter.delimiter in ",;|\t")
-        self._suits_grid = (
-            is_plain and len(wanted) == layout.width and not any(wanted.values()) and converter.decimal != ","
-        )
-        self.numbers_at = {place for name, place in self._places.items() if not wanted[name]}
+        is_all_numbers = 0 < len(wanted) == layout.width and not any(wanted.values())
+        suits_grid = is_plain and is_all_numbers and converter.decimal != ","
+        shape = layout.width, layout.indent, layout.spare
+        self.guess = Guess(splitter, *shape, columns, converter.decimal or ".", suits_grid, tries_arrow=True)
+        self.numbers_at = {place for place, kind in columns if kind != head.TEXT}
 
-    def as_grid(self, data: bytes, rows: int) -> dict[str, Column] | None:
-        """For a block as it was read. None unless every line is a row of plain numbers."""
-        if not self._suits_grid or not self._types:
-            return None
-        if (b"D" in data or b"d" in data) and head.FLOAT in self._types.values():
-            data = data.translate(FORTRAN_EXPONENTS)
-        width = self._layout.width
-        columns: dict[str, Column] = {}
-        if (
-            b"x" in data
-            or b"X" in data
-            or (bounds := grid.cell_bounds(data, self._layout.splitter, rows, width)) is None
-        ):
-            return None
-        for kind, dtype in _NUMPY_TYPES.items():
-            if names := [name for name in self._layout.names if self._types.get(name) == kind]:
-                places = [self._places[name] for name in names]
-                try:
-                    matrix = grid.convert(data, bounds, width, places, _ARROW_TYPES[kind], dtype)
-                except pa.ArrowInvalid:
-                    self._grid_failures += 1
-                    self._suits_grid = self._grid_failures < _STRIKES
-                    return None
-                if kind == head.FLOAT and _may_have_lost_digits(matrix, data):
-                    return None
-                columns.update(zip(names, map(Numbers, matrix), strict=True))
-        return columns
-
-    def direct(self, data: bytes, rows: int, spare: int = 0) -> dict[str, Column] | None:
-        """None unless every line is a row whose cells Arrow reads as they should be read."""
-        if self._strikes >= _STRIKES or (head.INTEGER in self._types.values() and _may_be_hexadecimal(data)):
-            return None
-        arrays = self._parse(data, rows, self._types, spare)
-        if arrays is None:
-            return None
-        columns: dict[str, Column] = {}
-        for name, kind in self._types.items():
-            array = columns[name] = arrays[name]
-            if kind != head.TEXT:
-                columns[name] = Numbers(arrow.to_numpy(array, _NUMPY_TYPES[kind]), arrow.nulls(array))
-            if kind == head.FLOAT and _may_have_lost_digits(columns[name].values, data):
-                return None
-        return columns
+    def take(self, attempt: Attempt) -> dict[str, Column] | None:
+        """The columns of an attempt under the present guess."""
+        self._grid_failures += attempt.has_grid_failed
+        if attempt.has_grid_failed and self._grid_failures >= _STRIKES:
+            self.guess = self.guess._replace(tries_grid=False)
+        return None if attempt.columns is None else dict(zip(self._wanted, attempt.columns, strict=True))
 
     def careful(self, data: bytes, rows: int, where: Callable[[int], str]) -> dict[str, Column]:
         """For lines that are known to be rows."""
-        if (columns := self.direct(data, rows)) is not None:
+        guess = self.guess._replace(spare=0)
+        if (direct := _direct(guess, data, rows)) is not None:
             self._strikes = 0
-            return columns
-        strings = self._parse(data, rows, dict.fromkeys(self._types, head.TEXT), 0)
+            return dict(zip(self._wanted, direct, strict=True))
+        strings = _parse(guess._replace(columns=tuple((place, head.TEXT) for place, _ in guess.columns)), data, rows)
         if strings is None:
             problem = "a row from here on has a stray quote, or a cell before the first column"
             raise JobError("schema-mismatch", f"{where(0)}: {problem}; 'read.names' names every column")
-        before = dict(self._types), self._converter.decimal
-        columns = self._converter.convert(strings, self._wanted, where)
-        for name, column in columns.items():
-            if isinstance(column, Numbers) and not are_integers(column.values):
-                self._types[name] = head.FLOAT
-        self._strikes += before == (self._types, self._converter.decimal)
+        decimal = self._converter.decimal
+        columns = self._converter.convert(dict(zip(self._wanted, strings, strict=True)), self._wanted, where)
+        types = tuple(
+            (place, head.FLOAT if isinstance(column, Numbers) and not are_integers(column.values) else kind)
+            for (place, kind), column in zip(guess.columns, columns.values(), strict=True)
+        )
+        self._strikes += (types, self._converter.decimal) == (guess.columns, decimal)
+        tries_arrow = self._strikes < _STRIKES
+        self.guess = self.guess._replace(columns=types, decimal=self._converter.decimal or ".", tries_arrow=tries_arrow)
         return columns
 
-    def _parse(self, data: bytes, rows: int, types: dict[str, str], spare: int) -> dict[str, Any] | None:
-        splitter, width = self._layout.splitter, self._layout.width
-        chosen = [(self._places[name], kind) for name, kind in types.items()]
-        chosen += [(n, head.TEXT) for n in (*range(self._layout.indent), *range(width, width + spare))]
-        quotes = splitter.has_quotes and b'"' in data
-        decimal = self._converter.decimal or "."
-        options = _options(width + spare, tuple(chosen or [(0, head.TEXT)]), splitter.delimiter, quotes, decimal)
-        try:
-            table = csv.read_csv(pa.BufferReader(data), *options)
-        except pa.ArrowInvalid:
+
+def _number_type(layout: Layout, place: int) -> str:
+    return head.FLOAT if head.FLOAT in layout.types(place) else head.INTEGER
+
+
+def attempt(guess: Guess, data: bytes, rows: int) -> Attempt:
+    """For a block as it was read."""
+    has_grid_failed = False
+    try:
+        columns = _as_grid(guess, data, rows) if guess.tries_grid else None
+    except pa.ArrowInvalid:
+        columns, has_grid_failed = None, True
+    if columns is None and guess.tries_arrow:
+        columns = _direct(guess, guess.splitter.normalise(data), rows)
+    return Attempt(columns, has_grid_failed)
+
+
+def _as_grid(guess: Guess, data: bytes, rows: int) -> list[Column] | None:
+    """None unless every line is a row of plain numbers."""
+    places = {kind: sorted(place for place, each in guess.columns if each == kind) for kind in _NUMPY_TYPES}
+    if places[head.FLOAT] and (b"D" in data or b"d" in data):
+        data = data.translate(FORTRAN_EXPONENTS)
+    if b"x" in data or b"X" in data or (bounds := grid.cell_bounds(data, guess.splitter, rows, guess.width)) is None:
+        return None
+    found: dict[int, Column] = {}
+    for kind, dtype in _NUMPY_TYPES.items():
+        if places[kind]:
+            matrix = grid.convert(data, bounds, guess.width, places[kind], _ARROW_TYPES[kind], dtype)
+            if kind == head.FLOAT and _may_have_lost_digits(matrix, data):
+                return None
+            found.update(zip(places[kind], map(Numbers, matrix), strict=True))
+    return [found[place] for place, _ in guess.columns]
+
+
+def _direct(guess: Guess, data: bytes, rows: int) -> list[Column] | None:
+    has_integers = any(kind == head.INTEGER for _, kind in guess.columns)
+    if not guess.tries_arrow or (has_integers and _may_be_hexadecimal(data)):
+        return None
+    columns = _parse(guess, data, rows)
+    if columns is None:
+        return None
+    for n, (_, kind) in enumerate(guess.columns):
+        if kind != head.TEXT:
+            columns[n] = Numbers(arrow.to_numpy(columns[n], _NUMPY_TYPES[kind]), arrow.nulls(columns[n]))
+        if kind == head.FLOAT and _may_have_lost_digits(columns[n].values, data):
             return None
-        if table.num_rows != rows:
-            return None
-        arrays = [arrow.single(column) for column in table.columns]
-        texts = [n for n, (_, kind) in enumerate(chosen) if kind == head.TEXT]
-        if texts and (b" " in data or b"\t" in data or quotes):
-            for n in texts:
-                arrays[n] = _tidy(arrays[n])
-        if any(arrow.parts(array)[1].size for array in arrays[len(types) : len(chosen)]):
-            return None
-        return dict(zip(types, arrays, strict=False))
+    return columns
+
+
+def _parse(guess: Guess, data: bytes, rows: int) -> list[Any] | None:
+    splitter, width, wanted = guess.splitter, guess.width, len(guess.columns)
+    chosen = guess.columns + tuple((n, head.TEXT) for n in (*range(guess.indent), *range(width, width + guess.spare)))
+    quotes = splitter.has_quotes and b'"' in data
+    options = _options(width + guess.spare, chosen or ((0, head.TEXT),), splitter.delimiter, quotes, guess.decimal)
+    try:
+        table = csv.read_csv(pa.BufferReader(data), *options)
+    except pa.ArrowInvalid:
+        return None
+    if table.num_rows != rows:
+        return None
+    arrays = [arrow.single(column) for column in table.columns]
+    texts = [n for n, (_, kind) in enumerate(chosen) if kind == head.TEXT]
+    if texts and (b" " in data or b"\t" in data or quotes):
+        for n in texts:
+            arrays[n] = _tidy(arrays[n])
+    if any(arrow.parts(array)[1].size for array in arrays[wanted : len(chosen)]):
+        return None
+    return arrays[:wanted]
 
 
 def _may_have_lost_digits(floats: Array, data: bytes) -> bool:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import closing
+from typing import NamedTuple
 
 from gaugeblock import limits
 from gaugeblock.errors import JobError
@@ -17,7 +18,7 @@ from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.text_table import head
 from gaugeblock.formats.text_table.finding import find_layout
 from gaugeblock.formats.text_table.layout import Layout
-from gaugeblock.formats.text_table.parser import Parser
+from gaugeblock.formats.text_table.parser import Attempt, Guess, Parser, attempt
 from gaugeblock.formats.text_table.partition import Above
 from gaugeblock.formats.text_table.sorting import Sorter
 from gaugeblock.formats.text_table.splitters import delimited
@@ -26,6 +27,12 @@ from gaugeblock.names import find_name
 _COLUMNS_IN_A_BLOCK = 200  # beyond this, blocks grow, so that the cost of each column is spread over enough rows
 _GOES_ON = r"(?i)\bcont(?:inu|'?d\b|\.)|\bpage\b"
 _LARGEST_BLOCK = 16 * limits.MIB
+
+
+class _Started(NamedTuple):
+    block: Lines
+    guess: Guess
+    early: Callable[[], Attempt] | None
 
 
 def open_table(request: Request) -> Opened[Table]:
@@ -71,12 +78,14 @@ class TextTable(Table):
         self.asides = sorter.asides
         converter = Converter(self.label, self._read.decimal)
         parser = Parser(layout, wanted, converter)
-        for block in self._body():
+        started = (self._start(number, block, parser, sorter) for number, block in enumerate(self._body()))
+        for block, guess, early in self.workers.in_hand(started) if self.workers else started:
             start, columns = sorter.rows, None
             if sorter.expects_plain_rows and not self._may_hide_other_lines(block.data, parser):
-                count = len(block.numbers)
-                columns = parser.as_grid(block.data, count)
-                columns = columns or parser.direct(layout.splitter.normalise(block.data), count, layout.spare)
+                is_current = guess == parser.guess  # a block in between may have taught the parser better
+                columns = parser.take(
+                    early() if early and is_current else attempt(parser.guess, block.data, len(block.numbers))
+                )
             if columns is not None and not _may_have_empty_rows(columns):
                 sorter.rows += len(block.numbers)
             else:
@@ -88,6 +97,13 @@ class TextTable(Table):
         sorter.finish()
         self.trailer_line, self.decimal_found = sorter.trailer_line, converter.decimal
         self._account(sorter)
+
+    def _start(self, number: int, block: Lines, parser: Parser, sorter: Sorter) -> _Started:
+        """A worker parses the block as plain rows, while those above it have yet to show that it is."""
+        if self.workers is None or not sorter.expects_plain_rows:
+            return _Started(block, parser.guess, None)
+        early = self.workers.start_once(number, attempt, parser.guess, block.data, len(block.numbers))
+        return _Started(block, parser.guess, early)
 
     def _account(self, sorter: Sorter) -> None:
         """A line that the partition missed stays in the inventory, where no comparator can settle it."""

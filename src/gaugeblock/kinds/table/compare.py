@@ -9,12 +9,14 @@ from gaugeblock.formats import Shape
 from gaugeblock.formats.ahead import ahead
 from gaugeblock.formats.batch import OTHER_LINE, Batch, Table
 from gaugeblock.formats.cells import TextInNumbersError
+from gaugeblock.formats.workers import Workers
 from gaugeblock.judge.assumptions import WrongAssumptionError
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.table.columns import Columns, expected_names
 from gaugeblock.kinds.table.keys import CollisionError, Keys
 from gaugeblock.kinds.table.lockstep import align
 from gaugeblock.kinds.table.parts import Parts
+from gaugeblock.kinds.table.pieces import Pieces
 from gaugeblock.kinds.table.rows import RowJudge
 from gaugeblock.kinds.table.spec import TableSpec
 from gaugeblock.kinds.table.surroundings import Surroundings
@@ -36,7 +38,13 @@ def compare(job: Job[TableSpec], ledger: Ledger) -> None:
     assumed = ledger.assumptions.of(Assumed)
     reference, parts = _open(job, ledger)
     columns = Columns(job.spec, reference, parts, {**reference.known_text, **assumed.text}, ledger)
-    judge = RowJudge(columns, assumed.fractional, job.replacements, ledger)
+    pieces = Pieces(columns, assumed.fractional)
+    judge = RowJudge(columns, pieces, job.replacements, ledger)
+    if reference.is_large:
+        workers = ledger.accounts.open_files.enter_context(closing(Workers()))
+        for table in (reference, *parts):
+            table.workers = workers
+        judge.workers = workers if len(parts) == 1 else None  # the joints of parts are judged as they are read
     try:
         _compare_rows(job, reference, parts, Keys(columns, reference, assumed.salt, ledger), judge)
     except TextInNumbersError as error:
@@ -46,8 +54,8 @@ def compare(job: Job[TableSpec], ledger: Ledger) -> None:
         raise
     except CollisionError as error:
         raise WrongAssumptionError(replace(assumed, salt=assumed.salt + 1)) from error
-    if judge.judged_fractions_as_integers():
-        raise WrongAssumptionError(replace(assumed, fractional=frozenset(judge.fractional)))
+    if pieces.judged_fractions_as_integers():
+        raise WrongAssumptionError(replace(assumed, fractional=frozenset(pieces.fractional)))
 
 
 def _open(job: Job[TableSpec], ledger: Ledger) -> tuple[Table, list[Table]]:
@@ -90,7 +98,10 @@ def _compare_rows(job: Job[TableSpec], reference: Table, parts: list[Table], key
             wholes = [Batch.joined(batches, columns.wanted) for batches in _side_by_side(first, second)]
             compare_curves(wholes, [ours, theirs], keys, judge)
         else:
-            align(first, second, keys, judge)
+            try:
+                align(first, second, keys, judge)
+            finally:
+                judge.finish()  # the rows above a fault in a file count too
     if not columns.interpolated:
         keys.refuse_repeats(ours.batches, theirs.batches, reference.label, parts[0].label)
     settle_window(columns.window, ours, theirs, tolerances, judge.ledger)

@@ -1,6 +1,7 @@
 """Judging rows that have been paired up."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -10,14 +11,17 @@ from gaugeblock import numerals
 from gaugeblock.formats import arrow
 from gaugeblock.formats.batch import Batch
 from gaugeblock.formats.cells import Numbers
+from gaugeblock.formats.workers import Workers
+from gaugeblock.judge.assessment import Assessment
 from gaugeblock.judge.assumptions import WrongAssumptionError
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Piece, Term
 from gaugeblock.kinds.table import texts
 from gaugeblock.kinds.table.columns import Columns
+from gaugeblock.kinds.table.pieces import Group, Pieces
 from gaugeblock.placeholders import Placeholders
 from gaugeblock.result import Classification
-from gaugeblock.vectors import Array, are_integers, as_float, has_large_integers
+from gaugeblock.vectors import Array
 
 _NOT_UNAVAILABLE: tuple[tuple[str, Classification, str], ...] = (
     (numerals.FINITE, "schema-mismatch", "declared unavailable, but it holds a number"),
@@ -31,29 +35,21 @@ class DateKeys(NamedTuple):
     names: frozenset[str] = frozenset()
 
 
+Assessed = Sequence[tuple[Piece, list[Assessment] | None]]
+
+
 class RowJudge:
-    def __init__(
-        self, columns: Columns, fractional: Collection[str], replacements: Mapping[str, str], ledger: Ledger
-    ) -> None:
-        """`fractional` holds the columns already known not to be integers throughout."""
-        self.columns, self.ledger = columns, ledger
-        self.fractional = set(fractional)
-        self._judged_as_integers: set[str] = set()
+    """With `workers`, rows that are `aligned` are recorded a little later, though in their order. `finish` waits."""
+
+    def __init__(self, columns: Columns, pieces: Pieces, replacements: Mapping[str, str], ledger: Ledger) -> None:
+        self.columns, self._pieces, self.ledger = columns, pieces, ledger
+        self.workers: Workers | None = None
+        self._in_hand: deque[tuple[Batch, Batch, Callable[[], Assessed]]] = deque()
         self._unpaired: dict[tuple[object, ...], str] = {}
         self._has_hinted = False
         self._date_keys = ledger.assumptions.of(DateKeys).names
-        tolerances = [columns.spec.tolerance, *columns.spec.tolerances.values()]
-        self._spans_terms = any(
-            each.form.spans_term or each.up_to_sign for each in tolerances if each
-        )  # then even equal values count
-        self._declared = set(columns.declared)
-        self._terms = {name: Term(name) for name in columns.numbers}
         patterns = columns.spec.replace_patterns
         self._placeholders = Placeholders(replacements, patterns) if replacements or patterns else None
-
-    def judged_fractions_as_integers(self) -> bool:
-        """Whether a column that began as integers, and was held to being equal, turned out to have fractions."""
-        return bool(self._judged_as_integers & self.fractional)
 
     def prepared(self, batch: Batch, is_actual: bool) -> Batch:
         """With placeholders in the actual's text, and with dates in one spelling where rows cannot pair otherwise."""
@@ -77,18 +73,47 @@ class RowJudge:
             return label
         return f"row {batch.positions[row] + 1}" + (f" ({label})" if label else "")
 
-    def paired(self, reference: Batch, actual: Batch, prefix: str = "", sets_peak: bool = True) -> None:
-        def place(row: int) -> str:
-            return prefix + self.place(reference, row)
+    def _namer(self, reference: Batch, prefix: str = "") -> Callable[[int], str]:
+        return lambda row: prefix + self.place(reference, row)
 
-        columns, ledger = self.columns, self.ledger
+    def aligned(self, reference: Batch, actual: Batch) -> None:
+        """Rows of the reference, and the rows of the actual that they pair with."""
+        self.ledger.accounts.compared("row", reference=len(reference), actual=len(actual))
+        if self.workers is None:
+            self.paired(reference, actual)
+            return
+        assessed = self.workers.start(self._assessed, self._pieces.groups(reference, actual), reference)
+        self._in_hand.append((reference, actual, assessed))
+        self._catch_up(leaving=self.workers.count)
+
+    def _assessed(self, groups: list[Group], reference: Batch) -> Assessed:
+        pieces = self._pieces.of(groups, reference, self._namer(reference))
+        return [(piece, self.ledger.assess_ahead(piece)) for piece in pieces]
+
+    def _catch_up(self, leaving: int) -> None:
+        while len(self._in_hand) > leaving:
+            reference, actual, assessed = self._in_hand.popleft()
+            self._record(reference, actual, assessed())
+
+    def finish(self) -> None:
+        self._catch_up(leaving=0)
+
+    def paired(self, reference: Batch, actual: Batch, prefix: str = "", sets_peak: bool = True) -> None:
+        self.finish()
+        groups = self._pieces.groups(reference, actual)
+        pieces = list(self._pieces.of(groups, reference, self._namer(reference, prefix)))
+        for piece in pieces:
+            piece.sets_peak = sets_peak
+        self._record(reference, actual, [(piece, None) for piece in pieces], prefix)
+
+    def _record(self, reference: Batch, actual: Batch, numbers: Assessed, prefix: str = "") -> None:
+        columns, ledger, place = self.columns, self.ledger, self._namer(reference, prefix)
         ledger.saw_content()
         if not len(reference):
             return
         ledger.rows_paired(len(reference))
-        for piece in self._pieces(reference, actual, place):
-            piece.sets_peak = sets_peak
-            ledger.judge(piece)
+        for piece, assessed in numbers:
+            ledger.judge(piece, assessed)
         self.labels(reference, actual, prefix)
         for name, example in columns.texts.items():
             ledger.count(len(reference))
@@ -107,15 +132,8 @@ class RowJudge:
                 if (found := arrow.matches(batch.columns[name], f"^(?:{pattern})$")).any():
                     ledger.fail(fault, problem, place(int(found.argmax())), name, values=int(found.sum()))
 
-    def aligned(self, reference: Batch, actual: Batch) -> None:
-        """Rows of the reference, and the rows of the actual that they pair with."""
-        self.paired(reference, actual)
-        self.ledger.accounts.compared("row", reference=len(reference), actual=len(actual))
-
     def labels(self, reference: Batch, actual: Batch, prefix: str = "") -> None:
-        def place(row: int) -> str:
-            return prefix + self.place(reference, row)
-
+        place = self._namer(reference, prefix)
         for name in self.columns.labels:
             if not reference.columns[name].equals(actual.columns[name]):
                 rows = np.flatnonzero(differing(reference.columns[name], actual.columns[name]))
@@ -125,13 +143,14 @@ class RowJudge:
         """Per row, whether it would pass. Nothing is recorded."""
         reference = Batch(reference.columns, range(len(reference)))
         agreeing = np.ones(len(reference), bool)
-        for piece in self._pieces(reference, actual, str):
+        for piece in self._pieces.of(self._pieces.groups(reference, actual), reference, str):
             agreeing &= self.ledger.agrees(piece)
         for name in (*self.columns.labels, *self.columns.texts):
             agreeing[texts.unlike(reference.columns[name], actual.columns[name])] = False
         return agreeing
 
     def unpaired(self, batch: Batch, is_missing: bool, why: str = "") -> None:
+        self.finish()
         self._notice_dates(batch)
         if is_missing:
             self.ledger.rows_unpaired(missing=len(batch))
@@ -184,53 +203,6 @@ class RowJudge:
             return place(row), reference.cell(name, row), actual.cell(name, row)
 
         self.ledger.fail_each(fault, why, name, rows, cells, are_values=fault == "content-mismatch")
-
-    def _pieces(self, reference: Batch, actual: Batch, place: Callable[[int], str]) -> Iterator[Piece]:
-        """Columns of like type go to the judge as one matrix. In a long table, each column is a piece of components."""
-        component = self.columns.component
-        labels, components = arrow.encode(reference.columns[component]) if component else (None, [])
-        groups: dict[object, list[tuple[str, Numbers, Numbers]]] = {}
-        for name in self.columns.numbers if len(reference) else ():
-            first, second = self._typed(name, reference.columns[name], actual.columns[name])
-            has_gaps = first.missing is not None or second.missing is not None
-            is_tolerant = name in self._declared or name in self.fractional
-            like = name if component else (first.values.dtype, second.values.dtype, has_gaps, is_tolerant)
-            groups.setdefault(like, []).append((name, first, second))
-        for group in groups.values():
-            names, firsts, seconds = zip(*group, strict=True)
-            terms = [Term(each, names[0]) for each in components] if component else [self._terms[n] for n in names]
-            piece = Piece(
-                terms,
-                _matrix([c.values for c in firsts]),
-                _matrix([c.values for c in seconds]),
-                reference.positions,
-                place,
-                labels,
-            )
-            piece.is_of_a_table = True
-            piece.tolerant = names[0] in self._declared or names[0] in self.fractional
-            if firsts[0].missing is not None or seconds[0].missing is not None:
-                piece.reference_missing = _matrix([column.missing_mask() for column in firsts])
-                piece.actual_missing = _matrix([column.missing_mask() for column in seconds])
-            yield piece
-
-    def _typed(self, name: str, first: Numbers, second: Numbers) -> tuple[Numbers, Numbers]:
-        """Whole numbers in a column with fractions elsewhere are judged as the rest of it is."""
-        if not are_integers(first.values, second.values):
-            self.fractional.add(name)
-        elif name in self.fractional:
-            return _as_measurements(first), _as_measurements(second)
-        elif self._spans_terms or (name not in self._declared and (first.values != second.values).any()):
-            self._judged_as_integers.add(name)
-        return first, second
-
-
-def _as_measurements(column: Numbers) -> Numbers:
-    return column if has_large_integers(column.values) else column._replace(values=as_float(column.values))
-
-
-def _matrix(columns: list[Array]) -> Array:
-    return (columns[0] if len(columns) == 1 else np.concatenate(columns)).reshape(len(columns), -1)
 
 
 def differing(first: arrow.Strings, second: arrow.Strings) -> Array:

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 
+from gaugeblock.formats.workers import cores as cores
 from gaugeblock.limits import MIB
 from gaugeblock.run.plan import AnyJob
 
@@ -14,10 +15,6 @@ _JOB_OVERHEAD = 200_000
 _WORTH_A_PROCESS = 12 * MIB
 _BATCH = 16 * MIB
 _STREAMING_JOB = 8 * MIB  # such a job reads each side on a thread of its own
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def can_fork() -> bool:

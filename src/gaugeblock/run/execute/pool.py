@@ -10,6 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 
+from gaugeblock.formats.workers import share_cores_among
 from gaugeblock.kinds import find_kind
 from gaugeblock.run.execute.batches import can_fork
 from gaugeblock.run.execute.one import Verdict, lost, run_batch
@@ -33,7 +34,7 @@ def run_in_pool(batches: list[Batch], workers: int) -> Iterator[tuple[AnyJob, Ve
 def _run_until_broken(batches: list[Batch], waiting: deque[int], workers: int) -> Iterator[tuple[AnyJob, Verdict]]:
     context = multiprocessing.get_context("fork" if can_fork() else "spawn")
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (batches,))
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (batches, workers))
     running: dict[Future[list[Verdict]], Batch] = {}
     is_broken = False
     try:
@@ -65,7 +66,8 @@ def _submit(pool: ProcessPoolExecutor, index: int) -> Future[list[Verdict]]:
         return refused
 
 
-def _start_worker(batches: list[Batch]) -> None:
+def _start_worker(batches: list[Batch], workers: int) -> None:
+    share_cores_among(workers)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent alone answers Ctrl-C
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # an inherited handler would let a worker outlive its broken pool
     _batches[:] = batches

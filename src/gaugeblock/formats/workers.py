@@ -1,0 +1,70 @@
+"""Threads that parse and judge the blocks of one large table.
+
+Their work is pure, and its results are taken up in the order of the file, so no result depends on how many there are.
+"""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+_MOST_THREADS = 16  # more would only wait for the interpreter's lock
+_MOST_DRIFT = 8  # blocks that one side's reader may be ahead of the other's, beyond those in the workers' hands
+
+_processes = 1  # that share the cores with this one
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def share_cores_among(processes: int) -> None:
+    global _processes
+    _processes = processes
+
+
+class Workers:
+    """`start` gives a function that waits for the result. Closing ends the threads, so that a fork stays safe."""
+
+    def __init__(self) -> None:
+        from concurrent.futures import ThreadPoolExecutor  # a small table never pays for it
+
+        self.count = max(1, min(cores() // _processes, _MOST_THREADS))
+        self._pool = ThreadPoolExecutor(self.count, "gaugeblock")
+        self._unmatched: dict[int, tuple[tuple[Any, ...], Callable[[], Any]]] = {}
+        self._lock = threading.Lock()
+
+    def start(self, work: Callable[..., Item], *arguments: Any) -> Callable[[], Item]:
+        return self._pool.submit(work, *arguments).result
+
+    def start_once(self, block: int, work: Callable[..., Item], *arguments: Any) -> Callable[[], Item]:
+        """Where both sides ask for the same work on their block of this number, they share one result."""
+        call = (work, *arguments)
+        with self._lock:
+            self._unmatched.pop(block - self.count - _MOST_DRIFT, None)
+            twin = self._unmatched.pop(block, None)
+            if twin is not None and twin[0] == call:
+                return twin[1]
+            result = self.start(work, *arguments)
+            if twin is None:
+                self._unmatched[block] = call, result
+            return result
+
+    def in_hand(self, items: Iterable[Item]) -> Iterator[Item]:
+        """The same items, each made as many steps early as there are threads. An error keeps its place among them."""
+        made: deque[Item] = deque()
+        try:
+            for item in items:
+                made.append(item)
+                if len(made) > self.count:
+                    yield made.popleft()
+        except Exception:
+            yield from made
+            raise
+        yield from made
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+        self._unmatched.clear()
