@@ -80,6 +80,16 @@ def argon(folder, skin):
             shutil.copy(Path(work, name), made(folder))
 
 
+def liquid(folder, seed, temperature="1.0"):
+    """Another seed gives another trajectory of the same liquid."""
+    settings = ["-var", "seed", str(seed), "-var", "temperature", temperature]
+    with tempfile.TemporaryDirectory() as work:
+        subprocess.run(
+            ["lmp", "-in", SOLVERS.resolve() / "liquid.lmp", *settings], cwd=work, check=True, capture_output=True
+        )
+        shutil.copy(Path(work, "log.lammps"), made(folder))
+
+
 def bracket(folder, processes, conductivity="1.0"):
     for old in made(folder).glob("heat*"):
         old.unlink()
@@ -132,6 +142,12 @@ RUNS = {
         (CHANGED / "cantilever", 0.0, "200000."),
     ],
     argon: [(REFERENCES / "argon", "0.3"), (OUTPUTS / "argon", "0.4")],
+    liquid: [
+        (REFERENCES / "liquid", 1),
+        (OUTPUTS / "liquid", 2),
+        (OUTPUTS / "liquid/third-seed", 3),
+        (CHANGED / "liquid", 4, "1.05"),
+    ],
     bracket: [(REFERENCES / "bracket", 1), (OUTPUTS / "bracket", 3), (CHANGED / "bracket", 2, "1.001")],
     heated_plate: [(REFERENCES, np.longdouble), (OUTPUTS, np.float64)],
 }

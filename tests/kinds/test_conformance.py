@@ -40,6 +40,12 @@ def as_table(path, sample):
     write(path, "".join([",".join(["n", *sample]), "\n", *lines]) if sample else "")
 
 
+def as_series(path, sample):
+    """Each term's values again and again, in an order that has no memory."""
+    draws = np.random.default_rng(1).integers(0, 60, 1500)
+    as_table(path, {name: [values[n % len(values)] for n in draws] for name, values in sample.items()})
+
+
 def as_text(path, sample):
     lines = []
     for name, values in sample.items():
@@ -119,6 +125,7 @@ WAYS = {
     "tree": Way("a.json", as_json),
     "array": Way("a.nc", as_netcdf),
     "mesh": Way("a.vtu", as_mesh),
+    "statistics": Way("a.csv", as_series, {"shape": "a column has one axis", "length": "its rows do not pair"}),
     "files": Way("a.json", as_json, dict.fromkeys(["nan", "no number", "case"], "bytes hold no numbers")),
     "assert": Way("a.json", as_json, dict.fromkeys(["empty", "no number", "case"], "its checks are its terms")),
     "calls": Way("golden.json", as_call, dict.fromkeys(["nan", "no number"], "a recorded NaN is the call's answer")),
@@ -186,7 +193,7 @@ def test_a_term_with_no_number_must_be_declared(judged):
     assert judged(sample, sample, nonfinite="match") == "nothing-compared"
 
 
-@pytest.mark.parametrize("kind", ["table", "text", "tree", "array", "mesh", "masked"])
+@pytest.mark.parametrize("kind", ["table", "text", "tree", "array", "mesh", "statistics", "masked"])
 def test_the_other_terms_do_not_vouch_for_one_with_no_number(judged):
     sample = {**GOOD, "damping": [math.nan] * 6}
     assert judged(sample, sample, nonfinite="match") == "nothing-compared"
@@ -196,9 +203,16 @@ def test_the_other_terms_do_not_vouch_for_one_with_no_number(judged):
 
 @kinds_under("further part")
 def test_a_further_part_on_either_side_fails(judged):
-    for longer in ({**GOOD, "stress": GOOD["eigenvalue"]}, {"eigenvalue": GOOD["eigenvalue"] * 2}):
-        assert judged(GOOD, longer) != "pass"
-        assert judged(longer, GOOD) != "pass"
+    wider = {**GOOD, "stress": GOOD["eigenvalue"]}
+    assert judged(GOOD, wider) != "pass"
+    assert judged(wider, GOOD) != "pass"
+
+
+@kinds_under("length")
+def test_further_values_on_either_side_fail(judged):
+    longer = {"eigenvalue": GOOD["eigenvalue"] * 2}
+    assert judged(GOOD, longer) != "pass"
+    assert judged(longer, GOOD) != "pass"
 
 
 @kinds_under("typo")

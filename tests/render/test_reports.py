@@ -63,6 +63,7 @@ def test_the_examples_are_sealed_and_their_reports_conform(rig):
         "tree",
         "array",
         "mesh",
+        "statistics",
         "files",
         "assert",
         "calls",

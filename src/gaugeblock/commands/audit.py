@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gaugeblock.commands.shifts import Shifts, shifts_of
 from gaugeblock.commands.study import study
 from gaugeblock.judge.deviation import Deviation
 from gaugeblock.judge.forms import Tolerance
@@ -83,6 +84,9 @@ class Sensitivity:
         return f"{scaled}; one value may be off by {span}{zeroed}"
 
 
+Studies = dict[Term, Sensitivity | Shifts]
+
+
 def audit(session: Session) -> tuple[list[str], int]:
     """The lines, and the exit code: 1 for a weak term, and 2 for a reference that cannot be studied."""
     lines = [f"ERROR {result.quantity}: {result.message}" for check in session.problems if (result := check.make())]
@@ -100,7 +104,7 @@ def audit(session: Session) -> tuple[list[str], int]:
     return [*lines, f"{counted(terms, 'term')} audited, {weak} weak"], code
 
 
-def _audit_job(job: AnyJob, part: Part) -> tuple[list[str], int, dict[Term, Sensitivity]]:
+def _audit_job(job: AnyJob, part: Part) -> tuple[list[str], int, Studies]:
     if job.settled and job.settled.result == "not-validated":
         return [f"UNCHECKED {job.quantity}: {job.settled.message}"], 0, {}
     if (job.reference_name is None and not job.spec.reference_names()) or job.spec.reference_in == "actual":
@@ -108,7 +112,8 @@ def _audit_job(job: AnyJob, part: Part) -> tuple[list[str], int, dict[Term, Sens
     if job.reference_name is None and not job.settled:
         return [f"NOT AUDITED {job.quantity}: it has no numbers of its own"], 0, {}
     itself = job if job.settled else job.on_its_reference()
-    verdict, studies, _ = study(itself, Sensitivity)
+    verdict, judged, _ = study(itself, Sensitivity)
+    studies: Studies = {**judged, **shifts_of(verdict.result)}
     part.typos.remember(job, verdict)
     result = part.typos.result(job)
     if result.result == "fail":
@@ -124,7 +129,7 @@ def _audit_job(job: AnyJob, part: Part) -> tuple[list[str], int, dict[Term, Sens
     return lines, int(is_weak), studies
 
 
-def _described(studies: dict[Term, Sensitivity]) -> Iterator[str]:
+def _described(studies: Studies) -> Iterator[str]:
     """Every weak term, and of the others the least sensitive."""
     ranked = sorted(
         studies.items(), key=lambda item: (not item[1].unnoticed, -item[1].least_scale if item[1].nonzero else 0)

@@ -13,6 +13,7 @@ from gaugeblock.judge.accounts import Accounts
 from gaugeblock.judge.assessment import Assessment, assess
 from gaugeblock.judge.assumptions import Assumptions, WrongAssumptionError
 from gaugeblock.judge.census import Census
+from gaugeblock.judge.estimates import Estimates
 from gaugeblock.judge.findings import Findings
 from gaugeblock.judge.forms import EXACT, Tolerance
 from gaugeblock.judge.measure import Measurement, agree
@@ -24,6 +25,7 @@ from gaugeblock.judge.sequences import as_piece, shape_of
 from gaugeblock.judge.signs import Signs, spans_terms
 from gaugeblock.judge.spots import earliest
 from gaugeblock.judge.tally import Tally
+from gaugeblock.judge.trace import Series
 from gaugeblock.names import counted, listing
 from gaugeblock.result import Classification, Drawing, Finding, Result
 from gaugeblock.vectors import Array, are_integers
@@ -40,6 +42,7 @@ class Ledger:
         self.assumptions = assumptions or Assumptions()
         self.rules = Rules(spec, self.assumptions.of(Spellings))
         self.accounts = Accounts(self.rules)
+        self.estimates = Estimates()
         self._peaks = Peaks(dict(self.assumptions.of(Peaks).known))
         self._signs = Signs(self.assumptions.of(Signs).known)
         self._is_at_a_joint = False
@@ -253,7 +256,7 @@ class Ledger:
 
     @property
     def values(self) -> int:
-        return self._tally.count + self._other_values
+        return self._tally.count + self._other_values + len(self.estimates)
 
     @property
     def unlike_values(self) -> int:
@@ -262,10 +265,14 @@ class Ledger:
 
     @property
     def failed_values(self) -> int:
-        return self._tally.deviation.failed + self._findings.failed_values
+        return self._tally.deviation.failed + self._findings.failed_values + self.estimates.failed
 
     def is_out_of_tolerance(self, term: Term) -> bool:
         return self._tally.is_out_of_tolerance(term)
+
+    def failing_series(self, most: int) -> tuple[int, dict[Term, Series]] | None:
+        """The first failing position, and a sample of each failing term, if no more than `most` are all that fails."""
+        return None if self._findings.listed else self._tally.failing_series(most)
 
     def worst_position(self) -> int | None:
         return self._tally.worst_position()
@@ -294,7 +301,8 @@ class Ledger:
         result = Result(quantity, self.spec.kind, "pass")
         result.compared_rows = self._compared_rows
         result.missing_rows, result.extra_rows = self._missing_rows, self._extra_rows
-        result.compared_values = self.values - self._uncounted
+        # Values that earn no pass can still fail, and no more fail than were compared.
+        result.compared_values = self.values if self.failed_values else self.values - self._uncounted
         result.failed_values = self.failed_values
         if flipped := self._signs.flipped_terms():
             self.leave_out(f"the sign of {listing(flipped)}", "up_to_sign")
@@ -305,6 +313,7 @@ class Ledger:
         result.drawing = self._drawing
         result.add(*self._findings.listed)
         self._tally.write(result)
+        self.estimates.write(result)
         if result.result == "pass":
             result.add(*self.accounts.unsettled())
         if result.findings and result.classification != "tolerance-failure":

@@ -13,7 +13,7 @@ from gaugeblock.judge.forms.base import Accumulator
 from gaugeblock.judge.measure import Measurement
 from gaugeblock.judge.piece import Piece, Term
 from gaugeblock.judge.spots import MOST_FINDINGS, Spot, Worst, earliest, shown
-from gaugeblock.judge.trace import Trace
+from gaugeblock.judge.trace import Series, Trace
 from gaugeblock.names import listing
 from gaugeblock.result import Finding, Result, finite_or_none
 from gaugeblock.vectors import Array
@@ -95,6 +95,12 @@ class Tally:
     def is_out_of_tolerance(self, term: Term) -> bool:
         wholes = (whole.figures for (each, _), whole in self._whole_terms.items() if each == term)
         return term in self.failed_by_term or any(figures.share() > 1 for figures in wholes)
+
+    def failing_series(self, most: int) -> tuple[int, dict[Term, Series]] | None:
+        if self._first is None or self._whole_terms or len(self.failed_by_term) > most:
+            return None
+        samples = {term: series for term in self.failed_by_term if (series := self._trace.sample(term))}
+        return (self._first.position, samples) if len(samples) == len(self.failed_by_term) else None
 
     def close(self) -> None:
         """Give the terms that are judged as wholes their verdicts, now that all their values are in."""

@@ -55,6 +55,7 @@ BUILT_IN = {
     "tree": _built_in("tree", "TreeSpec", Shape.TREE, "sketch", "rewrite"),
     "array": _built_in("array", "ArraySpec", Shape.ARRAYS, "sketch"),
     "mesh": _built_in("mesh", "MeshSpec", Shape.MESH, "sketch"),
+    "statistics": _built_in("statistics", "StatisticsSpec", Shape.ROWS, "rewrite"),
     "files": _built_in("files", "FilesSpec", None, "sketch"),
     "assert": _built_in("assertions", "AssertSpec", None),
     "calls": _built_in("calls", "CallsSpec", None, "split"),

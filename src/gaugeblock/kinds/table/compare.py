@@ -1,6 +1,6 @@
 """Comparing two tables. It streams on what the heads suggest; if the rest proves that wrong, it starts again."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
@@ -24,6 +24,7 @@ from gaugeblock.kinds.table.window import RowWindow, settle_window
 from gaugeblock.run.job import Job
 
 Batches = Generator[Batch, None, None]
+RowComparator = Callable[[Batches, Batches, RowJudge], None]
 _NAMES_AS_CLUES = 20
 
 
@@ -34,7 +35,7 @@ class Assumed:
     salt: int = 0  # of the keys' fingerprints
 
 
-def compare(job: Job[TableSpec], ledger: Ledger) -> None:
+def compare(job: Job[TableSpec], ledger: Ledger, instead_of_pairing: RowComparator | None = None) -> None:
     assumed = ledger.assumptions.of(Assumed)
     reference, parts = _open(job, ledger)
     columns = Columns(job.spec, reference, parts, {**reference.known_text, **assumed.text}, ledger)
@@ -46,7 +47,7 @@ def compare(job: Job[TableSpec], ledger: Ledger) -> None:
             table.workers = workers
         judge.workers = workers if len(parts) == 1 else None  # the joints of parts are judged as they are read
     try:
-        _compare_rows(job, reference, parts, Keys(columns, reference, assumed.salt, ledger), judge)
+        _compare_rows(job, reference, parts, Keys(columns, reference, assumed.salt, ledger), judge, instead_of_pairing)
     except TextInNumbersError as error:
         if not assumed.text and (found := reference.find_text(columns.numeric_by_content)):
             raise WrongAssumptionError(replace(assumed, text=found)) from error
@@ -56,6 +57,10 @@ def compare(job: Job[TableSpec], ledger: Ledger) -> None:
         raise WrongAssumptionError(replace(assumed, salt=assumed.salt + 1)) from error
     if pieces.judged_fractions_as_integers():
         raise WrongAssumptionError(replace(assumed, fractional=frozenset(pieces.fractional)))
+    if ledger.failed_values and not instead_of_pairing:
+        from gaugeblock.kinds.statistics.advice import advise_on_chaos  # a pass does not pay for loading it
+
+        advise_on_chaos(columns, reference, ledger)
 
 
 def _open(job: Job[TableSpec], ledger: Ledger) -> tuple[Table, list[Table]]:
@@ -72,7 +77,14 @@ def _open(job: Job[TableSpec], ledger: Ledger) -> tuple[Table, list[Table]]:
     return reference, parts
 
 
-def _compare_rows(job: Job[TableSpec], reference: Table, parts: list[Table], keys: Keys, judge: RowJudge) -> None:
+def _compare_rows(
+    job: Job[TableSpec],
+    reference: Table,
+    parts: list[Table],
+    keys: Keys,
+    judge: RowJudge,
+    instead_of_pairing: RowComparator | None,
+) -> None:
     columns = judge.columns
 
     def reference_rows() -> Batches:
@@ -83,7 +95,7 @@ def _compare_rows(job: Job[TableSpec], reference: Table, parts: list[Table], key
         batches = (judge.prepared(batch, is_actual=True) for batch in columns.batches_of(part))
         return ahead(batches) if part.is_large else batches
 
-    surroundings = Surroundings(job, reference, parts[0], judge.ledger)
+    surroundings = Surroundings(job, reference, parts[0], judge.ledger, rows_pair=not instead_of_pairing)
     actual = Parts(parts, part_rows, judge, surroundings)
     tolerances = columns.key_tolerances | (
         {columns.interpolated: columns.tube} if columns.interpolated and columns.tube else {}
@@ -92,7 +104,9 @@ def _compare_rows(job: Job[TableSpec], reference: Table, parts: list[Table], key
     ours = RowWindow(columns.window, reference_rows, reference, tolerances, unordered)
     theirs = RowWindow(columns.window, actual.batches, parts[0], tolerances, unordered)
     with closing(ours.batches(columns.interpolated)) as first, closing(theirs.batches(columns.interpolated)) as second:
-        if columns.interpolated:
+        if instead_of_pairing:
+            instead_of_pairing(first, second, judge)
+        elif columns.interpolated:
             from gaugeblock.kinds.table.curves.compare import compare_curves  # only curves pay for loading it
 
             wholes = [Batch.joined(batches, columns.wanted) for batches in _side_by_side(first, second)]

@@ -127,10 +127,13 @@ class RowJudge:
             elif not first.equals(second):
                 why = f"{name} is text, as the reference holds {example[:40]!r} there, so its cells must be equal"
                 self._fail_cells(name, texts.unlike(first, second), reference, actual, place, "content-mismatch", why)
-        for name, batch in product(columns.unavailable_text, (reference, actual)):
-            for pattern, fault, problem in _NOT_UNAVAILABLE:
-                if (found := arrow.matches(batch.columns[name], f"^(?:{pattern})$")).any():
-                    ledger.fail(fault, problem, place(int(found.argmax())), name, values=int(found.sum()))
+        for batch in (reference, actual):
+            self.check_unavailable_text(batch, place)
+
+    def check_unavailable_text(self, batch: Batch, place: Callable[[int], str]) -> None:
+        for name, (pattern, fault, problem) in product(self.columns.unavailable_text, _NOT_UNAVAILABLE):
+            if (found := arrow.matches(batch.columns[name], f"^(?:{pattern})$")).any():
+                self.ledger.fail(fault, problem, place(int(found.argmax())), name, values=int(found.sum()))
 
     def labels(self, reference: Batch, actual: Batch, prefix: str = "") -> None:
         place = self._namer(reference, prefix)

@@ -43,8 +43,8 @@ class _Kept(NamedTuple):
 
 
 class Surroundings:
-    def __init__(self, job: Job[TableSpec], reference: Table, actual: Table, ledger: Ledger) -> None:
-        self._job, self._spec, self._ledger = job, job.spec, ledger
+    def __init__(self, job: Job[TableSpec], reference: Table, actual: Table, ledger: Ledger, rows_pair: bool) -> None:
+        self._job, self._spec, self._ledger, self._rows_pair = job, job.spec, ledger, rows_pair
         self._reference, self._actual = reference, actual
         self._may_excuse = job.spec.compare_preamble is not True
         self._comparison = LineComparison(job.spec, ledger, OTHER_LINE, has_terms=False)
@@ -66,7 +66,7 @@ class Surroundings:
             if first.texts != second.texts:
                 self._refuse_strays()
             # Rows that pair by key may come in any order, so only for the others does a line's place count.
-            if not (spec.key_columns or spec.interpolate or ledger.has_unpaired_rows):
+            if self._rows_pair and not (spec.key_columns or spec.interpolate or ledger.has_unpaired_rows):
                 self._compare_places(first, second)
 
     def compare_at_joint(self, earlier: list[Aside], later: list[Aside], prefix: str) -> None:
