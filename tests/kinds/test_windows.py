@@ -89,13 +89,13 @@ def test_a_failure_in_a_window_has_the_reference_s_own_index(rig):
     assert result.worst_key == "heat[3,2] (time=3, lon=10)"
 
 
-@pytest.mark.parametrize(("changed", "expected"), [((1, 0), "pass"), ((0, 0), "tolerance-failure")])
+@pytest.mark.parametrize(("changed", "expected"), [((1, 0), ("pass", 18)), ((0, 0), ("tolerance-failure", 26))])
 def test_a_window_across_the_parts_of_a_restart(rig, changed, expected):
     ocean(rig.ref / "a.nc", [0, 1, 2, 3])
     ocean(rig.out / "1.nc", [0, 1], [(0, 0)])
     ocean(rig.out / "2.nc", [2, 3], [changed])
     result = rig.result(kind="array", reference="a.nc", actual=["1.nc", "2.nc"], window={"time": [1, 2]})
-    assert (verdict(result), result.compared_values) == (expected, 2 + 8 + 8)
+    assert (verdict(result), result.compared_values) == expected
 
 
 def test_an_unnamed_axis_goes_by_its_index(rig):

@@ -9,6 +9,7 @@ import numpy as np
 from gaugeblock import limits
 from gaugeblock.contract.base import Read
 from gaugeblock.errors import JobError, unreadable
+from gaugeblock.formats import scanning
 from gaugeblock.formats.inventory import Inventory
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.window import within_window
@@ -133,7 +134,7 @@ def _chunks(stream: IO[bytes], encoding: str, size: int, quoted: bool) -> Iterat
                 rest = data[cut:]
                 continue
             data += _rest_of_line(stream)
-            if quoted and b'"' in data and data.count(b'"') % 2:
+            if quoted and scanning.count(data, b'"') % 2:
                 data += _rest_of_quote(stream)
         yield data
 
@@ -168,8 +169,7 @@ class _Transcoded(io.RawIOBase):
 
 
 def _checked(data: bytes, first_line: int, label: str) -> Lines:
-    if b"\r" in data:
-        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data = scanning.with_line_feeds(data)
     if not data.endswith(b"\n"):
         data += b"\n"
     if not data.isascii():
@@ -177,5 +177,5 @@ def _checked(data: bytes, first_line: int, label: str) -> Lines:
     if b"\0" in data:
         line = first_line + data.count(b"\n", 0, data.index(b"\0"))
         raise EncodingError(f"{label}:{line}", "holds a NUL byte; if it is text at all,")
-    count = data.count(b"\n") if len(data) < 4096 else int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
+    count = scanning.count(data, b"\n")
     return Lines(data, range(first_line, first_line + count))

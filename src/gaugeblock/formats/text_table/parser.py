@@ -10,7 +10,7 @@ from pyarrow import csv
 
 from gaugeblock import numerals
 from gaugeblock.errors import JobError
-from gaugeblock.formats import arrow
+from gaugeblock.formats import arrow, scanning
 from gaugeblock.formats.cells import FORTRAN_EXPONENTS, Column, Converter, Numbers, Wanted
 from gaugeblock.formats.text_table import grid, head
 from gaugeblock.formats.text_table.layout import Layout
@@ -183,7 +183,7 @@ def _may_have_lost_digits(floats: Array, data: bytes) -> bool:
 
 def _may_be_hexadecimal(data: bytes) -> bool:
     """Arrow would read `0x10` as the integer 16."""
-    return (b"x" in data and b"0x" in data) or (b"X" in data and b"0X" in data)
+    return bool(scanning.count(data, b"0x") or scanning.count(data, b"0X"))
 
 
 def _tidy(strings: arrow.Strings) -> arrow.Strings:

@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from gaugeblock.formats import arrow
+from gaugeblock.formats import arrow, scanning
 from gaugeblock.formats.lines import line_offsets
 from gaugeblock.vectors import Array
 
@@ -51,10 +51,12 @@ class Delimited:
         return [self.split(line)]
 
     def normalise(self, data: bytes) -> bytes:
-        mark = self.delimiter.encode()
-        if b'"' in data and b' "' in data and (mark + b" " in data or b"\n " in data or data.startswith(b" ")):
+        if scanning.count(data, b' "') and self._has_padded_cells(data):
             return self._quoted_cells().sub(rb"\1\2", data)  # Arrow sees a quote only at the very start of a cell
         return data
+
+    def _has_padded_cells(self, data: bytes) -> bool:
+        return data.startswith(b" ") or self.delimiter.encode() + b" " in data or b"\n " in data
 
     def fold(self, data: bytes) -> bytes:
         """Turn the line ends inside quoted cells into carriage returns, so that each row is one line."""

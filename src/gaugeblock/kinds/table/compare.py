@@ -42,10 +42,7 @@ def compare(job: Job[TableSpec], ledger: Ledger, instead_of_pairing: RowComparat
     pieces = Pieces(columns, assumed.fractional)
     judge = RowJudge(columns, pieces, job.replacements, ledger)
     if reference.is_large:
-        workers = ledger.accounts.open_files.enter_context(closing(Workers()))
-        for table in (reference, *parts):
-            table.workers = workers
-        judge.workers = workers if len(parts) == 1 else None  # the joints of parts are judged as they are read
+        _lend_workers(reference, parts, judge)
     try:
         _compare_rows(job, reference, parts, Keys(columns, reference, assumed.salt, ledger), judge, instead_of_pairing)
     except TextInNumbersError as error:
@@ -75,6 +72,14 @@ def _open(job: Job[TableSpec], ledger: Ledger) -> tuple[Table, list[Table]]:
         table.ignorable = spec.ignore_lines
         table.is_verbatim = reference.is_typed and all(part.is_typed for part in parts)
     return reference, parts
+
+
+def _lend_workers(reference: Table, parts: list[Table], judge: RowJudge) -> None:
+    workers = judge.ledger.accounts.open_files.enter_context(closing(Workers()))
+    for table in (reference, *parts):
+        table.workers = workers
+    if len(parts) == 1:  # the joints of several are judged as they are read
+        judge.workers = workers
 
 
 def _compare_rows(

@@ -1,0 +1,29 @@
+"""Searches through blocks of bytes. Python's own are several times slower than numpy's, and keep other threads out."""
+
+import numpy as np
+
+_SHORT = 4096  # bytes, below which calling numpy costs more than it saves
+
+
+def count(data: bytes, wanted: bytes) -> int:
+    """How often one byte occurs, or a pair of different ones."""
+    if len(data) < _SHORT:
+        return data.count(wanted)
+    if not all(byte in data for byte in wanted):
+        return 0
+    text = np.frombuffer(data, np.uint8)
+    found = text == wanted[0]
+    if len(wanted) == 2:
+        found = found[:-1]
+        found &= text[1:] == wanted[1]
+    return int(np.count_nonzero(found))
+
+
+def with_line_feeds(data: bytes) -> bytes:
+    """Every kind of line end as a line feed."""
+    if b"\r" not in data:
+        return data
+    stripped = data.replace(b"\r", b"")
+    if len(data) - len(stripped) == count(data, b"\r\n"):
+        return stripped
+    return data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
