@@ -1,12 +1,15 @@
 """A format is one module and one line, and the engine holds it to its inventory."""
 
+import re
 import sys
+import textwrap
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from rig import verdict, verdicts, write
+from rig import PROJECT, verdict, verdicts, write
 
+from gaugeblock.formats.opening import Opened, Request
 from gaugeblock import formats
 from gaugeblock.formats import Format, Shape
 from gaugeblock.formats.dataset import Dataset
@@ -104,3 +107,17 @@ def test_a_read_key_must_be_taken_unless_it_is_a_default(rig, name, text, kind, 
 def test_a_read_key_needs_only_one_side_to_take_it(rig):
     rig.pair("a.csv", "x:y\n1:1.5\n", None).pair("a.jsonl", None, '{"x": 1, "y": 1.5}')
     assert verdict(rig.result(reference="a.csv", actual="a.jsonl", read={"delimiter": ":"})) == "pass"
+
+
+def test_the_manual_s_format_is_one_function_and_one_line(rig, monkeypatch):
+    page = (PROJECT / "docs/architecture.md").read_text("utf-8")
+    function, line = map(textwrap.dedent, re.findall(r"^   ```python\n(.*?)^   ```", page, re.MULTILINE | re.DOTALL))
+    names = {"np": np, "Dataset": Dataset, "Opened": Opened, "Request": Request, "Format": Format, "Shape": Shape}
+    exec(function, names)
+    monkeypatch.setitem(sys.modules, "gaugeblock.formats.doubles", SimpleNamespace(**names))
+    formats.FORMATS.append(eval(line, names))
+    try:
+        rig.pair("u.f64", np.array([1.5, 2.5]).tobytes(), np.array([1.5, 2.6]).tobytes())
+        rig.cli("diff", "ref/u.f64", "out/u.f64").expect(1, "worst_key=values[1]")
+    finally:
+        formats.FORMATS.pop()
