@@ -82,3 +82,42 @@ def test_a_clock_gets_a_hint_and_a_warning_from_calibrate(rig):
 def test_exact_integers_hide_no_loose_tolerance_from_audit(rig):
     rig.pair("a.log", "node 7 u 0.25\n", None).contract(kind="text", reference="a.log", tolerance={"absolute": 1})
     rig.cli("audit", "--metadata", rig.metadata).expect(1, "(number 2): would pass if zeroed")
+
+
+@pytest.mark.parametrize("keys", [{}, {"tolerance": CLOSE}, {"tolerance": CLOSE, "nonfinite": "match"}])
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("  2  *******  1.5", "nonfinite-result"),
+        ("  2  1.5*******", "nonfinite-result"),
+        ("**  1.5", "nonfinite-result"),
+        ("*******  1.5 *******", "nonfinite-result"),
+        ("C1  1.5  *******  2.5", "nonfinite-result"),
+        ("C1  1.5  2.5  *******", "nonfinite-result"),
+        ("energy = ******** eV", "nonfinite-result"),
+        ("**************", "pass"),
+        ("***** 3 *****", "pass"),
+        ("**** step 3 of 5 ****", "pass"),
+        ("** 8 nodes", "pass"),
+        ("slope 1.5 0.001 ***", "pass"),
+        ("area in m**2 is 10**3", "pass"),
+    ],
+)
+def test_stars_on_both_sides_fail_unless_they_decorate(rig, line, expected, keys):
+    text = f"results\n  1  0.5  2.5\n{line}\n"
+    assert verdict(rig.check(text, text, "a.log", kind="text", **keys)) == expected
+
+
+def test_a_result_that_equals_the_name_of_the_job_stays_a_number(rig):
+    text = "job {} took {} steps\nmesh has {} nodes\n 1 {} 0.5\nnew job {}\n".format
+    rig.pair("a.log", text("<JOB>", 17, 1234, 7, "<JOB>"), text(*[1234] * 5))
+    rig.contract(kind="text", reference="a.log", tolerance=CLOSE, replace={"1234": "<JOB>"}).accept().expect(0)
+    assert (rig.ref / "a.log").read_text() == text("<JOB>", 1234, 1234, 1234, "<JOB>")
+    assert verdict(rig.verify().quantities[0]) == "pass"
+
+
+def test_the_first_placeholders_go_among_words_and_never_into_a_row(rig):
+    rig.pair("a.log", "job 1233\n1 1233 0.5\n", "job 1234\n1 1234 0.5\n")
+    rig.contract(kind="text", reference="a.log", tolerance=CLOSE, replace={"1234": "<JOB>"})
+    rig.accept("--allow-loss").expect(0)
+    assert (rig.ref / "a.log").read_text() == "job <JOB>\n1 1234 0.5\n"

@@ -31,6 +31,10 @@ class Lexed:
     def lines(self) -> int:
         return len(self.line_numbers)
 
+    def start_of(self, line: int, size: int = 2000) -> str:
+        """Its first bytes, as it may be very long."""
+        return arrow.parts(self.written.slice(line, 1))[1][:size].tobytes().decode(errors="ignore")
+
     def slice(self, start: int, stop: int) -> "Lexed":
         lines, first = slice(start, stop), self.first[start : stop + 1]
         numbers = slice(first[0], first[-1])

@@ -1,209 +1,93 @@
 """Parting lines of text into their numbers and a skeleton of the rest, a whole block at a time."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
 
-from gaugeblock import numerals
 from gaugeblock.formats import arrow
 from gaugeblock.formats.arrow import Strings
-from gaugeblock.formats.cells import NotNumbersError, to_floats, to_integers
+from gaugeblock.formats.cells import to_floats, to_integers
 from gaugeblock.formats.lexed import NO_BLOCK, NUMBER_MARK, Lexed
 from gaugeblock.formats.lines import Lines, line_offsets
+from gaugeblock.formats.tokens import Tokens, find_tokens
 from gaugeblock.vectors import Array, as_float
 
 _MARK = ord(NUMBER_MARK)
-_FLOAT = f"{numerals.FINITE}|{numerals.DOUBTFUL_EXPONENT}"
-_PAD = 4
-_LONGEST_NUMBER = 100
-_WORD = re.compile(
-    rf"(?:(?<![a-z_])|(?<=nan))(?:{numerals.NAN}|{numerals.INFINITY})(?:(?![a-z0-9_])|(?=nan))".encode(), re.IGNORECASE
-)
+_FEWEST_LINES = 200  # for which shapes are worth the look
+_LINES_TO_A_SHAPE = 3  # on average, at least
+# In a shape, what is a number or not by its digits: 1.5-100, 1,05, 9e999 and 1.#INF.
+_DEPENDS_ON_DIGITS = r"\.0*[-+]0|0,[-+]?0+(?:[^0.]|\.[^0])|[eEdD][-+]?000|\.#"
 
 
-class _Tokens(NamedTuple):
-    starts: Array
-    ends: Array
-    is_integer: Array
-
-    def keep(self, mask: Array) -> "_Tokens":
-        return self if mask.all() else _Tokens(*(array[mask] for array in self))
-
-    def bounds(self, size: int) -> Array:
-        """Offsets of the gaps and the tokens in turn."""
-        bounds = np.empty(2 * len(self.starts) + 2, np.int32)
-        bounds[0], bounds[1:-1:2], bounds[2:-1:2], bounds[-1] = 0, self.starts, self.ends, size
-        return bounds
-
-    def strings(self, text: Array, chosen: Array) -> Strings:
-        return arrow.take(arrow.from_offsets(self.bounds(len(text)), text), 2 * np.flatnonzero(chosen) + 1)
+class _Scan(NamedTuple):
+    tokens: Tokens
+    values: Array  # of the tokens that are not integers
+    first: Array  # of each line's tokens
+    skeletons: Strings
 
 
 def lex(lines: Lines, with_numbers: bool = True) -> Lexed:
     """Without numbers, each line is its own skeleton, and only the words for NaN and infinity are picked out."""
-    padded = b"\n" * _PAD + lines.data + b"\n" * _PAD
-    text = np.frombuffer(padded, np.uint8)
-    none = np.empty(0, np.intp)
-    tokens = _numerals(text) if with_numbers else _Tokens(none, none, np.empty(0, bool))
-    tokens, floats = _with_values(text, tokens)
-    values = np.zeros(len(tokens.starts))
-    values[~tokens.is_integer] = floats
-    tokens, values = _with_words(padded, text, tokens, values)
+    text, written = np.frombuffer(lines.data, np.uint8), arrow.from_offsets(lines.offsets(), lines.data)
+    is_long = with_numbers and len(written) >= _FEWEST_LINES
+    tokens, values, first, skeletons = (is_long and _scan_by_shape(written)) or _scan(lines.data, with_numbers)
 
     whole = to_integers(arrow.trim(tokens.strings(text, tokens.is_integer), "."))
     assert whole is not None
     integers = np.zeros(len(values), whole.dtype)
     integers[tokens.is_integer], values[tokens.is_integer] = whole, as_float(whole)
-
-    offsets = lines.offsets()
-    written = arrow.from_offsets(offsets, lines.data)
-    skeletons = _skeletons(text, tokens) if with_numbers else written
-    first = np.searchsorted(tokens.starts, offsets + _PAD)
     blocks = np.full(len(written), NO_BLOCK)
     return Lexed(written, skeletons, lines.number_array(), blocks, first, values, integers, tokens.is_integer)
 
 
-def _at(mask: Array, shift: int) -> Array:
-    """For each byte of the text proper and one more on either side, the mask that many bytes on."""
-    return mask[_PAD - 1 + shift : len(mask) - _PAD + 1 + shift]
+def _scan(data: bytes, with_numbers: bool = True) -> _Scan:
+    (tokens, values), offsets = find_tokens(data, with_numbers), line_offsets(data)
+    skeletons = _skeletons(data, tokens) if with_numbers else arrow.from_offsets(offsets, data)
+    return _Scan(tokens, values, np.searchsorted(tokens.starts, offsets), skeletons)
 
 
-def _padded(inner: Array) -> Array:
-    mask = np.zeros(len(inner) + 2 * _PAD - 2, bool)
-    _at(mask, 0)[:] = inner
-    return mask
+def _scan_by_shape(written: Strings) -> _Scan | None:
+    """A line's shape is the line with 0 for each digit. Most output has few, and then only those need searching."""
+    offsets, text = arrow.parts(written)
+    digits = text - np.uint8(ord("0"))
+    digits *= (digits < 10).view(np.uint8)
+    codes, shapes = arrow.distinct(arrow.from_offsets(offsets, np.subtract(text, digits, out=digits)))
+    if len(shapes) * _LINES_TO_A_SHAPE > len(written):
+        return None
+    data = arrow.parts(shapes)[1].tobytes()
+    scan = _scan(data)
+    # A line stands for itself if it has digits among its words, or a word among its numbers.
+    is_odd = arrow.matches(shapes, _DEPENDS_ON_DIGITS) | (arrow.count(scan.skeletons, "0") > 0)
+    is_odd[np.searchsorted(scan.first, np.flatnonzero(~np.isfinite(scan.values)), "right") - 1] = True
+    odd = np.flatnonzero(is_odd[codes])
+    if len(odd) * _LINES_TO_A_SHAPE > len(written):
+        return None
+    if len(odd):
+        data += arrow.parts(arrow.take(written, odd))[1].tobytes()
+        scan, codes = _scan(data), codes.copy()
+        codes[odd] = len(shapes) + np.arange(len(odd))
+
+    counts = np.diff(scan.first).take(codes)
+    first = np.concatenate([[0], np.cumsum(counts)])
+    models = np.arange(first[-1]) + np.repeat(scan.first.take(codes) - first[:-1], counts)
+    shifts = np.repeat(offsets[:-1] - line_offsets(data).take(codes), counts)
+    starts, ends, is_integer = (each.take(models) for each in scan.tokens)
+    tokens, values = Tokens(starts + shifts, ends + shifts, is_integer), scan.values.take(models)
+    is_unread = ~is_integer & (models < scan.first[len(shapes)])
+    values[is_unread] = to_floats(tokens.strings(text, is_unread))
+    return _Scan(tokens, values, first, arrow.take(scan.skeletons, codes))
 
 
-def _is_letter(text: Array) -> Array:
-    return np.asarray(((text | 32) - np.uint8(ord("a")) < 26) | (text == ord("_")))
-
-
-def _numerals(text: Array) -> _Tokens:
-    """The runs of bytes that look like decimal numbers."""
-    digit, point, letter = text - np.uint8(ord("0")) < 10, text == ord("."), _is_letter(text)
-    sign = (text == ord("-")) | (text == ord("+"))
-    marks_power = _padded(_at((text | 33) == ord("e"), 0) & (_at(digit, 1) | (_at(sign, 1) & _at(digit, 2))))
-    # Dots that lead the eye, and the dots in file names, are text.
-    opens = _at(digit, 1) & ~(_at(letter, -1) | _at(point, -1))
-    closes = _at(digit, -1) & ~_at(point, 1) & (_at(marks_power, 1) | ~_at(letter, 1))
-    point = _padded(_at(point, 0) & (opens | closes))
-    mantissa = digit | point
-    power = _padded(_at(marks_power, 0) & _at(mantissa, -1))
-    leading_sign = _padded(_at(sign, 0) & _at(mantissa, 1) & ~_at(power, -1))
-    inside = _padded(_at(mantissa | power | leading_sign, 0) | (_at(sign, 0) & _at(power, -1)))
-    joins_on = _padded(_at(inside, 0) & _at(inside, -1) & ~_at(leading_sign, 0))
-    starts = np.flatnonzero(inside ^ joins_on)
-    ends = np.flatnonzero(inside[:-1] & ~joins_on[1:]) + 1
-    if not len(starts):
-        return _Tokens(starts, ends, np.empty(0, bool))
-    signed_power = _padded(_at(power, 0) & _at(sign, 1))
-    marks = point.view(np.uint8) + (power.view(np.uint8) + signed_power.view(np.uint8) * np.uint8(2)) * np.uint8(2)
-    features = np.bitwise_or.reduceat(marks, starts)  # 1: a point; 2: an exponent; 4: with a sign
-
-    bare = _bare_exponents(text, starts, ends, features)
-    ends[bare] = ends[bare + 1]
-    # Digits in a name (S11) or a hash (9e34c) are text.
-    has_point = (features & 1 == 1) & ~point[ends - 1]
-    is_text = ~has_point & ((letter[starts - 1] & ~leading_sign[starts]) | ((features == 2) & letter[ends]))
-    is_text[bare + 1] = True
-    is_text[_spelled_around_commas(text, starts, ends, features)] = True
-    # The point of "we took 10000." ends a sentence, and makes no count a measurement.
-    ends_sentence = (
-        (features == 1)
-        & point[ends - 1]
-        & (text[ends] == 10)
-        & (text[starts - 1] == 32)
-        & (text[starts - 2] - np.uint8(ord("a")) < 26)
-    )
-    ends_sentence[ends_sentence] = [
-        text[a : b - 1].tobytes().isdigit() for a, b in zip(starts[ends_sentence], ends[ends_sentence], strict=True)
-    ]
-    return _Tokens(starts, ends, (features == 0) | ends_sentence).keep(~is_text & (ends - starts <= _LONGEST_NUMBER))
-
-
-def _bare_exponents(text: Array, starts: Array, ends: Array, features: Array) -> Array:
-    """The tokens whose exponent, written with no letter, is the next token: 1.0000-100 is one number."""
-    found = np.flatnonzero((starts[1:] == ends[:-1]) & (features[:-1] == 1) & (features[1:] == 0))
-    found = found[~_is_letter(text[ends[found + 1]])]  # 1.5+2i
-    found = found[np.diff(found, prepend=-2) > 1]
-    if not len(found):
-        return found
-    is_candidate = np.ones(len(found), bool)
-    strings = _Tokens(starts[found], ends[found + 1], is_candidate).strings(text, is_candidate)
-    is_exponent = arrow.matches(strings, f"^(?:{numerals.BARE_EXPONENT})$").copy()
-    doubtful = np.flatnonzero(~is_exponent & arrow.matches(strings, f"^{numerals.DOUBTFUL_EXPONENT}$"))
-    if len(doubtful):
-        offsets = line_offsets(text)
-        lines, line_of = arrow.from_offsets(offsets, text), np.searchsorted(offsets, starts[found], "right") - 1
-        for decimals in range(1, 4):
-            alike = doubtful[text[ends[found[doubtful]] - decimals - 1] == ord(".")]
-            is_exponent[alike] = arrow.matches(lines, numerals.with_lettered_exponent(decimals))[line_of[alike]]
-    return found[is_exponent]
-
-
-def _spelled_around_commas(text: Array, starts: Array, ends: Array, features: Array) -> Array:
-    """Where a comma may be a decimal one, -0 before it is not 0, and 05 after it is not 5. Those stay text."""
-    left = np.flatnonzero(text[ends[:-1]] == ord(","))
-    left = left[(starts[left + 1] == ends[left] + 1) & (features[left] == 0) & (features[left + 1] & 1 == 0)]
-    right = left + 1
-    is_minus_zero = (text[starts[left]] == ord("-")) & (text[starts[left] + 1] == ord("0"))
-    has_leading_zero = (text[starts[right]] == ord("0")) & (ends[right] - starts[right] > 1)
-    return np.concatenate([left[is_minus_zero], right[has_leading_zero]])
-
-
-def _with_values(text: Array, tokens: _Tokens) -> tuple[_Tokens, Array]:
-    """The values of the tokens that are not integers. Any that is no number after all, such as 1.2.3, is dropped."""
-    try:
-        floats = to_floats(tokens.strings(text, ~tokens.is_integer))
-    except NotNumbersError:
-        everything = np.ones(len(tokens.starts), bool)
-        full_stop = arrow.matches(tokens.strings(text, everything), r"[.eEdD].*\.$")
-        tokens = tokens._replace(ends=tokens.ends - full_stop)
-        tokens = tokens.keep(arrow.matches(tokens.strings(text, everything), f"^(?:{_FLOAT})$"))
-        floats = to_floats(tokens.strings(text, ~tokens.is_integer))
-    if (overflowed := ~np.isfinite(floats)).any():  # such as the hash 9e999, which stays text
-        is_kept = tokens.is_integer.copy()
-        is_kept[~tokens.is_integer] = ~overflowed
-        return tokens.keep(is_kept), floats[~overflowed]
-    return tokens, floats
-
-
-def _with_words(padded: bytes, text: Array, tokens: _Tokens, values: Array) -> tuple[_Tokens, Array]:
-    """Add NaN and infinity, however they are spelled."""
-    lower = text | 32
-    before, here, after = lower[:-2], lower[1:-1], lower[2:]
-    is_nan = (before == ord("n")) & (here == ord("a")) & (after == ord("n"))
-    is_inf = (before == ord("i")) & (here == ord("n")) & ((after == ord("f")) | (after == ord("d")))
-    found = np.flatnonzero(is_nan | is_inf)
-    following = lower[found + 3]
-    found = found[~_is_letter(following) | np.isin(following, list(b"inqs_"))]
-    words: dict[int, re.Match[bytes]] = {}
-    for place in found.tolist():
-        for start in range(max(place - 5, 0), place + 1):
-            if (word := _WORD.match(padded, start)) and word.end() > place:
-                words.setdefault(word.end(), word)
-                break
-    if not words:
-        return tokens, values
-    starts, ends = np.array([word.span() for word in words.values()]).T
-    numbers = [numerals.to_number(word[0].decode()) for word in words.values()]
-    overlaps = np.searchsorted(starts, tokens.ends) > np.searchsorted(ends, tokens.starts, "right")
-    tokens, values = tokens.keep(~overlaps), values[~overlaps]
-    places = np.searchsorted(tokens.starts, starts)
-    merged = (np.insert(old, places, new) for old, new in zip(tokens, (starts, ends, False), strict=True))
-    return _Tokens(*merged), np.insert(values, places, np.array(numbers, np.float64))
-
-
-def _skeletons(text: Array, tokens: _Tokens) -> Strings:
+def _skeletons(data: bytes, tokens: Tokens) -> Strings:
     """Each number becomes one mark. A run of blanks becomes one, or none beside a number or a line's end."""
-    marked = text.copy()
-    marked[tokens.starts] = _MARK
-    gaps = tokens._replace(starts=tokens.starts + 1).bounds(len(text))
-    rest = arrow.parts(arrow.take(arrow.from_offsets(gaps, marked), np.arange(0, len(gaps) - 1, 2)))[1]
-    rest = np.where(rest == 9, np.uint8(32), rest) if (rest == 9).any() else rest
+    gaps = tokens._replace(starts=tokens.starts + 1).bounds(len(data))
+    kept = arrow.take(arrow.from_offsets(gaps, data), np.arange(0, len(gaps) - 1, 2, dtype=np.int32))
+    ends, rest = arrow.parts(kept)
+    rest = np.concatenate([[10], rest, [10, 10]], dtype=np.uint8, casting="unsafe")
+    rest[ends[1:-1]] = _MARK
+    rest[rest == 9] = 32
     blank = rest == 32
     rest = rest[:-1].compress(~(blank[:-1] & blank[1:]))
     is_edge = (rest == _MARK) | (rest == 10)
-    rest = rest[1:-1].compress(~((rest[1:-1] == 32) & (is_edge[:-2] | is_edge[2:])))[_PAD - 1 : 2 - _PAD]
+    rest = rest[1:-1].compress(~((rest[1:-1] == 32) & (is_edge[:-2] | is_edge[2:])))
     return arrow.from_offsets(line_offsets(rest), rest)

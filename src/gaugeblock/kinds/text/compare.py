@@ -1,6 +1,6 @@
 """Comparing two texts."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from contextlib import closing
 from typing import NamedTuple
 
@@ -11,10 +11,13 @@ from gaugeblock.formats.lines import Lines, Text
 from gaugeblock.judge.assumptions import WrongAssumptionError
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.restart import Restart
-from gaugeblock.kinds.text.edits import edited, note_edits, with_decimal_points
+from gaugeblock.kinds.text.edits import note_edits, with_decimal_points, with_placeholders, without_excused
 from gaugeblock.kinds.text.lines import LineComparison
+from gaugeblock.kinds.text.results import SparingResults
 from gaugeblock.kinds.text.spec import TextSpec
+from gaugeblock.kinds.text.streams import in_lockstep, in_windows
 from gaugeblock.kinds.text.terms import Blocks
+from gaugeblock.placeholders import Placeholders
 from gaugeblock.run.job import Job
 from gaugeblock.vectors import Array
 
@@ -23,14 +26,15 @@ _WORTH_A_THREAD = 1 << 18
 
 
 class Assumed(NamedTuple):
-    in_step: bool = True  # the two sides have the same lines but for their numbers, so they stream
+    in_step: bool = True  # the two sides have the same lines but for their numbers
 
 
 class _Side:
     """One file's lines, edited and lexed, on a thread of their own if there are many."""
 
     def __init__(self, text: Text, is_actual: bool, job: Job[TextSpec], comparison: LineComparison) -> None:
-        self._text, self._is_actual, self._job, self._comparison = text, is_actual, job, comparison
+        self._text, self._spec, self._comparison = text, job.spec, comparison
+        self._placeholders = SparingResults(job) if is_actual else Placeholders({})
         self.label, self.has_content, self.dropped = str(text.source), False, 0
         # The reference tells the blocks. At a restart's joint, the earlier part stands for it.
         is_needed = not is_actual or len(job.actuals) > 1
@@ -40,9 +44,12 @@ class _Side:
         lexed = (self._lexed(block) for block in self._text.blocks(_BLOCK_BYTES))
         return ahead(lexed) if self._text.source.size() > _WORTH_A_THREAD else lexed
 
+    def count_lines(self) -> int:
+        return sum(len(block.numbers) for block in self._text.blocks())
+
     def _lexed(self, block: Lines) -> Lexed:
         self.has_content = self.has_content or not block.data.isspace()
-        kept = edited(block, self._job.spec, self._job.replacements, self._is_actual)
+        kept = without_excused(with_placeholders(block, self._placeholders), self._spec)
         self.dropped += len(block.numbers) - len(kept.numbers)
         return self._comparison.lexed(with_decimal_points(kept, self._text.read.decimal), self._blocks)
 
@@ -54,30 +61,15 @@ def compare(job: Job[TextSpec], ledger: Ledger) -> None:
     actual = parts[0].blocks() if len(parts) == 1 else _Restart(comparison).blocks(parts)
     with closing(reference.blocks()) as first, closing(actual) as second:
         if not ledger.assumptions.of(Assumed).in_step:
-            for removed, added in comparison.whole(Lexed.joined(list(first)), Lexed.joined(list(second))):
-                ledger.rows_unpaired(max(0, len(removed) - len(added)), max(0, len(added) - len(removed)))
-        elif not _in_lockstep(first, second, comparison):
+            surplus = reference.count_lines() - sum(part.count_lines() for part in parts)
+            in_windows(first, second, surplus, comparison)
+        elif not in_lockstep(first, second, comparison):
             raise WrongAssumptionError(Assumed(in_step=False))
     if any(side.has_content for side in (reference, *parts)):
         ledger.saw_content()
     ledger.accounts.compared("line", reference=reference.dropped, actual=sum(part.dropped for part in parts))
     ledger.rules.note_matches("headings", comparison.headings.matched)
     note_edits(job.spec, ledger)
-
-
-def _in_lockstep(references: Iterator[Lexed], actuals: Iterator[Lexed], comparison: LineComparison) -> bool:
-    """Judge the numbers while the lines have the same shape. False as soon as one has not."""
-    references, actuals = (block for block in references if block.lines), (block for block in actuals if block.lines)
-    reference, actual = next(references, None), next(actuals, None)
-    while reference is not None and actual is not None:
-        count = min(reference.lines, actual.lines)
-        first, second = reference.slice(0, count), actual.slice(0, count)
-        if not comparison.forms(first).equals(comparison.forms(second)):
-            return False
-        comparison.paired(first, second)
-        reference = reference.slice(count, reference.lines) if count < reference.lines else next(references, None)
-        actual = actual.slice(count, actual.lines) if count < actual.lines else next(actuals, None)
-    return reference is None and actual is None
 
 
 class _Restart(Restart[Lexed]):

@@ -2,30 +2,42 @@
 
 import re
 from collections.abc import Mapping
-from itertools import compress
 
 import numpy as np
 
+from gaugeblock.formats import arrow
 from gaugeblock.formats.lines import Lines
 from gaugeblock.judge.ledger import Ledger
+from gaugeblock.kinds.text.patterns import matching_lines
 from gaugeblock.kinds.text.spec import TextRules
 from gaugeblock.names import listing
 from gaugeblock.placeholders import Placeholders
 
 
 def edited(lines: Lines, spec: TextRules, replacements: Mapping[str, str], is_actual: bool) -> Lines:
-    placeholders = is_actual and Placeholders(replacements, spec.replace_patterns)
-    if not (placeholders or spec.ignore_lines or spec.mask):
+    if is_actual:
+        lines = with_placeholders(lines, Placeholders(replacements, spec.replace_patterns))
+    return without_excused(lines, spec)
+
+
+def with_placeholders(lines: Lines, placeholders: Placeholders) -> Lines:
+    if not placeholders:
         return lines
-    texts, numbers = lines.texts(), lines.number_array()
-    if placeholders:
-        texts = [placeholders.apply(text).replace("\n", " ") for text in texts]
-    for pattern in map(re.compile, spec.ignore_lines):
-        kept = [match is None for match in map(pattern.search, texts)]
-        texts, numbers = list(compress(texts, kept)), numbers[np.array(kept, bool)]
-    for pattern in map(re.compile, spec.mask):
-        texts = [pattern.sub("", text) for text in texts]
-    return Lines.of(texts, numbers)
+    return Lines.of([placeholders.apply(text).replace("\n", " ") for text in lines.texts()], lines.numbers)
+
+
+def without_excused(lines: Lines, spec: TextRules) -> Lines:
+    for pattern in spec.ignore_lines:
+        written = arrow.from_offsets(lines.offsets(), lines.data)
+        if len(ignored := matching_lines(pattern, written)):
+            kept = np.delete(np.arange(len(written)), ignored)
+            lines = Lines(arrow.parts(arrow.take(written, kept))[1].tobytes(), lines.number_array()[kept])
+    if not spec.mask:
+        return lines
+    texts = lines.texts()
+    for mask in map(re.compile, spec.mask):
+        texts = [mask.sub("", text) for text in texts]
+    return Lines.of(texts, lines.numbers)
 
 
 def with_decimal_points(lines: Lines, decimal: str | None) -> Lines:

@@ -1,33 +1,31 @@
 """Comparing lines: their numbers by the judge, the rest as text. Used for logs and for the lines around a table."""
 
-import re
 from collections.abc import Iterator
-from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
 from gaugeblock.formats import arrow
 from gaugeblock.formats.arrow import Strings
-from gaugeblock.formats.lexed import NO_BLOCK, NUMBER_MARK, Lexed
+from gaugeblock.formats.lexed import NO_BLOCK, Lexed
 from gaugeblock.formats.lexer import lex
 from gaugeblock.formats.lines import Lines
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Piece
 from gaugeblock.kinds.text.spec import TextRules
-from gaugeblock.kinds.text.terms import Blocks, Headings, lone_terms
-from gaugeblock.names import counted
-from gaugeblock.result import Classification
+from gaugeblock.kinds.text.stars import overflowed_lines
+from gaugeblock.kinds.text.terms import Blocks, Headings, LoneTerms
+from gaugeblock.kinds.text.unpaired import Stretch, line_place, report
 from gaugeblock.vectors import Array
 
-_STARS_OR_NUMBERS = re.compile(rf"(?: ?+(?:\*\*++|{NUMBER_MARK}))++ ?")
+_PIECE_VALUES = 1 << 17  # one line may hold millions
 
 
 class _Sort(NamedTuple):
     """Numbers that are judged in one way."""
 
     numbers: Array
-    in_block: bool = False
+    lone_terms: LoneTerms | None = None  # None within a block
     are_integers: bool = False  # on both sides
     sets_peak: bool = True
 
@@ -62,6 +60,13 @@ class LineComparison:
             self.ledger.judge(piece)
         self._judged += len(reference.values)
 
+        def starred(line: int) -> tuple[str, str, str]:
+            place = line_place(int(reference.line_numbers[line]), int(actual.line_numbers[line]))
+            return prefix + place, reference.written[line].as_py()[:-1], actual.written[line].as_py()[:-1]
+
+        problem = "stars stand in place of a number on both sides; if they are no number, use 'mask' or 'ignore_lines'"
+        self.ledger.fail_each("nonfinite-result", problem, None, overflowed_lines(reference), starred)
+
     def agree(self, reference: Lexed, actual: Lexed) -> Array:
         agreeing = arrow.equal(self.forms(reference), self.forms(actual)).copy()
         alike = np.flatnonzero(agreeing)
@@ -72,32 +77,33 @@ class LineComparison:
         return agreeing
 
     def _pieces(self, reference: Lexed, actual: Lexed, prefix: str) -> Iterator[Piece]:
-        line_of = np.repeat(np.arange(reference.lines), np.diff(reference.first))
+        line_of = np.repeat(np.arange(reference.lines, dtype=np.int32), np.diff(reference.first))
         in_block = reference.blocks[line_of] != NO_BLOCK
         both_whole = reference.is_integer & actual.is_integer
         fractions = ~reference.is_integer
+        lone_terms = None if in_block.all() else LoneTerms(reference, self._is_nameable)
         sorts = (
-            _Sort(in_block & fractions, in_block=True),
-            _Sort(in_block & ~fractions & ~both_whole, in_block=True, sets_peak=False),
-            _Sort(in_block & both_whole, in_block=True, are_integers=True),
-            _Sort(~in_block & ~both_whole),
-            _Sort(~in_block & both_whole, are_integers=True),
+            _Sort(in_block & fractions),
+            _Sort(in_block & ~fractions & ~both_whole, sets_peak=False),
+            _Sort(in_block & both_whole, are_integers=True),
+            _Sort(~in_block & ~both_whole, lone_terms),
+            _Sort(~in_block & both_whole, lone_terms, are_integers=True),
         )
         for sort in sorts:
-            if sort.numbers.any():
-                yield self._piece(sort, line_of, reference, actual, prefix)
+            for start in range(0, len(line_of), _PIECE_VALUES):
+                if len(chosen := start + np.flatnonzero(sort.numbers[start : start + _PIECE_VALUES])):
+                    yield self._piece(sort, chosen, line_of, reference, actual, prefix)
 
-    def _piece(self, sort: _Sort, line_of: Array, reference: Lexed, actual: Lexed, prefix: str) -> Piece:
-        chosen = np.flatnonzero(sort.numbers)
+    def _piece(self, sort: _Sort, chosen: Array, line_of: Array, reference: Lexed, actual: Lexed, prefix: str) -> Piece:
         line_of, judged = line_of[chosen], self._judged
 
         def quote(row: int) -> str:
-            return " ".join(reference.written[line_of[row]].as_py()[:1000].split())[:120]
+            return " ".join(reference.start_of(line_of[row]).split())[:120]
 
         def place(row: int) -> str:
             line = line_of[row]
             count, nth = reference.first[line + 1] - reference.first[line], chosen[row] - reference.first[line] + 1
-            where = _line_place(int(reference.line_numbers[line]), int(actual.line_numbers[line]))
+            where = line_place(int(reference.line_numbers[line]), int(actual.line_numbers[line]))
             return f"{prefix}{where}, number {nth}" if count > 1 else prefix + where
 
         def cells(positions: Array) -> tuple[Array, Array]:
@@ -107,19 +113,19 @@ class LineComparison:
             )
             return np.abs(reference.line_numbers[lines] - start), positions - judged - reference.first[lines]
 
-        if sort.in_block:
+        if sort.lone_terms is None:
             # A block's integers number its nodes or modes, and its tolerance is not meant for those.
             is_nameable = self._is_nameable and (not sort.are_integers or self.ledger.spec.integers == "tolerant")
             labels, terms = self.headings.terms(reference.blocks[line_of], is_nameable)
         else:
-            labels, terms = lone_terms(reference, line_of, chosen, self._is_nameable)
+            labels, terms = sort.lone_terms.labels(line_of, chosen), sort.lone_terms.terms
         first, second = (
             side.integers[chosen] if sort.are_integers else side.exact_values(chosen) for side in (reference, actual)
         )
         piece = Piece(terms, first[np.newaxis], second[np.newaxis], chosen + self._judged, place, labels, quote=quote)
         piece.tolerant, piece.sets_peak = not sort.are_integers, sort.sets_peak
         piece.grid = cells
-        piece.stands_alone = sort.are_integers or not sort.in_block
+        piece.stands_alone = sort.are_integers or sort.lone_terms is not None
         return piece
 
     def align(self, reference: Lexed, actual: Lexed) -> tuple[Array, Array, list[tuple[range, range]]]:
@@ -135,55 +141,8 @@ class LineComparison:
         first, second, hunks = self.align(reference, actual)
         self.paired(reference.take(first), actual.take(second), prefix)
         for removed, added in hunks:
-            self._report(reference, actual, removed, added, prefix)
+            self.unpaired(Stretch.of(reference, removed), Stretch.of(actual, added), prefix)
         return hunks
 
-    def _report(self, reference: Lexed, actual: Lexed, removed: range, added: range, prefix: str) -> None:
-        count = max(len(removed), len(added))
-        self.ledger.count(count)
-        had, has = (
-            side.first[lines.stop] - side.first[lines.start] for side, lines in ((reference, removed), (actual, added))
-        )
-        if has < had and len(added) >= len(removed):
-            self.ledger.lose(f"numbers from line {reference.line_numbers[removed.start]} on")
-        has_stars = len(removed) == len(added) and "**" in "".join(
-            actual.skeletons[added.start : added.stop].to_pylist()
-        )
-        listed = count if has_stars else min(count, self.ledger.has_room("content-mismatch"))
-        for old, new in zip_longest(removed[:listed], added[:listed]):
-            before = None if old is None else reference.written[old].as_py()[:-1]
-            after = None if new is None else actual.written[new].as_py()[:-1]
-            place = prefix + _line_place(
-                None if old is None else int(reference.line_numbers[old]),
-                None if new is None else int(actual.line_numbers[new]),
-            )
-            fault: Classification = "content-mismatch"
-            if before is None:
-                problem = f"{counted(len(added) - len(removed), 'line')} only in the actual"
-            elif after is None:
-                problem = f"{counted(len(removed) - len(added), 'line')} missing from the actual"
-            elif _is_overflow(reference.skeletons[old].as_py(), actual.skeletons[new].as_py()):
-                fault, problem = "nonfinite-result", "stars stand in place of a number"
-            else:
-                how = "" if self._is_tolerant else " (with no tolerance, numbers too are compared as text)"
-                problem, (before, after) = f"the text differs{how}", _from_difference(before, after)
-            self.ledger.fail(fault, problem, place, None, before, after, 1)
-        if count > listed:
-            self.ledger.fail("content-mismatch", "more lines differ", values=count - listed)
-
-
-def _line_place(reference: int | None, actual: int | None) -> str:
-    if reference is None:
-        return f"actual line {actual}"
-    return f"line {reference}" if actual in (None, reference) else f"line {reference} (actual line {actual})"
-
-
-def _is_overflow(reference: str, actual: str) -> bool:
-    differ_in_stars = reference.count("**") != actual.count("**") and reference.count("\0") != actual.count("\0")
-    return differ_in_stars and _STARS_OR_NUMBERS.sub("#", reference) == _STARS_OR_NUMBERS.sub("#", actual)
-
-
-def _from_difference(before: str, after: str, context: int = 100) -> tuple[str, str]:
-    """Long lines are shown from shortly before the place where they part."""
-    start = next((n for n, pair in enumerate(zip_longest(before, after)) if pair[0] != pair[1]), 0) - context
-    return (before, after) if start <= context else (f"...{before[start:]}", f"...{after[start:]}")
+    def unpaired(self, removed: Stretch, added: Stretch, prefix: str = "") -> None:
+        report(removed, added, prefix, self._is_tolerant, self.ledger)

@@ -10,6 +10,7 @@ from itertools import count
 
 from gaugeblock.errors import JobError
 from gaugeblock.formats import format_of
+from gaugeblock.kinds.text.results import SparingResults
 from gaugeblock.kinds.text.spec import Rewriting
 from gaugeblock.placeholders import Placeholders
 from gaugeblock.run.job import Job
@@ -20,8 +21,7 @@ _TRACER = re.compile("7301[0-9]{11}")
 
 
 def rewrite(job: Job[Rewriting]) -> Iterator[bytes] | None:
-    placeholders = placeholders_for(job)
-    return _encoded(job, map(placeholders.apply, _lines(job))) if placeholders else None
+    return _encoded(job, map(SparingResults(job).apply, _lines(job))) if placeholders_for(job) else None
 
 
 def placeholders_for(job: Job[Rewriting]) -> Placeholders | None:

@@ -12,14 +12,15 @@ from gaugeblock.formats import arrow
 from gaugeblock.formats.arrow import Strings
 from gaugeblock.formats.lexed import NO_BLOCK, NUMBER_MARK, Lexed
 from gaugeblock.judge.piece import LazyTerms, Term
+from gaugeblock.kinds.text.patterns import matching_lines
 from gaugeblock.vectors import Array
 
 _UNHEADED = "text"  # the name of the rows above the first heading
 _LONGEST_NAME = 200
-_WORD = r"\pL"
+_WORD = "[L]"  # in these three, L stands for the letters
 # A row may carry a label or two, such as an atom's or an element set's, if three of its numbers stand together.
-_LABELS_AT_MOST = r"^[^\pL=:]*(?:\pL[^\s\x00=:]*[^\pL=:]*){1,2}$"
-_THREE_NUMBERS = r"\x00[^\pL\x00]*\x00[^\pL\x00]*\x00"
+_LABELS_AT_MOST = r"^[^L=:]*(?:[L][^\s\x00=:]*[^L=:]*){1,2}$"
+_THREE_NUMBERS = r"\x00[^L\x00]*\x00[^L\x00]*\x00"
 _NUMBER_IN_A_HEADING = rf"(?<![\w.])[-+]?{numerals.DIGITS}(?:[eEdD][-+]?[0-9]+)?"
 
 
@@ -52,7 +53,7 @@ class Blocks:
 
     def __init__(self, patterns: Sequence[str], headings: Headings) -> None:
         """Where there are patterns, only the lines that match one are headings."""
-        self._patterns, self._headings = [re.compile(pattern) for pattern in patterns], headings
+        self._patterns, self._headings = patterns, headings
         self._heading, self._block = _UNHEADED, NO_BLOCK  # in force at the end of the lines so far
 
     def assign(self, lines: Lexed) -> Lexed:
@@ -64,47 +65,62 @@ class Blocks:
             self._block = int(self._headings.add([self._heading])[0])
         blocks[0] = self._block
         used = above[np.diff(above, prepend=0) > 0]
-        blocks[used] = self._headings.add(arrow.take(lines.written, headings[used - 1]).to_pylist())
+        blocks[used] = self._headings.add(_starts_of(lines, headings[used - 1]))
         lines.blocks[rows] = blocks[above]
         if len(headings):
-            self._heading, self._block = lines.written[headings[-1]].as_py(), int(blocks[-1])
+            self._heading, self._block = _starts_of(lines, headings[-1:])[0], int(blocks[-1])
         return lines
 
     def _sorted(self, lines: Lexed) -> tuple[Array, Array]:
         """For each line, whether it is a row, and whether it is a heading."""
         codes, shapes = arrow.distinct(lines.skeletons)
-        has_words = arrow.matches(shapes, _WORD)[codes]
+        # A pattern for the letters of all scripts takes longer to compile than a block takes to search.
+        letter = "A-Za-z" if arrow.parts(shapes)[1].max(initial=0) < 128 else r"\pL"
+        has_words, has_few_labels, has_three_numbers = (
+            arrow.matches(shapes, pattern.replace("L", letter))[codes]
+            for pattern in (_WORD, _LABELS_AT_MOST, _THREE_NUMBERS)
+        )
         is_row = ~has_words & (np.diff(lines.first) > 0)
-        is_labelled = (arrow.matches(shapes, _LABELS_AT_MOST) & arrow.matches(shapes, _THREE_NUMBERS))[codes]
+        is_labelled = has_few_labels & has_three_numbers
         if is_labelled.any():
             floats = np.diff(np.concatenate([[0], np.cumsum(~lines.is_integer)])[lines.first])
             is_row |= is_labelled & (floats >= 2)
         if not self._patterns:
             return is_row, has_words & ~is_row
-        texts, is_heading = lines.written.to_pylist(), np.zeros(lines.lines, bool)
+        is_heading = np.zeros(lines.lines, bool)
         for pattern in self._patterns:
-            found = [n for n, text in enumerate(texts) if pattern.search(text, 0, len(text) - 1)]
-            is_heading[found] = True
-            if found:
-                self._headings.matched.add(pattern.pattern)
+            if len(found := matching_lines(pattern, lines.written)):
+                is_heading[found] = True
+                self._headings.matched.add(pattern)
         return is_row & ~is_heading, is_heading
 
 
-def lone_terms(lines: Lexed, line_of: Array, chosen: Array, is_nameable: bool) -> tuple[Array, LazyTerms]:
+class LoneTerms:
     """Numbers in lines of words are named by their line, with `#` for each number, and by their place in it."""
-    codes, shapes = arrow.distinct(lines.skeletons)
-    starts = np.concatenate([[0], np.cumsum(np.maximum(1, arrow.count(shapes, NUMBER_MARK)))])
-    widths = np.diff(starts)[codes[line_of]]
-    labels = starts[codes[line_of]] + np.minimum(chosen - lines.first[line_of], widths - 1)
-    return labels, LazyTerms(int(starts[-1]), partial(_lone_term, shapes, starts, is_nameable))
+
+    def __init__(self, lines: Lexed, is_nameable: bool) -> None:
+        self._first, (self._codes, shapes) = lines.first, arrow.distinct(lines.skeletons)
+        self._starts = np.concatenate([[0], np.cumsum(np.maximum(1, arrow.count(shapes, NUMBER_MARK)))])
+        names = arrow.cut(shapes, 0, 2 * _LONGEST_NAME)
+        self.terms = LazyTerms(int(self._starts[-1]), partial(_lone_term, names, self._starts, is_nameable))
+
+    def labels(self, line_of: Array, chosen: Array) -> Array:
+        codes = self._codes[line_of]
+        places = np.minimum(chosen - self._first[line_of], np.diff(self._starts)[codes] - 1)
+        return np.asarray(self._starts[codes] + places)
 
 
 def _lone_term(shapes: Strings, starts: Array, is_nameable: bool, index: int) -> Term:
     shape = int(np.searchsorted(starts, index, "right")) - 1
-    name = _as_name(shapes[shape].as_py()[: 2 * _LONGEST_NAME].replace(NUMBER_MARK, " # "))
+    name = _as_name(shapes[shape].as_py().replace(NUMBER_MARK, " # "))
     if starts[shape + 1] - starts[shape] == 1:
         return Term(name, is_nameable=is_nameable)
     return Term(f"{name} (number {index - starts[shape] + 1})", name, is_nameable)
+
+
+def _starts_of(lines: Lexed, rows: Array) -> list[str]:
+    """Enough of each to name it by."""
+    return [lines.start_of(row) for row in rows.tolist()]
 
 
 def _as_name(line: str) -> str:
