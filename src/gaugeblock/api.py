@@ -7,7 +7,7 @@ from typing import Any
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.result import Report
 from gaugeblock.run.execute.batches import can_fork
-from gaugeblock.run.options import Options
+from gaugeblock.run.options import Options, chosen_variant
 from gaugeblock.run.session import Session
 
 StrPath = str | os.PathLike[str]
@@ -18,6 +18,7 @@ def verify(
     actual_root: StrPath,
     *,
     quantities: Sequence[str] | None = None,
+    variant: str | None = None,
     validate_artifacts: bool = True,
     reference_root: StrPath | None = None,
     replace: Mapping[str, str] | None = None,
@@ -51,6 +52,7 @@ def verify(
         relative=relative,
         absolute=absolute,
         producer=producer,
+        variant=chosen_variant(variant),
     )
     return Session(os.fspath(metadata), options).verify()
 

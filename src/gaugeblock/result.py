@@ -225,6 +225,7 @@ class Report:
     rerun: list[str] | None = None  # the command that, given `--quantity NAME`, runs one quantity again
     remedies: list[str] = field(default_factory=list)
     shard: Shard | None = None
+    variant: str | None = None
 
     @property
     def counts(self) -> Counter[Outcome]:
@@ -250,6 +251,7 @@ class Report:
             "report_version": REPORT_VERSION,
             "metadata": self.metadata,
             "actual_root": self.actual_root,
+            "variant": self.variant,
             "overall_result": self.overall_result,
             "strict": self.strict,
             "unchecked": self.unchecked,

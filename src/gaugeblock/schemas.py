@@ -36,6 +36,9 @@ def contract_schema() -> dict[str, Any]:
     top = definitions.pop("Contract")
     top["properties"]["comparisons"] = {"type": "object", "additionalProperties": {"anyOf": [*kinds, plug_in]}}
     top["properties"]["defaults"] = {"type": "object", "propertyNames": {"enum": sorted(shared)}}
+    definitions["Variant"]["properties"] |= {
+        key: {"$ref": f"#/properties/{key}"} for key in ("comparisons", "defaults")
+    }
     del top["additionalProperties"]
     # A file with a `schema_version` is somebody's own metadata, whose other keys are description.
     closed = {

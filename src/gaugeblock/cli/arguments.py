@@ -39,7 +39,9 @@ _MANY: dict[str, Any] = {"action": "append", "default": []}
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--metadata": {"required": True, "type": _words, "metavar": "M", "help": "a contract, or a folder of them"},
     "--actual-root": {"required": True, "type": _words, "metavar": "DIR", "help": "the folder of actual outputs"},
-    "--quantity": {**_MANY, "metavar": "NAME", "help": "only this quantity (repeatable)"},
+    "--quantity": {**_MANY, "metavar": "NAME", "help": "only this quantity, or those that a glob matches (repeatable)"},
+    "--variant": {"metavar": "NAME", "help": "use this variant's keys and references (default: $GAUGEBLOCK_VARIANT)"},
+    "--quiet": {**_FLAG, "help": "print only the failures and the totals"},
     "--reference-root": {
         "type": _words,
         "metavar": "DIR",
@@ -115,34 +117,39 @@ _REPORTS = " ".join(f"--report-{form}" for form in REPORT_FORMATS)
 _COMMANDS = {
     "verify": (
         "check actual outputs against a contract",
-        f"--metadata --actual-root --quantity {_REPORTS} --report-differences --reference-root --replace "
+        f"--metadata --actual-root --quantity --variant --quiet {_REPORTS} --report-differences "
+        "--reference-root --replace "
         "--no-validate-artifacts --strict --run --installed --jobs --shard --scheduler "
         "--relative --absolute --producer",
     ),
-    "validate": ("check contracts, references and digests, with no actual output", "paths"),
+    "validate": ("check contracts, references and digests, with no actual output", "paths --variant"),
     "plan": (
         "print the jobs, with their paths and tolerances",
-        "--metadata --actual-root? --quantity --reference-root --relative --absolute --producer",
+        "--metadata --actual-root? --quantity --variant --reference-root --relative --absolute --producer",
     ),
     "diff": (
         "compare two files or folders with no contract",
         f"reference actual --relative --absolute --key --ignore --ignore-lines --encoding --jobs {_REPORTS} "
-        "--report-differences",
+        "--report-differences --quiet",
     ),
     "init": ("draft and seal a contract for a folder of references", "folder --relative --absolute --encoding"),
-    "seal": ("add the references' digests to a contract", "--metadata --reason --source --made-here"),
+    "seal": ("add the references' digests to a contract", "--metadata --reason --source --made-here --variant"),
     "stamp": ("record the toolchain beside outputs, where they were made", "--actual-root --tool"),
     "accept": (
         "make the actual output the reference",
-        "--metadata --actual-root --reason! --quantity --yes --allow-loss --replace --relative --absolute --jobs",
+        "--metadata --actual-root --reason! --quantity --variant "
+        "--yes --allow-loss --replace --relative --absolute --jobs",
     ),
     "record": (
         "record a Python module's answers as a golden file",
-        "--metadata --actual-root --module --reason --source --installed",
+        "--metadata --actual-root --module --reason --source --installed --variant",
     ),
-    "audit": ("show what a contract would let through", "--metadata --quantity --relative --absolute"),
-    "calibrate": ("propose tolerances from several good runs", "--metadata runs --quantity --margin --replace"),
-    "report": ("merge saved reports, and render them", f"reports --strict {_REPORTS}"),
+    "audit": ("show what a contract would let through", "--metadata --quantity --variant --relative --absolute"),
+    "calibrate": (
+        "propose tolerances from several good runs",
+        "--metadata runs --quantity --variant --margin --replace",
+    ),
+    "report": ("merge saved reports, and render them", f"reports --strict --quiet {_REPORTS}"),
 }
 
 

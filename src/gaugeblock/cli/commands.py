@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gaugeblock.cli.console import announce, complain, confirm, progress, say, wants_colour, write
-from gaugeblock.run.options import Options
+from gaugeblock.errors import GaugeblockError
+from gaugeblock.run.options import Options, chosen_variant
 
 if TYPE_CHECKING:
     from gaugeblock.run.session import Session
@@ -18,6 +19,7 @@ def _options(arguments: Namespace) -> Options:
     given: dict[str, Any] = {name: value for name, value in vars(arguments).items() if value is not None}
     given["replace"], given["quantities"] = dict(given.get("replace", ())), given.get("quantity", ())
     given["validate_artifacts"] = not given.get("no_validate_artifacts")
+    given["variant"] = chosen_variant(given.get("variant")) if "variant" in arguments else None
     return Options(**{name: given[name] for name in Options._fields if name in given})
 
 
@@ -32,7 +34,7 @@ def _verify(session: Session, arguments: Namespace) -> int:
         report = session.verify(advance)
     if session.options.run:
         clear_the_way(arguments, session.reads)  # the commands have made inputs that were not there before
-    return deliver(report, paths)
+    return deliver(report, paths, arguments.quiet)
 
 
 def verify(arguments: Namespace) -> int:
@@ -44,7 +46,7 @@ def verify(arguments: Namespace) -> int:
 def validate(arguments: Namespace) -> int:
     from gaugeblock.commands.validate import validate
 
-    notes, problems = validate([Path(path) for path in arguments.paths])
+    notes, problems = validate([Path(path) for path in arguments.paths], chosen_variant(arguments.variant))
     say(notes)
     for problem in problems:
         complain(problem)
@@ -83,7 +85,8 @@ def init(arguments: Namespace) -> int:
 def seal(arguments: Namespace) -> int:
     from gaugeblock.commands.seal import seal
 
-    say(seal(Path(arguments.metadata), arguments.reason, arguments.source, arguments.made_here))
+    variant = chosen_variant(arguments.variant)
+    say(seal(Path(arguments.metadata), arguments.reason, arguments.source, arguments.made_here, variant))
     return 0
 
 
@@ -114,6 +117,9 @@ def accept(arguments: Namespace) -> int:
 def record(arguments: Namespace) -> int:
     from gaugeblock.commands.record import record
 
+    if variant := chosen_variant(arguments.variant):
+        problem = f"a golden file has no variants, so the answers of {variant!r} would become those of every platform"
+        raise GaugeblockError(f"{problem}; if that is intended, add --variant ''")
     say(record(Path(arguments.metadata), _options(arguments), arguments.module, arguments.reason, arguments.source))
     return 0
 
@@ -142,4 +148,4 @@ def report(arguments: Namespace) -> int:
     paths = clear_the_way(arguments, lambda path: os.path.realpath(path) in inputs)
     merged = merge([Path(path) for path in arguments.reports])
     merged.strict |= arguments.strict
-    return deliver(merged, paths)
+    return deliver(merged, paths, arguments.quiet)

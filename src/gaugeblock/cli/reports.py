@@ -31,7 +31,7 @@ def clear_the_way(arguments: Namespace, is_input: Callable[[str], bool]) -> dict
     return paths
 
 
-def deliver(report: Report, paths: dict[str, str]) -> int:
+def deliver(report: Report, paths: dict[str, str], quiet: bool) -> int:
     """The exit code. A report that cannot be written makes it 2, and does not stop the others."""
     failures = []
     for form, path in paths.items():
@@ -40,7 +40,7 @@ def deliver(report: Report, paths: dict[str, str]) -> int:
             write_atomically(Path(path), getattr(module, f"render_{form}")(report))
         except GaugeblockError as error:
             failures.append(str(error))
-    write(render_text(report, wants_colour()))
+    write(render_text(report, wants_colour(), quiet))
     for failure in failures:
         complain(failure)
     return 2 if failures else report.exit_code

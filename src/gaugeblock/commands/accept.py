@@ -11,7 +11,7 @@ from gaugeblock.errors import GaugeblockError
 from gaugeblock.names import counted, listing
 from gaugeblock.provenance.candidates import copy, stage_reference, why_not_a_copy
 from gaugeblock.provenance.check import digest_findings
-from gaugeblock.provenance.digests import References, beside, name_from
+from gaugeblock.provenance.digests import References, digest, name_from, record_of
 from gaugeblock.provenance.loss import losses
 from gaugeblock.provenance.seal import sealing, stage_contract
 from gaugeblock.provenance.toolchain import toolchain_of
@@ -19,10 +19,12 @@ from gaugeblock.provenance.update import Update, updating
 from gaugeblock.result import Report, Result
 from gaugeblock.run.execute.one import run_job
 from gaugeblock.run.options import Options
+from gaugeblock.run.part import Part
 from gaugeblock.run.plan import AnyJob
-from gaugeblock.run.session import Part, Session
+from gaugeblock.run.session import Session
 from gaugeblock.storage.atomic import durable
 from gaugeblock.storage.source import Root, Source, join
+from gaugeblock.storage.variants import as_stored, is_stand_in, variant_folder
 
 Drift = list[tuple[AnyJob, Result]]
 _UNMENDABLE = ("missing-generated-output", "upstream-contract")
@@ -46,18 +48,23 @@ def accept(
         for part in session.parts:
             _refuse_edited(part.bundle, set())
         return [*session.notes, "nothing to accept: no selected quantity fails"]
-    show(Report(metadata, options.actual_root, failures, provenance=session.notes))
+    show(Report(metadata, options.actual_root, failures, provenance=session.notes, variant=options.variant or None))
     _refuse(_refusal(part, job, result) for part, drift in drifts for job, result in drift)
 
     with ExitStack() as stack:
         _refuse(_reached_twice([part for part, _ in drifts]))
         updates = {folder: stack.enter_context(updating(folder)) for folder in {p.bundle.folder for p, _ in drifts}}
-        told = [line for part, drift in drifts for line in _prepare(updates[part.bundle.folder], part, drift, reason)]
+        contracts = {os.path.realpath(each.path) for part in session.parts for each in part.bundle.documents}
+        told = [
+            line
+            for part, drift in drifts
+            for line in _prepare(updates[part.bundle.folder], part, drift, reason, contracts)
+        ]
         _refuse(_loss(job, result) for _, drift in drifts for job, result in drift if not allow_loss)
         if not agree("\n".join(told)):
             raise GaugeblockError("not accepted; nothing was changed")
         stale = [source for source, state in states.items() if source.state() != state and not source.is_folder()]
-        stale += filter(None, (_contract_if_changed(part.bundle) for part, _ in drifts))
+        stale += (source for part, _ in drifts for source in _changed_contracts(part.bundle))
         _refuse(f"{source} changed while accept was running; run it again" for source in stale)
         for update in updates.values():
             update.commit()
@@ -72,9 +79,11 @@ def _reached_twice(parts: list[Part]) -> Iterator[str]:
             yield f"cannot accept both {other} and {folder}, which are one folder; pick one with --quantity"
 
 
-def _contract_if_changed(bundle: Bundle) -> Source | None:
-    source = beside(bundle, bundle.document.path.name)
-    return source if source.read_bytes() != bundle.document.content else None
+def _changed_contracts(bundle: Bundle) -> Iterator[Source]:
+    for document in bundle.documents:
+        source = Root(os.fspath(document.path.parent)) / document.path.name
+        if source.read_bytes() != document.content:
+            yield source
 
 
 def _refuse(refusals: Iterable[str | None]) -> None:
@@ -92,6 +101,11 @@ def _drift(session: Session, part: Part) -> Drift:
 def _refusal(part: Part, job: AnyJob, result: Result) -> str | None:
     why = part.bundle.dialect.cannot_be_sealed or (result.message if job.settled else why_not_a_copy(job))
     why = why or (result.message if result.classification in _UNMENDABLE else None)
+    if not why and (variant := part.options.variant) and not part.bundle.variant:
+        why = (
+            f"{part.bundle.document.path} does not declare the variant {variant!r}, so its references are those of "
+            f"every platform; add 'variants: {{{variant}: {{}}}}', or change them for all with --variant ''"
+        )
     return why and f"cannot accept {job.quantity}: {why} (--quantity picks the others)"
 
 
@@ -111,24 +125,48 @@ def _refuse_edited(bundle: Bundle, replaced: set[str]) -> None:
     )
 
 
-def _prepare(update: Update, part: Part, drift: Drift, reason: str) -> Iterator[str]:
-    bundle = part.bundle
-    candidates = Root(os.fspath(update.scratch(bundle.document.path.name)))
-    staged: dict[str, Source] = {}
+def _prepare(update: Update, part: Part, drift: Drift, reason: str, contracts: set[str]) -> Iterator[str]:
+    """`contracts` are the real paths of the run's contracts and shared files."""
+    bundle, variant = part.bundle, part.bundle.variant
+    scratch, folder = Root(os.fspath(update.scratch(bundle.document.path.name))), variant and variant_folder(variant)
+    candidates = Root(join(scratch.path, folder or ""))
+    made: dict[str, Source] = {}
     for job, _ in drift:
-        staged |= stage_reference(job, candidates)
-    _refuse(_would_not_pass(part, drift, candidates, staged))
+        made |= stage_reference(job, candidates)
+    _refuse(_would_not_pass(part, drift, candidates, made))
+    if variant:  # of a folder or a mesh in several files, it keeps only those that differ
+        seen = drift[0][0].reference_root
+        made = {name: new for name, new in made.items() if not _are_equal(seen / name, new)}
+    staged = {name: scratch / name for name in (join(folder or "", name) for name in made)}
+    _refuse(_is_a_contract(bundle.reference_root / name, contracts) for name in staged)
     _refuse_edited(bundle, set(staged))
 
-    block = sealing(bundle, staged, refresh=True).block
+    sealed = sealing(bundle, staged, refresh=True)
     versions, whose = toolchain_of(part.options.actual_root, bundle.prefix)
-    block.pop("reason", None)
+    sealed.records[variant] |= {"toolchain": versions, "reason": reason}
     _stage_references(update, bundle, staged)
-    stage_contract(update, bundle, block | {"toolchain": versions, "reason": reason}, changed=True)
+    stage_contract(update, bundle, sealed.block, changed=True)
     yield f"{bundle.document.path}: {counted(len(staged), 'reference')} to replace ({listing(sorted(staged))})"
     yield f"{bundle.document.path}: recording {whose}"
-    if dropped := [tool for tool in bundle.provenance.toolchain if tool not in versions]:
+    if dropped := [tool for tool in record_of(bundle, variant).toolchain if tool not in versions]:
         yield f"{bundle.document.path}: that does not tell {listing(dropped)}; 'stamp --tool' would keep it on record"
+    if not variant and (kept := _stand_ins_for(bundle, staged)):
+        yield f"{bundle.document.path}: variants keep their own {listing(kept)}; accept those with --variant"
+
+
+def _are_equal(old: Source, new: Source) -> bool:
+    return old.exists() and digest(old) == digest(new)
+
+
+def _is_a_contract(target: Source, contracts: set[str]) -> str | None:
+    if os.path.realpath(target.path) not in contracts:
+        return None
+    return f"cannot accept: {target} is a contract, or a file that one extends, and an output would take its place"
+
+
+def _stand_ins_for(bundle: Bundle, names: Iterable[str]) -> list[str]:
+    views = [bundle.view(bundle.reference_root, variant) for variant in bundle.variants]
+    return [as_stored(view / name).name for name in names for view in views if is_stand_in(view / name)]
 
 
 def _would_not_pass(part: Part, drift: Drift, candidates: Root, staged: dict[str, Source]) -> Iterator[str]:

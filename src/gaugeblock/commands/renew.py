@@ -86,8 +86,13 @@ def finish_interrupted(folder: Path) -> None:
             pass
 
 
-def renew(home: Path, reference: Path, actual: Side, wishes: Wishes, drift: Result | None, allow_loss: bool) -> Result:
-    """The pass against the new reference. `drift` is the failure against the old one, which is somewhere in `home`."""
+def renew(
+    home: Path, old: Path, reference: Path, actual: Side, wishes: Wishes, drift: Result | None, allow_loss: bool
+) -> Result:
+    """The pass against the new reference, which is somewhere in `home`.
+
+    `drift` is the failure against the old one. That is at the same path, unless a variant gets its first own.
+    """
     job = _job(reference, actual, wishes)
     if drift is not None and (why := job.spec.not_a_copy()):
         raise RefusedError(f"{why}; delete the reference to start again", drift)
@@ -100,7 +105,7 @@ def renew(home: Path, reference: Path, actual: Side, wishes: Wishes, drift: Resu
                 hide(trial, {os.path.join(candidates.path, reference.name): "the new reference"})
                 raise RefusedError("it would not pass afterwards", trial)
             if drift is not None and not allow_loss:
-                _refuse_loss(drift, job.reference, staged[reference.name])
+                _refuse_loss(drift, source_of(old), staged[reference.name])
             for name, source in staged.items():
                 target = (reference.parent / name).relative_to(home).as_posix()
                 os.replace(source.path, update.stage(target, source.is_folder()))

@@ -20,6 +20,7 @@ class SavedReport(Model):
     report_version: Literal[1]
     metadata: str
     actual_root: str
+    variant: str | None = None
     overall_result: Outcome
     strict: bool
     unchecked: list[str]
@@ -56,10 +57,12 @@ def read_report(path: Path) -> Report:
 def merge(paths: Sequence[Path]) -> Report:
     """The shards of one plan, in the plan's order; or whole reports, one after another."""
     reports = [read_report(path) for path in paths]
-    first = reports[0]
+    first, variants = reports[0], {report.variant for report in reports}
     if any(report.shard for report in reports):
         results = _in_plan_order(reports, paths)
     else:
+        for report in reports if len(variants) > 1 else ():
+            _name_the_variant(report)
         results = [result for report in reports for result in report.quantities]
         runs = [
             (each.metadata, each.actual_root, result.quantity)
@@ -85,7 +88,17 @@ def merge(paths: Sequence[Path]) -> Report:
         gathered("provenance"),
         first.rerun if is_one_run else None,
         gathered("remedies"),
+        variant=first.variant if len(variants) == 1 else None,
     )
+
+
+def _name_the_variant(report: Report) -> None:
+    """Among the results of other variants, each of its own says whose it is."""
+    if report.variant:
+        for result in report.quantities:
+            result.quantity += f" [{report.variant}]"
+        report.provenance = [f"[{report.variant}] {line}" for line in report.provenance]
+        report.unchecked = [f"[{report.variant}] {line}" for line in report.unchecked]
 
 
 def _without_references(shard: Shard) -> str:
@@ -93,11 +106,16 @@ def _without_references(shard: Shard) -> str:
 
 
 def _in_plan_order(reports: list[Report], paths: Sequence[Path]) -> list[Result]:
-    lead, lead_path = next((report.shard, path) for report, path in zip(reports, paths, strict=True) if report.shard)
+    lead, lead_path, variant = next(
+        (report.shard, path, report.variant) for report, path in zip(reports, paths, strict=True) if report.shard
+    )
     seen: dict[int, Path] = {}
     placed: dict[int, Result] = {}
     for report, path in zip(reports, paths, strict=True):
         shard = report.shard
+        if report.variant != variant:
+            problem = f"{path} is of the variant {report.variant or '(none)'}, and {lead_path} of {variant or '(none)'}"
+            raise GaugeblockError(f"{problem}; merge each variant's shards first, and then the merged reports")
         if shard is None or (_without_references(shard), shard.count) != (_without_references(lead), lead.count):
             raise GaugeblockError(f"{path} is not a shard of the same plan as {lead_path}")
         if shard.plan != lead.plan:

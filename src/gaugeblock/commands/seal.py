@@ -3,32 +3,41 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from gaugeblock.contract.discover import discover
-from gaugeblock.contract.load import load
+from gaugeblock.contract.suite import Suite, undeclared
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.names import counted
 from gaugeblock.provenance.digests import beside, digest
 from gaugeblock.provenance.seal import sealed_block, stage_contract
 from gaugeblock.provenance.update import updating
+from gaugeblock.run.options import Options
 
 
-def seal(metadata: Path, reason: str | None, sources: Sequence[str], made_here: bool) -> Iterator[str]:
-    """Seal each contract in turn, saying what was done."""
-    for path, _ in discover(metadata):
+def seal(
+    metadata: Path, reason: str | None, sources: Sequence[str], made_here: bool, variant: str | None = None
+) -> Iterator[str]:
+    """Seal each contract in turn, saying what was done. The variant is whose making the other arguments tell."""
+    suite = Suite(metadata)
+    if variant and (problem := undeclared(variant, suite.variants(until=variant))):
+        raise GaugeblockError(problem)
+    for path, _ in suite.contracts:
         with updating(path.parent) as update:
             yield from update.notes
-            bundle = load(path)
+            if (bundle := suite.load(path, Options(variant=variant))) is None:
+                continue
             if why_not := bundle.dialect.cannot_be_sealed:
                 if not metadata.is_dir():
                     raise GaugeblockError(f"{path}: {why_not}")
                 yield f"{path}: left alone; {why_not}"
                 continue
-            block, added, changed, notes = sealed_block(bundle, reason, sources, made_here)
-            has_news = stage_contract(update, bundle, block, bool(changed))
+            has_own_references = bool(bundle.variant) or not variant
+            made = sealed_block(bundle, reason, sources, made_here and has_own_references)
+            has_news = stage_contract(update, bundle, made.block, bool(made.changed))
             update.commit()
-        news = f"{counted(len(added), 'digest')} added, {len(changed)} changed or dropped"
+        news = f"{counted(len(made.added), 'digest')} added, {len(made.changed)} changed or dropped"
         yield f"{path}: {news if has_news else 'already sealed'}"
-        yield from (f"{path}: {note}" for note in notes)
-        for name, recorded in block.get("sources", {}).items():
+        yield from (f"{path}: {note}" for note in made.notes)
+        if made_here and not has_own_references:
+            yield f"{path}: no toolchain is recorded, since it does not declare the variant {variant!r}"
+        for name, recorded in made.records[bundle.variant]["sources"].items():
             if beside(bundle, name).exists() and digest(beside(bundle, name)).sha256 != recorded:
                 yield f"{path}: {name} has changed since it made the references; 'accept' or --reason renews its digest"

@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from gaugeblock.contract.base import Count, Model, Name, OneOrMore, Read, RelativePath, Run, Skip
+from gaugeblock.contract.base import Count, Model, Name, OneOrMore, Read, RelativePath, Run, Skip, Text
 from gaugeblock.judge.forms import EXACT, Tolerance
 from gaugeblock.names import is_glob, wildcards
 
@@ -37,6 +37,8 @@ class Comparison(Model):
     reference: RelativePath | None = None
     actual: Annotated[list[RelativePath], Field(min_length=1), OneOrMore] | None = None
     reference_in: Literal["reference", "actual"] = "reference"
+    exclude: Annotated[list[Text], OneOrMore] = []
+    unmatched_actuals: Literal["fail", "ignore"] = "fail"
     overlap: Count | Literal["auto"] = 0
     overrides: dict[str, dict[str, Any]] = {}
     tolerance: Tolerance | None = None
@@ -78,6 +80,16 @@ class Comparison(Model):
     def inherits(self, keys: Iterable[str]) -> None:
         self._inherited = frozenset(keys)
 
+    def idle_keys(self) -> dict[str, str]:
+        """Those of its own keys that can have no effect, each with why."""
+        idle = {}
+        leading = self.reference or next(iter(self.actual or []), "")
+        if self.exclude and not is_glob(leading):
+            idle["exclude"] = f"this leaves out matches of a glob, and {leading!r} is not one"
+        if self.unmatched_actuals != "fail" and not is_glob(self.reference or ""):
+            idle["unmatched_actuals"] = "this is for a comparison whose 'reference' is a glob"
+        return {key: problem for key, problem in idle.items() if key not in self._inherited}
+
     def must_match(self) -> set[tuple[str, str]]:
         """Each declared name with its key, and each of its own `read` keys, which some file's format must take."""
         wanted = {(key, name) for key, names in self.declared_names().items() for name in names}
@@ -101,6 +113,9 @@ class Comparison(Model):
     def reference_names(self) -> list[str]:
         """The paths or globs under the reference root that this comparison reads, and digests must cover."""
         return [self.reference] if self.reference and self.reference_in == "reference" else []
+
+    def actual_names(self) -> list[str]:
+        return self.actual or ([self.reference] if self.reference and self.has_actual_file else [])
 
     def leaves_out(self, name: str) -> bool:
         """Whether a file, named from a folder that is compared as a whole, is none of this comparison's business."""

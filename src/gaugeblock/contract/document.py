@@ -1,5 +1,6 @@
 """A contract file's text and data, and its errors as `FILE:LINE: key: problem`."""
 
+import copy
 import typing
 from functools import cached_property
 from pathlib import Path
@@ -34,15 +35,13 @@ class Document:
 
     @classmethod
     def read(cls, path: Path, source: Source | None = None) -> "Document":
-        try:
-            with (source or Root(str(path.parent)) / path.name).open_stored() as stream:
-                content = stream.read(limits.CONTRACT_BYTES + 1)
-        except (OSError, JobError) as error:
-            raise ContractError(describe(error)) from error
-        if len(content) > limits.CONTRACT_BYTES:
-            limit = limits.CONTRACT_BYTES // limits.MIB
-            raise ContractError(f"{path}:1: larger than the limit of {limit} MiB; use globs and artifact sets")
-        return cls(path, content)
+        return cls(path, content_of(path, source))
+
+    def afresh(self) -> "Document":
+        """The same parsed file, with none of the problems that another contract had with it."""
+        twin = copy.copy(self)
+        twin._problems = []
+        return twin
 
     @cached_property
     def text(self) -> str:
@@ -55,17 +54,12 @@ class Document:
     def complain(self, location: Location, problem: str) -> None:
         self._problems.append((location, problem))
 
-    def validate(
-        self, model: type[AnyModel], data: Any, at: Location = (), origins: dict[str, Location] | None = None
-    ) -> AnyModel | None:
-        """`origins` says where a key was written, for those that were merged in from elsewhere."""
+    def validate(self, model: type[AnyModel], data: Any, at: Location = ()) -> AnyModel | None:
         try:
             return model.model_validate(data)
         except ValidationError as invalid:
-            for error in invalid.errors(include_url=False)[:_MOST_ERRORS]:
-                inner = error["loc"]
-                origin = (origins or {}).get(str(inner[0])) if inner else None
-                self.complain((*origin, *inner[1:]) if origin else (*at, *inner), _explain(model, dict(error)))
+            for location, problem in problems_in(model, invalid):
+                self.complain((*at, *location), problem)
             return None
 
     def require(self, model: type[AnyModel]) -> AnyModel:
@@ -75,19 +69,43 @@ class Document:
         assert valid is not None
         return valid
 
-    def raise_problems(self) -> None:
+    def written(self, location: Location) -> tuple[str | int, ...]:
+        """As much of a location as is in the file. pydantic names a union's branches in one, too."""
+        written = tuple(location)
+        while written and written not in self.lines:
+            written = written[:-1]
+        return written
+
+    def problems(self) -> list[str]:
         located: dict[tuple[int, str], str] = {}
         for location, problem in self._problems[:_MOST_ERRORS]:
-            # pydantic names a union's branches in the location; those are in no file.
-            written = tuple(location)
-            while written and written not in self.lines:
-                written = written[:-1]
+            written = self.written(location)
             key = ".".join(map(str, written))
             is_branch = len(written) < len(location) and problem.startswith("Input should")
             located.setdefault((self.lines.get(written, 1), key + ("" if is_branch else problem)), f"{key}: {problem}")
-        if located:
-            told = sorted(located.items(), key=lambda item: item[0][0])
-            raise ContractError("\n".join(f"{self.path}:{line}: {text.removeprefix(': ')}" for (line, _), text in told))
+        told = sorted(located.items(), key=lambda item: item[0][0])
+        return [f"{self.path}:{line}: {text.removeprefix(': ')}" for (line, _), text in told]
+
+    def raise_problems(self, *others: "Document") -> None:
+        if problems := [problem for document in (self, *others) for problem in document.problems()]:
+            raise ContractError("\n".join(problems))
+
+
+def content_of(path: Path, source: Source | None = None) -> bytes:
+    try:
+        with (source or Root(str(path.parent)) / path.name).open_stored() as stream:
+            content = stream.read(limits.CONTRACT_BYTES + 1)
+    except (OSError, JobError) as error:
+        raise ContractError(describe(error)) from error
+    if len(content) > limits.CONTRACT_BYTES:
+        limit = limits.CONTRACT_BYTES // limits.MIB
+        raise ContractError(f"{path}:1: larger than the limit of {limit} MiB; use globs and artifact sets")
+    return content
+
+
+def problems_in(model: type[BaseModel], invalid: ValidationError) -> list[tuple[Location, str]]:
+    errors = invalid.errors(include_url=False)[:_MOST_ERRORS]
+    return [(error["loc"], _explain(model, dict(error))) for error in errors]
 
 
 def mapping_at(data: Any, *keys: str) -> dict[str, Any]:

@@ -1,21 +1,24 @@
-"""From a file to a checked bundle: the contract, and each comparison with its defaults applied."""
+"""From a file to a checked bundle: the contract, and each comparison with all that it inherits."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from gaugeblock.contract.comparison import SPELLINGS, Comparison
-from gaugeblock.contract.document import Document, known_keys, mapping_at, unknown_key
+from gaugeblock.contract.comparison import Comparison
+from gaugeblock.contract.document import Document
+from gaugeblock.contract.extends import shared_files
+from gaugeblock.contract.layers import Layers, Written
 from gaugeblock.contract.model import CONTRACT_VERSION, Contract, Provenance
-from gaugeblock.documents import Location
-from gaugeblock.errors import GaugeblockError
-from gaugeblock.harnesses import Dialect, recognise
-from gaugeblock.kinds import BUILT_IN, DEFAULT_KIND, find_kind
+from gaugeblock.harnesses import Dialect, is_surely_contract, recognise
 from gaugeblock.run.options import Options
 from gaugeblock.storage.source import Root
+from gaugeblock.storage.variants import Layered, variant_folder
 
-_NOT_OVERRIDABLE = ("reference", "actual", "reference_in", "overrides", "run")
+_NOT_SHARED = ("reference_root", "not_validated", "requires", "run")
+Comparisons = dict[str, Comparison]
 
 
 @dataclass
@@ -25,7 +28,10 @@ class Bundle:
     document: Document
     dialect: Dialect
     contract: Contract
-    comparisons: dict[str, Comparison]
+    shared: list[Document]  # the files that it extends, the nearest first
+    layers: Layers
+    comparisons: Comparisons  # under the run's variant
+    by_variant: dict[str | None, Comparisons]  # under each variant that it declares, and under none
     prefix: str = ""
 
     @property
@@ -33,18 +39,45 @@ class Bundle:
         return self.document.path.parent
 
     @property
+    def documents(self) -> list[Document]:
+        return [self.document, *self.shared]
+
+    @property
+    def variant(self) -> str | None:
+        """The run's variant, if this contract declares it."""
+        return self.layers.variant
+
+    @property
+    def variants(self) -> list[str]:
+        return [name for name in self.by_variant if name is not None]
+
+    @property
     def reference_root(self) -> Root:
+        """As it is stored, with every variant's folder in it."""
         return Root.at(self.folder / (self.contract.reference_root or ""))
 
     @property
     def provenance(self) -> Provenance:
         return self.contract.provenance or Provenance.model_construct()
 
+    @cached_property
+    def shared_among_references(self) -> list[str]:
+        """The names, from the reference root, of the shared files that lie in it."""
+        paths = [Path(os.path.realpath(document.path)) for document in self.shared]
+        root = os.path.realpath(self.reference_root.path) if paths else ""
+        return [path.relative_to(root).as_posix() for path in paths if path.is_relative_to(root)]
+
+    def under(self, variant: str | None) -> "Bundle":
+        return replace(self, layers=self.layers.under(variant), comparisons=self.by_variant[variant])
+
+    def view(self, root: Root, variant: str | None) -> Root:
+        """A root as comparisons see it: with the stand-ins, and listing no variant's folder or shared file."""
+        return Layered.over(root, variant, [*map(variant_folder, self.variants), *self.shared_among_references])
+
     def overridden(self, name: str, globs: Sequence[str]) -> Comparison:
         """A comparison with these of its overrides applied. Where two set one key, the first wins."""
-        keys = self.contract.comparisons[name]
-        spec = _comparison(self.document, self.contract.defaults, name, keys, globs, self.comparisons[name].overrides)
-        self.document.raise_problems()
+        spec = self.layers.comparison(name, globs)
+        self.document.raise_problems(*self.shared)
         assert spec is not None
         return spec
 
@@ -56,75 +89,51 @@ def load(path: Path, options: Options | None = None, prefix: str = "") -> Bundle
 def load_document(document: Document, options: Options, prefix: str = "") -> Bundle:
     dialect = recognise(document)
     data = dialect.translate(document, options, prefix)
+    contract = _top_level(document, data)
+    shared = shared_files(document, data.get("extends"))
+    for each in shared:
+        _top_level(each, each.data)
+        _check_nothing_is_lost(each, data)
+    if contract is not None:
+        data["comparisons"] = contract.comparisons
+
+    # The comparisons are checked even when the top level is wrong, so that every error is told at once.
+    layers = Layers([Written(document, (), data), *(Written(each, (), each.data) for each in shared)])
+    plain = _checked(layers, layers.names())
+    by_variant: dict[str | None, Comparisons] = {None: plain}
+    invalid = set(layers.names()) - plain.keys()
+    for variant in map(layers.under, layers.variants()):
+        touched = [name for name in variant.names() if variant.variant_touches(name) and name not in invalid]
+        by_variant[variant.variant] = plain | _checked(variant, touched, plain)
+    document.raise_problems(*shared)
+    assert contract is not None
+    bundle = Bundle(document, dialect, contract, shared, layers, plain, by_variant, prefix)
+    return bundle.under(options.variant) if options.variant in bundle.variants else bundle
+
+
+def _top_level(document: Document, data: dict[str, Any]) -> Contract | None:
     version = data.get("version")
     if isinstance(version, int) and version > CONTRACT_VERSION:
         newer = f"version {version} is newer than this gaugeblock reads ({CONTRACT_VERSION}); upgrade gaugeblock"
         document.complain(["version"], newer)
         document.raise_problems()
-    contract = document.validate(Contract, data)
-
-    # The comparisons are checked even when the top level is wrong, so that every error is told at once.
-    defaults, written = mapping_at(data, "defaults"), mapping_at(data, "comparisons")
-    comparisons = {}
-    for name, keys in written.items():
-        if not isinstance(keys, dict):
-            document.complain(["comparisons", name], "a comparison is a mapping, such as {reference: a.csv}")
-        elif spec := _comparison(document, defaults, name, keys):
-            comparisons[name] = spec
-            for glob in spec.overrides:
-                _comparison(document, defaults, name, keys, [glob], spec.overrides)
-    _check_defaults(document, defaults, [type(spec) for spec in comparisons.values()])
-    document.raise_problems()
-    assert contract is not None
-    return Bundle(document, dialect, contract, comparisons, prefix)
+    return document.validate(Contract, data)
 
 
-def _comparison(
-    document: Document,
-    defaults: dict[str, Any],
-    name: str,
-    own: dict[str, Any],
-    globs: Sequence[str] = (),
-    overrides: dict[str, dict[str, Any]] | None = None,
-) -> Comparison | None:
-    here = ("comparisons", name)
-    layers: list[tuple[Location, dict[str, Any]]] = [(here, own)]
-    for glob in globs:
-        layers.insert(-1, ((*here, "overrides", glob), (overrides or {})[glob]))
-
-    keys: dict[str, Any] = {}
-    origins: dict[str, Location] = {}
-    for location, layer in layers:
-        for spelling, value in layer.items():
-            key = SPELLINGS.get(spelling, spelling)
-            if layer is not own and key in _NOT_OVERRIDABLE:
-                document.complain((*location, spelling), f"{spelling!r} cannot be overridden; add a comparison")
-            elif key != spelling and key in layer:
-                document.complain((*location, spelling), f"this is another spelling of {key!r}; keep one")
-            elif key not in keys:
-                keys[key], origins[key] = value, (*location, spelling)
-
-    try:
-        model = find_kind(str(keys.get("kind", defaults.get("kind", DEFAULT_KIND)))).model
-    except GaugeblockError as error:
-        document.complain(origins.get("kind", ("defaults", "kind")), str(error))
-        return None
-    inherited: list[str] = []
-    for spelling, value in defaults.items():
-        key = SPELLINGS.get(spelling, spelling)
-        is_given = key in keys or model.alternatives.get(key) in keys.keys() - set(inherited)
-        if key in model.model_fields and not is_given:
-            keys[key], origins[key] = value, ("defaults", spelling)
-            inherited.append(key)
-    spec = document.validate(model, keys, here, origins)
-    if spec is not None:
-        spec.inherits(inherited)
-    return spec
+def _check_nothing_is_lost(shared: Document, contract: dict[str, Any]) -> None:
+    """A `run` that is passed over in silence would let old output pass. A contract in its own right may have one."""
+    if is_surely_contract(shared.path.name):
+        return
+    for key in _NOT_SHARED:
+        if shared.data.get(key) and key not in contract:
+            taken = "'extends' takes only 'defaults', 'comparisons' and 'variants'"
+            shared.complain([key], f"{taken}; write {key!r} in each contract that extends this file")
 
 
-def _check_defaults(document: Document, defaults: dict[str, Any], used: list[type[Comparison]]) -> None:
-    known = {*SPELLINGS, *(key for model in set(used) for key in known_keys(model))}
-    if not defaults.keys() <= known:
-        known.update(key for kind in BUILT_IN.values() for key in known_keys(kind.model))
-    for key in defaults.keys() - known:
-        document.complain(["defaults", key], unknown_key(key, known))
+def _checked(layers: Layers, names: list[str], others: Comparisons | None = None) -> Comparisons:
+    comparisons = {name: spec for name in names if (spec := layers.comparison(name))}
+    for name, spec in comparisons.items():
+        for glob in spec.overrides:
+            layers.comparison(name, [glob])
+    layers.check_defaults(type(spec) for spec in (*comparisons.values(), *(others or {}).values()))
+    return comparisons

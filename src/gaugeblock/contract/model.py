@@ -1,12 +1,23 @@
 """The top level of a contract."""
 
+import re
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from gaugeblock.contract.base import Count, Model, OneOrMore, RelativePath, Run, Sha256, Text
 
 CONTRACT_VERSION = 1
+
+
+def variant_name(name: str) -> str:
+    """It becomes the name of a folder, on every platform."""
+    if not re.fullmatch(r"[A-Za-z0-9]([A-Za-z0-9_.+-]*[A-Za-z0-9_+])?", name):
+        raise ValueError(f"{name!r} cannot name a variant; use letters and digits, with _ . + or - between them")
+    return name
+
+
+VariantName = Annotated[str, AfterValidator(variant_name)]
 
 
 class ArtifactSet(Model):
@@ -29,6 +40,14 @@ class ArtifactSet(Model):
         return self
 
 
+class Making(Model):
+    """What made a variant's own references, and why they last changed."""
+
+    sources: dict[Text, Sha256 | None] = {}
+    toolchain: dict[str, str | None] = {}
+    reason: str | None = None
+
+
 class Provenance(Model):
     """Digests of the references and of what made them. `seal` and `accept` write this block."""
 
@@ -37,6 +56,7 @@ class Provenance(Model):
     sources: dict[Text, Sha256 | None] = {}
     toolchain: dict[str, str | None] = {}
     reason: str | None = None
+    variants: dict[str, Making] = {}
 
 
 class Requirements(Model):
@@ -48,14 +68,30 @@ class Requirements(Model):
     unchecked: list[str] = []
 
 
+class Variant(Model):
+    """The keys that differ on one platform or build."""
+
+    about: Any = None
+    defaults: dict[str, Any] = {}
+    comparisons: dict[Text, Any] = {}
+
+
+def _or_empty(variant: Any) -> Any:
+    return {} if variant is None else variant
+
+
 class Contract(Model):
     """What to compare, and how closely."""
 
     version: Annotated[Count, Field(ge=1)] = CONTRACT_VERSION
     about: Any = None
+    extends: Text | None = None
     reference_root: RelativePath | None = None
     defaults: dict[str, Any] = {}
     comparisons: dict[Text, Any] = {}
+    variants: dict[
+        VariantName, Annotated[Variant, BeforeValidator(_or_empty, json_schema_input_type=Variant | None)]
+    ] = {}
     not_validated: dict[Text, Text] = {}
     requires: Requirements | None = None
     run: Run | None = None

@@ -6,6 +6,7 @@ from typing import Any
 
 from gaugeblock.contract.comparison import SPELLINGS
 from gaugeblock.contract.document import Document, mapping_at, unknown_key
+from gaugeblock.contract.extends import shared_files
 from gaugeblock.contract.model import Contract
 from gaugeblock.names import nearest
 from gaugeblock.run.options import Options
@@ -16,31 +17,44 @@ _TAILS = ("msg", "dat", "log", "sta")
 
 
 def translate(document: Document, options: Options, prefix: str) -> dict[str, Any]:
-    ours = Contract.model_fields.keys()
-    contract = {key: value for key, value in document.data.items() if key in ours}
-    description = {key: value for key, value in document.data.items() if key not in ours or key == "about"}
-    for key in description.keys() - ours:
-        if nearest(key, ours, cutoff=0.85):
-            document.complain([key], unknown_key(key, ours))
+    data = document.data
+    ours = {key for key in Contract.model_fields if _could_be(key, data.get(key))}
+    contract = {key: value for key, value in data.items() if key in ours}
+    description = {key: value for key, value in data.items() if key not in ours or key == "about"}
+    for key in description.keys() - Contract.model_fields.keys():
+        candidates = [known for known in Contract.model_fields if _could_be(known, data[key])]
+        if nearest(key, candidates, cutoff=0.85):
+            document.complain([key], unknown_key(key, candidates))
     contract["about"] = description
     if str(description["schema_version"]).startswith(_ABAQUS_SCHEMA):
-        return _abaqus_keys(document) | contract
+        return _abaqus_keys(document, shared_files(document, contract.get("extends"))) | contract
     return contract
 
 
-def _abaqus_keys(document: Document) -> dict[str, Any]:
+def _could_be(key: str, value: Any) -> bool:
+    """People describe a model's `variants` and `extents` too, so those are ours only with a value of our shape."""
+    if key == "extends":
+        return isinstance(value, str) and value.lower().endswith((".yaml", ".yml", ".json"))
+    if key == "variants":
+        if not isinstance(value, dict) or not value:
+            return False
+        has_our_keys = any(mapping_at(each).keys() & {"defaults", "comparisons"} for each in value.values())
+        return has_our_keys or all(each in ({}, None) for each in value.values())
+    return True
+
+
+def _abaqus_keys(document: Document, shared: list[Document]) -> dict[str, Any]:
     data = document.data
     tables, tails = mapping_at(data, "outputs", "csv"), mapping_at(data, "outputs", "tails")
     for key, value in mapping_at(data, "outputs").items():
         if key in ("csv", "tails") and value and not isinstance(value, dict):
             document.complain(["outputs", key], "should be a mapping from names to paths")
-    comparisons = mapping_at(data, "comparisons")
-    compared = {
-        PureWindowsPath(str(value))
-        for name in comparisons
-        for key, value in mapping_at(comparisons, name).items()
-        if SPELLINGS.get(key, key) == "reference"
-    }
+    comparisons: dict[str, dict[str, Any]] = {}
+    for each in reversed([document, *shared]):
+        for name in mapping_at(each.data, "comparisons"):
+            keys = mapping_at(each.data, "comparisons", name)
+            comparisons.setdefault(name, {}).update({SPELLINGS.get(key, key): value for key, value in keys.items()})
+    compared = {PureWindowsPath(str(keys["reference"])) for keys in comparisons.values() if "reference" in keys}
     not_validated = {
         name: f"{path} is declared in outputs.csv and has no comparison"
         for name, path in tables.items()

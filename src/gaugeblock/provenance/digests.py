@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 from gaugeblock.contract.comparison import Comparison
 from gaugeblock.contract.load import Bundle
-from gaugeblock.contract.model import ArtifactSet
+from gaugeblock.contract.model import ArtifactSet, Making
 from gaugeblock.errors import GaugeblockError, JobError
-from gaugeblock.formats.members import is_store, matches, named_files
+from gaugeblock.formats.members import is_store, named_files
 from gaugeblock.kinds import find_kind
 from gaugeblock.limits import MIB
 from gaugeblock.names import is_glob, listing
 from gaugeblock.run.execute.batches import cores
+from gaugeblock.run.globs import Glob
 from gaugeblock.storage.source import Root, Source
+from gaugeblock.storage.variants import as_stored, variant_folder
 
 _WORTH_A_THREAD = MIB
 
@@ -84,33 +86,36 @@ class References:
     def __init__(self, bundle: Bundle, root: Root | None = None) -> None:
         self.root = root or bundle.reference_root
         self._bundle = bundle
-        is_beside = self.root.inside is None and bundle.contract.reference_root in (None, ".")
-        self._own = bundle.document.path.name if is_beside else None
+        self._own = set(bundle.shared_among_references)
+        if self.root.inside is None and bundle.contract.reference_root in (None, "."):
+            self._own.add(bundle.document.path.name)
         self.unopened: dict[str, JobError] = {}  # files that may name others, with why that cannot be told
         self.lacking: dict[str, None] = {}  # files that others name, and that do not exist
 
     def members(self, artifact_set: ArtifactSet) -> list[str]:
         files = (source for path in artifact_set.paths for source in (self.root / path).files())
-        return [source.name for source in files if source.name != self._own]
+        return [source.name for source in files if source.name not in self._own]
 
-    def named(self, spec: Comparison, path: str) -> list[str] | None:
-        """The files that one of a comparison's paths or globs stands for; None if there is nothing there."""
-        source, shape = self.root / path, find_kind(spec.kind).reads
+    def named(self, spec: Comparison, path: str, view: Root | None = None) -> list[str] | None:
+        """The stored files that one of a comparison's paths or globs stands for; None if there is nothing there."""
+        view = view or self._bundle.view(self.root, self._bundle.variant)
+        source, shape = view / path, find_kind(spec.kind).reads
         if source.is_folder() and not (shape and is_store(source)):
-            names = [each.name for name, each in source.contents().items() if not spec.leaves_out(name)]
+            files = [each for name, each in source.contents().items() if not spec.leaves_out(name)]
         elif source.exists():
-            names = [path]
+            files = [source]
         else:
-            names = [name for name, _ in matches(self.root, path, shape)] if is_glob(path) else []
-            if not names:
+            matched = Glob(spec, path).matches(view) if is_glob(path) else []
+            if not matched:
                 return None
-        for name in list(names):
-            for other in self._named_by(self.root / name, spec):
+            files = [view / each.name for each in matched if not each.is_excluded]
+        for file in list(files):
+            for other in self._named_by(file, spec):
                 if other.exists():
-                    names.append(other.name)
+                    files.append(other)
                 else:
-                    self.lacking[other.name] = None
-        return [name for name in names if name != self._own]
+                    self.lacking[as_stored(other).name] = None
+        return [name for file in files if (name := as_stored(file).name) not in self._own]
 
     def _named_by(self, source: Source, spec: Comparison) -> list[Source]:
         """A file that cannot be opened here still has a digest, and comparing it will say what is wrong."""
@@ -119,7 +124,7 @@ class References:
         except JobError as error:
             if error.__cause__ is None:
                 raise
-            self.unopened[source.name] = error
+            self.unopened[as_stored(source).name] = error
             return []
 
     def for_want_of_a_library(self) -> list[str]:
@@ -130,22 +135,36 @@ class References:
         return [f"whether {listing(errors, 3)} names other files is unchecked: {next(iter(errors.values()))}"]
 
     def compared(self) -> tuple[list[str], list[str]]:
-        """The files that the comparisons read, and the paths or globs that name none."""
+        """The files that the comparisons read under any variant, and the paths or globs that name none."""
         found: dict[str, None] = {}
-        absent = []
-        for spec in self._bundle.comparisons.values():
-            is_always_skipped = spec.skip is not None and not (spec.skip.if_env or spec.skip.unless_env)
-            for path in spec.reference_names():
-                if (names := self.named(spec, path)) is not None:
-                    found.update(dict.fromkeys(names))
-                elif not is_always_skipped:
-                    absent.append(path)
-        return list(found), absent
+        absent: dict[str, None] = {}
+        plain = self._bundle.by_variant[None]
+        for variant, comparisons in self._bundle.by_variant.items():
+            view = self._bundle.view(self.root, variant)
+            sees_the_same = variant is not None and not (self.root / variant_folder(variant)).exists()
+            for name, spec in comparisons.items():
+                if sees_the_same and spec is plain.get(name):
+                    continue
+                is_always_skipped = spec.skip is not None and not (spec.skip.if_env or spec.skip.unless_env)
+                for path in spec.reference_names():
+                    if (names := self.named(spec, path, view)) is not None:
+                        found.update(dict.fromkeys(names))
+                    elif not is_always_skipped:
+                        absent[path] = None
+        return list(found), list(absent)
 
     def uncovered(self, names: Iterable[str]) -> list[str]:
         provenance = self._bundle.provenance
         sets = provenance.artifact_sets.values()
         return [n for n in names if n not in (provenance.artifacts or {}) and not any(each.covers(n) for each in sets)]
+
+
+def record_of(bundle: Bundle, variant: str | None) -> Making:
+    """What made a variant's own references, or with None, the others."""
+    provenance = bundle.provenance
+    if variant is None:
+        return Making.model_construct(None, **{key: getattr(provenance, key) for key in Making.model_fields})
+    return provenance.variants.get(variant) or Making.model_construct()
 
 
 def beside(bundle: Bundle, path: str) -> Source:

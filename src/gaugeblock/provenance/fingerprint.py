@@ -9,6 +9,7 @@ from gaugeblock.errors import JobError
 from gaugeblock.provenance.digests import Digest, References, digests
 from gaugeblock.run.options import Options
 from gaugeblock.run.plan import roots
+from gaugeblock.storage.source import Root
 
 
 def fingerprint(described: object) -> str:
@@ -19,7 +20,7 @@ def reference_digests(bundle: Bundle, options: Options, comparisons: Iterable[st
     """Of the files that these comparisons read, unless each shard holds them to the contract's digests anyway."""
     if bundle.provenance.artifacts is not None and options.validate_artifacts and options.reference_root is None:
         return []
-    stored = References(bundle, roots(bundle, options)[0])
+    stored = References(bundle, Root(*roots(bundle, options)[0]))
     found: dict[str, Digest] = {}
     for spec in (bundle.comparisons[name] for name in comparisons):
         for path in spec.reference_names():

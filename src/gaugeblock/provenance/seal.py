@@ -8,19 +8,33 @@ from gaugeblock.contract.load import Bundle
 from gaugeblock.contract.rewrite import with_keys
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.names import listing
-from gaugeblock.provenance.digests import References, beside, digest, digests, name_from, set_figures
+from gaugeblock.provenance.digests import References, beside, digest, digests, name_from, record_of, set_figures
+from gaugeblock.provenance.toolchain import local, read_stamp
 from gaugeblock.provenance.update import Update
 from gaugeblock.storage.atomic import durable
 from gaugeblock.storage.source import STAMP, Source
+from gaugeblock.storage.variants import variant_folder
 
 _UNSPELLABLE = re.compile(r"[\\\ud800-\udfff]")
 
 
 class Sealing(NamedTuple):
-    block: dict[str, Any]
+    artifacts: dict[str, str]
+    sets: dict[str, Any]
+    records: dict[str | None, dict[str, Any]]  # by variant: `sources`, `toolchain` and `reason`
     added: list[str]
     changed: list[str]  # or dropped
     notes: list[str]
+
+    @property
+    def block(self) -> dict[str, Any]:
+        records = {variant: _without_blanks(record) for variant, record in self.records.items()}
+        rest = {"artifact_sets": self.sets, **records.pop(None), "variants": _without_blanks(records)}
+        return {"artifacts": self.artifacts} | _without_blanks(rest)
+
+
+def _without_blanks(mapping: Mapping[Any, Any]) -> dict[Any, Any]:
+    return {key: value for key, value in mapping.items() if value}
 
 
 def sealing(
@@ -58,11 +72,14 @@ def sealing(
             added.append(name)
         if any(getattr(each, key) not in (None, value) for key, value in figures.items()):
             changed.append(name)
-    sources = dict(_sources(bundle, new_sources, refresh))
-    added += [path for path in sources if old.sources.get(path) is None]
-    rest = {"artifact_sets": sets, "sources": sources, "toolchain": old.toolchain, "reason": old.reason}
-    block = {"artifacts": artifacts} | {key: value for key, value in rest.items() if value}
-    return Sealing(block, added, changed, stored.for_want_of_a_library())
+    record = record_of(bundle, bundle.variant)
+    # A variant's references come from the same sources as the others, as those were at another time.
+    wanted = [*(name_from(bundle.folder, path) for path in new_sources), *(old.sources if staged else ())]
+    sources = dict(_sources(bundle, dict.fromkeys(wanted) | record.sources, refresh))
+    added += [path for path in sources if record.sources.get(path) is None]
+    records = {variant: record_of(bundle, variant).model_dump() for variant in (*bundle.by_variant, *old.variants)}
+    records[bundle.variant]["sources"] = sources
+    return Sealing(artifacts, sets, records, added, changed, stored.for_want_of_a_library())
 
 
 def refuse_unspellable(names: Iterable[str]) -> None:
@@ -73,10 +90,9 @@ def refuse_unspellable(names: Iterable[str]) -> None:
         )
 
 
-def _sources(bundle: Bundle, new: Sequence[str], refresh: bool) -> Iterator[tuple[str, str | None]]:
+def _sources(bundle: Bundle, sources: Mapping[str, str | None], refresh: bool) -> Iterator[tuple[str, str | None]]:
     """A source that has changed keeps its old digest, which is what will explain a failure."""
-    named = dict.fromkeys(name_from(bundle.folder, path) for path in new)
-    for path, recorded in (named | bundle.provenance.sources).items():
+    for path, recorded in sources.items():
         source = beside(bundle, path)
         yield path, digest(source).sha256 if recorded is None or (refresh and source.exists()) else recorded
 
@@ -92,17 +108,27 @@ def stage_contract(update: Update, bundle: Bundle, block: dict[str, Any], change
 
 
 def sealed_block(bundle: Bundle, reason: str | None, sources: Sequence[str], made_here: bool) -> Sealing:
-    block, _, changed, _ = made = sealing(bundle, {}, sources, refresh=reason is not None)
-    if changed and reason is None:
-        problem = f"the digest of {listing(changed)} would be changed or dropped"
+    made = sealing(bundle, {}, sources, refresh=reason is not None)
+    if made.changed and reason is None:
+        problem = f"the digest of {listing(made.changed)} would be changed or dropped"
         raise GaugeblockError(f"{bundle.document.path}: {problem}; if that is intended, say why with --reason")
-    if changed or any(old not in (None, block["sources"][path]) for path, old in bundle.provenance.sources.items()):
-        block.pop("toolchain", None)  # it made other references than these
-    stamp = bundle.reference_root / STAMP
-    if made_here or (bundle.provenance.artifacts is None and "toolchain" not in block and stamp.exists()):
-        from gaugeblock.provenance.toolchain import local, read_stamp
-
-        block["toolchain"] = local() if made_here else read_stamp(stamp)
+    record = made.records[bundle.variant]
+    outdated = {_owner(name, made.records) for name in made.changed}
+    if any(
+        old not in (None, record["sources"][path]) for path, old in record_of(bundle, bundle.variant).sources.items()
+    ):
+        outdated.add(bundle.variant)
+    for variant in outdated:
+        made.records[variant] |= {"toolchain": {}, "reason": reason}  # that toolchain made other references than these
+    stamp, plain = bundle.reference_root / STAMP, made.records[None]
+    if bundle.provenance.artifacts is None and not plain["toolchain"] and (bundle.variant or not made_here):
+        plain["toolchain"] = read_stamp(stamp) if stamp.exists() else {}
+    if made_here:
+        record["toolchain"] = local()
     if reason is not None:
-        block["reason"] = reason
+        record["reason"] = reason
     return made
+
+
+def _owner(name: str, variants: Iterable[str | None]) -> str | None:
+    return next((variant for variant in variants if variant and name.startswith(variant_folder(variant) + "/")), None)

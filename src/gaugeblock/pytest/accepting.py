@@ -9,7 +9,7 @@ import pytest
 
 from gaugeblock.names import counted
 from gaugeblock.pytest.journal import Journal
-from gaugeblock.pytest.naming import folder_for, is_reference, names_in_file
+from gaugeblock.pytest.naming import folder_for, folder_of_variant, is_reference, names_in_file
 from gaugeblock.render.wording import figure, printable
 
 _HEADINGS = ["reference", "change", "values", "max_abs_error", "max_rel_error", "worst_key"]
@@ -69,7 +69,9 @@ class Accepting:
         for address in sorted(holds):
             folder = folder_for(Path(address[0]))
             if len(address) == 1 and folder.is_dir() and has_run(address):
-                references = (path for path in sorted(folder.iterdir()) if is_reference(path.name))
+                folders = dict.fromkeys([folder, folder_of_variant(folder, self._journal.variant)])
+                paths = sorted(path for each in folders if each.is_dir() for path in each.iterdir())
+                references = (path for path in paths if is_reference(path.name))
                 yield from (name for name in map(self._journal.shown, references) if name not in used)
 
 

@@ -13,7 +13,7 @@ from gaugeblock.errors import GaugeblockError
 from gaugeblock.kinds.sketch import Wishes
 from gaugeblock.provenance.loss import losses
 from gaugeblock.pytest.journal import Journal
-from gaugeblock.pytest.naming import SUFFIX, folder_for, names_in_file, stem_for
+from gaugeblock.pytest.naming import SUFFIX, folder_for, folder_of_variant, names_in_file, stem_for
 from gaugeblock.render.text import render_text
 from gaugeblock.render.wording import FIGURES, printable
 from gaugeblock.result import Finding, Report, Result
@@ -28,6 +28,11 @@ class Gauge:
         self._item, self._journal = item, journal
         self._names: set[str | None] = set()
         self._unnamed = 0
+
+    @property
+    def variant(self) -> str | None:
+        """The run's variant, for a test that allows it another tolerance."""
+        return self._journal.variant
 
     def check(
         self,
@@ -74,30 +79,34 @@ class Gauge:
         item, stem = self._item, stem_for(names_in_file(self._item), name)
         folder = folder_for(item.path)
         finish_interrupted(folder.parent)
-        reference = place_for(actual, folder / (stem + SUFFIX), wishes)
+        shared = place_for(actual, folder / (stem + SUFFIX), wishes)
+        own = place_for(actual, folder_of_variant(folder, self.variant) / (stem + SUFFIX), wishes)
+        reference = own if os.path.lexists(own) or not os.path.lexists(shared) else shared
         is_accepting = item.config.getoption("gaugeblock_accept")
         if is_accepting:
-            self._journal["used"].append(self._journal.shown(folder / reference.relative_to(folder).parts[0]))
+            self._journal["used"] += [
+                self._journal.shown(each) for path in (shared, own) for each in (path, path.parent)
+            ]
         result = verdict_on(reference, actual, wishes)
         if result.result != "fail":
             return result, f"not validated: {result.message}"
 
         result.quantity, shown = stem, self._journal.shown(reference)
         if is_accepting and not _is_expected_to_fail(item):
-            return self._accept(reference, actual, wishes, result)
+            return self._accept(reference, own, actual, wishes, result)
         if not reference.exists():
             result = Result.failure(stem, None, Finding("missing-reference-artifact", f"{shown} does not exist"))
-            return result, f"no reference yet: run 'pytest --gaugeblock-accept' to write {shown}"
+            return result, f"no reference yet: run '{' '.join(self._accepting())}' to write {shown}"
         has_tolerance = wishes.tolerance or wishes.keys.keys() & {"tolerance", "tolerances"}
         if result.classification == "tolerance-failure" and not has_tolerance:
             result.hints.append("this check asks for equal numbers; relative= or absolute= gives it a tolerance")
         return result, _told(f"the value does not match {shown}", result, self._advice(result))
 
-    def _accept(self, reference: Path, actual: Side, wishes: Wishes, result: Result) -> tuple[Result, str]:
-        shown, drift = self._journal.shown(reference), result if reference.exists() else None
+    def _accept(self, old: Path, new: Path, actual: Side, wishes: Wishes, result: Result) -> tuple[Result, str]:
+        shown, drift = self._journal.shown(new), result if old.exists() else None
         allow_loss = self._item.config.getoption("gaugeblock_allow_loss")
         try:
-            passed = renew(self._item.path.parent, reference, actual, wishes, drift, allow_loss)
+            passed = renew(self._item.path.parent, old, new, actual, wishes, drift, allow_loss)
         except RefusedError as error:
             self._journal["refused"].append(shown)
             cause = error.result or Result.failure("", None, Finding("environment", str(error)))
@@ -111,7 +120,10 @@ class Gauge:
             return ""  # the report names the keyword that would help
         test = "::".join([self._journal.shown(self._item.path), *names_in_file(self._item)])
         consent = ["--gaugeblock-allow-loss"] if losses(result) else []
-        return f"if the change is intended, run: {shlex.join(['pytest', '--gaugeblock-accept', *consent, test])}"
+        return f"if the change is intended, run: {shlex.join([*self._accepting(), *consent, test])}"
+
+    def _accepting(self) -> list[str]:
+        return ["pytest", "--gaugeblock-accept", *([f"--gaugeblock-variant={self.variant}"] if self.variant else [])]
 
 
 def _told(heading: str, result: Result | None, advice: str = "") -> str:

@@ -9,6 +9,7 @@ import pytest
 from gaugeblock.names import listing
 from gaugeblock.render.wording import left_out, printable
 from gaugeblock.result import Result
+from gaugeblock.run.options import chosen_variant
 
 _TESTS_NAMED = 3
 
@@ -23,6 +24,7 @@ class Journal:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._topics: dict[str, list[Any]] = {}
+        self.variant = chosen_variant(config.getoption("gaugeblock_variant")) or None
         self._keeps_results = bool(config.getoption("gaugeblock_report_html"))
 
     def __getitem__(self, topic: str) -> list[Any]:
@@ -54,6 +56,8 @@ class Journal:
         labels_by_note: dict[str, list[str]] = {}
         for label, note in sorted(self["left out"]):
             labels_by_note.setdefault(note, []).append(printable(label))
+        if self.variant:
+            terminalreporter.write_sep("-", printable(f"gaugeblock: variant {self.variant}"))
         if labels_by_note:
             terminalreporter.section("gaugeblock: what passes left out")
         for note, labels in labels_by_note.items():

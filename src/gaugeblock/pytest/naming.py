@@ -7,6 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from gaugeblock.contract.model import variant_name
+from gaugeblock.errors import GaugeblockError
+from gaugeblock.storage.variants import variant_folder
+
 SUFFIX = ".gauge"
 _REFERENCE = re.compile(r"[^.].*\.gauge(\.[^.]+){0,2}")
 # What every file system keeps apart, and no shell acts on. A test's name has no dash, so the first one ends it.
@@ -18,6 +22,13 @@ _DIGEST_LENGTH = 12
 
 def folder_for(test_file: Path) -> Path:
     return test_file.with_suffix("")
+
+
+def folder_of_variant(folder: Path, variant: str | None) -> Path:
+    try:
+        return folder / variant_folder(variant_name(variant)) if variant else folder
+    except ValueError as error:
+        raise GaugeblockError(str(error)) from None
 
 
 def names_in_file(node: pytest.Item | pytest.Collector) -> list[str]:

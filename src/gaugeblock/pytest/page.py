@@ -56,7 +56,7 @@ class Page:
         from gaugeblock.render.html import render_html
 
         results = sorted(map(_as_result, self._journal["results"]), key=lambda result: result.quantity)
-        report = Report("pytest", str(session.config.rootpath), results)
+        report = Report("pytest", str(session.config.rootpath), results, variant=self._journal.variant)
         if exitstatus != pytest.ExitCode.OK and report.overall_result != "fail":
             problem = f"pytest exited with {int(exitstatus)}, so some checks may not have run; see its output"
             results.append(Result.failure("pytest", None, Finding("run-failure", problem)))

@@ -2,7 +2,7 @@
 
 from xml.etree import ElementTree
 
-from gaugeblock.render.wording import closing, detail, headline, pass_notes, printable
+from gaugeblock.render.wording import closing, detail, distinct, headline, pass_notes, printable
 from gaugeblock.result import EXIT_CODES, Report
 
 
@@ -10,9 +10,14 @@ def render_junit(report: Report) -> str:
     """A set-up fault is an `error`, and a difference a `failure`."""
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(root, "testsuite", name="gaugeblock", tests=str(len(report.quantities)))
-    for result in report.quantities:
-        names = {"classname": printable(report.metadata), "name": printable(result.quantity)}
-        case = ElementTree.SubElement(suite, "testcase", names)
+    classname = printable(report.metadata)
+    if report.variant:  # a CI that gathers every platform's file tells tests apart by class and name alone
+        classname += f" [{printable(report.variant)}]"
+        properties = ElementTree.SubElement(suite, "properties")
+        ElementTree.SubElement(properties, "property", name="variant", value=printable(report.variant))
+    names = distinct(printable(result.quantity) for result in report.quantities)
+    for name, result in zip(names, report.quantities, strict=True):
+        case = ElementTree.SubElement(suite, "testcase", classname=classname, name=name)
         message = printable(result.message or "")
         if result.result == "fail":
             tag = "error" if EXIT_CODES[result.classification] == 2 else "failure"

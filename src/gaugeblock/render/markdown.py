@@ -1,22 +1,40 @@
 """The report for a pull request or a job summary, short enough to be posted."""
 
 import re
+from collections.abc import Iterable
 
-from gaugeblock.render.wording import LABELS, closing, detail, figure, pass_notes, printable, totals
+from gaugeblock.names import counted
+from gaugeblock.render.wording import LABELS, closing, detail, figure, pass_notes, printable, shortened, totals
 from gaugeblock.result import Report, Result
 
 _MOST_ROWS = 100
 _MOST_DETAILS = 15
+_LONGEST_CELL = 400
+_LONGEST_LINE = 2000
+_PART_BYTES = 250_000  # of the table, the details and the closing lines each; GitHub drops a summary of over 1 MiB
 _ORDER = {"fail": 0, "not-validated": 1, "pass": 2}
 
 
 def _text(text: object) -> str:
     """Entities mean nothing to Markdown or HTML. The break after `@` and `#` keeps them from pinging anyone."""
-    plain = re.sub(r"[^\w ,=+-]|_", lambda match: f"&#{ord(match[0])};", printable(text))
+    plain = re.sub(r"[^\w ,=+-]|_", lambda match: f"&#{ord(match[0])};", shortened(printable(text), _LONGEST_CELL))
     return re.sub(r"(&#64;|&#35;|&#58;(?=&#47;)|www)", r"\1<!---->", plain)
 
 
-def _block(lines: list[str]) -> list[str]:
+def _fitting(texts: Iterable[str], budget: int = _PART_BYTES) -> list[str]:
+    fitting = []
+    for text in texts:
+        budget -= len(text.encode()) + 1
+        if budget < 0:
+            break
+        fitting.append(text)
+    return fitting
+
+
+def _block(whole: list[str], budget: int = _PART_BYTES) -> list[str]:
+    lines = _fitting((shortened(line, _LONGEST_LINE) for line in whole[:_MOST_ROWS]), budget)
+    if len(lines) < len(whole):
+        lines.append(f"and {counted(len(whole) - len(lines), 'more line')}; see the JSON report")
     fence = "`" * max(3, 1 + max((len(run) for line in lines for run in re.findall("`+", line)), default=0))
     return [f"{fence}text", *lines, fence, ""] if lines else []
 
@@ -32,18 +50,20 @@ def _row(result: Result) -> str:
 
 def render_markdown(report: Report) -> str:
     results = sorted(report.quantities, key=lambda result: _ORDER[result.result])
+    rows = _fitting(map(_row, results[:_MOST_ROWS]))
+    variant = f", variant {_text(report.variant)}" if report.variant else ""
     lines = [
-        f"## gaugeblock: {LABELS[report.overall_result]}",
+        f"## gaugeblock: {LABELS[report.overall_result]}{variant}",
         "",
         totals(report),
         "",
         "| Result | Quantity | Why | Values | Max abs error | Max rel error | Tolerance used | Worst |",
         "|---|---|---|--:|--:|--:|--:|---|",
-        *map(_row, results[:_MOST_ROWS]),
+        *rows,
         "",
     ]
-    if len(results) > _MOST_ROWS:
-        lines += [f"{len(results) - _MOST_ROWS} more results are in the JSON report.", ""]
+    if len(results) > len(rows):
+        lines += [f"{len(results) - len(rows)} more results are in the JSON report.", ""]
     for result in (result for result in results[:_MOST_DETAILS] if result.result == "fail"):
-        lines += [f"### {_text(result.quantity)}", "", *_block(detail(report, result))]
-    return "\n".join([*lines, *_block(closing(report)[:_MOST_ROWS])])
+        lines += [f"### {_text(result.quantity)}", "", *_block(detail(report, result), _PART_BYTES // _MOST_DETAILS)]
+    return "\n".join([*lines, *_block(closing(report))])

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from gaugeblock.names import counted, listing
 from gaugeblock.result import Finding, Report, Result, Shown
@@ -58,7 +58,7 @@ def left_out(result: Result) -> str | None:
     if len(line) > _LONGEST_LEFT_OUT:
         # Every note keeps its start and its reason, however many names it lists.
         share = max(_LONGEST_LEFT_OUT // len(result.unchecked), _SHORTEST_NOTE)
-        line = listing([_shortened(note, share) for note in result.unchecked])
+        line = listing([shortened(note, share) for note in result.unchecked])
     return printable(f"unchecked: {line}")
 
 
@@ -76,7 +76,7 @@ def pass_notes(result: Result) -> list[str]:
     return list(filter(None, [smallest_shifts(result), left_out(result)]))
 
 
-def _shortened(note: str, width: int) -> str:
+def shortened(note: str, width: int) -> str:
     return note if len(note) <= width else f"{note[: width // 2]}...{note[-width // 2 :]}"
 
 
@@ -133,12 +133,40 @@ def detail(report: Report, result: Result) -> list[str]:
     return [printable(line) for line in lines]
 
 
-def closing(report: Report) -> list[str]:
+def closing(report: Report, with_passes: bool = True) -> list[str]:
     """The lines about the run as a whole."""
-    notes = [
-        *(f"unchecked: {note}" for note in report.unchecked),
-        *(f"provenance: {note}" for note in report.provenance),
-    ]
-    passed = (result for result in report.quantities if result.result == "pass")
+    notes = [f"variant: {report.variant}"] if report.variant else []
+    if with_passes:
+        notes += [f"unchecked: {note}" for note in gathered(report.unchecked, report)]
+    notes += [f"provenance: {note}" for note in gathered(report.provenance, report)]
+    passed = (result for result in report.quantities if with_passes and result.result == "pass")
     notes += [f"hint: {result.quantity}: {hint}" for result in passed for hint in result.hints]
     return [printable(line) for line in [*notes, *report.remedies]]
+
+
+def gathered(notes: list[str], report: Report) -> list[str]:
+    """A note that starts with a contract's folder is told once for all the contracts that have it."""
+    if len(notes) < 2:
+        return notes
+    names = [result.quantity for result in report.quantities]
+    folders = {name[: slash.start()] for name in names for slash in re.finditer("/", name)}
+    owners: dict[tuple[bool, str], list[str]] = {}
+    for note in notes:
+        folder, _, rest = note.partition(": ")
+        owners.setdefault((True, rest) if folder in folders else (False, note), []).append(folder)
+    return [f"{listing(each)}: {text}" if is_owned else text for (is_owned, text), each in owners.items()]
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """The first of equal names stays as it is, and each later one gets a number that makes it like no other."""
+    names = list(names)
+    taken, last_number, found = set(names), dict[str, int](), []
+    for name in names:
+        numbered = name
+        while name in last_number and numbered in taken:
+            last_number[name] += 1
+            numbered = f"{name} ({last_number[name]})"
+        last_number.setdefault(name, 1)
+        taken.add(numbered)
+        found.append(numbered)
+    return found

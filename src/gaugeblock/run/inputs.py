@@ -7,21 +7,48 @@ from itertools import pairwise
 from pathlib import Path
 
 from gaugeblock import limits
+from gaugeblock.contract.extends import extended_paths
 from gaugeblock.contract.load import Bundle
 from gaugeblock.names import path_matches
 from gaugeblock.run.options import Options
+from gaugeblock.run.part import Part
 from gaugeblock.run.plan import AnyJob, roots
 from gaugeblock.storage.reports import is_report
 from gaugeblock.storage.source import STAMP, Root, Source
+from gaugeblock.storage.variants import variant_folder
 
 _COMMENT = re.compile(r"(?<!\S)# .*")
 _WORD = re.compile(r"[^\s\"',:{}]+")
 
 
-def is_input(target: str, bundle: Bundle, options: Options, jobs: Sequence[AnyJob]) -> bool:
+def is_read_by(path: str, parts: Sequence[Part], invalid: Sequence[Path], options: Options) -> bool:
+    """`invalid` are the run's contracts that did not load."""
+    target = os.path.realpath(path)
+    given = list(filter(None, (options.actual_root, options.reference_root)))
+    folders = [str(contract.parent) for contract in invalid]
+    for part in parts:
+        reference_root, actual_root = roots(part.bundle, options)
+        folders.append(str(part.bundle.folder))
+        if part.has_globs:  # else the root may be just the folder of one file
+            folders.append(reference_root.path)
+        if any(not job.actual_names for job in part.everything):  # such a job may read anything there
+            folders.append(actual_root.path)
+    if _is_someones_file(target, folders):
+        return True
+    if os.path.exists(target) and any(may_be_named(target, contract, given) for contract in invalid):
+        return True
+    return any(_is_input(target, part.bundle, options, part.everything) for part in parts)
+
+
+def _is_input(target: str, bundle: Bundle, options: Options, jobs: Sequence[AnyJob]) -> bool:
     """`target` is a real path. True also where a file written there would become an input."""
     reference_root, actual_root = roots(bundle, options)
-    stored_roots = dict.fromkeys([bundle.reference_root, reference_root])
+    stored_roots = dict.fromkeys([bundle.reference_root, Root(*reference_root)])
+    # Any file in a variant's folder may stand in for a reference.
+    if any(
+        _name_under((root / variant_folder(name)).path, target) for root in stored_roots for name in bundle.variants
+    ):
+        return True
     sources = [*_beside(bundle), *(root / name for root in stored_roots for name in _stored_names(bundle))]
     sources += [source for job in jobs for source in job.inputs]
     if not os.path.exists(target):
@@ -45,7 +72,7 @@ def is_input(target: str, bundle: Bundle, options: Options, jobs: Sequence[AnyJo
     return any(_is_within(target, source.path) for source in named)
 
 
-def is_someones_file(target: str, folders: Iterable[str]) -> bool:
+def _is_someones_file(target: str, folders: Iterable[str]) -> bool:
     """A file among references that is no report may be the reference of a comparison outside this run."""
     is_below = any(_name_under(folder, target) for folder in folders)
     return is_below and os.path.isfile(target) and os.path.getsize(target) > 0 and not is_report(target)
@@ -53,11 +80,13 @@ def is_someones_file(target: str, folders: Iterable[str]) -> bool:
 
 def may_be_named(target: str, contract: Path, folders: Iterable[str]) -> bool:
     """For a contract that does not load: whether any word in it, taken as a path or a glob, could mean this file."""
+    shared = extended_paths(contract) if contract.is_file() else []
+    if any(_is_same_file(target, str(path)) for path in shared):
+        return True
     names = list(filter(None, (_name_under(folder, target) for folder in (str(contract.parent), *folders))))
     if not names or not contract.is_file():
         return False
-    with contract.open("rb") as stream:
-        text = stream.read(limits.CONTRACT_BYTES).decode(errors="replace")
+    text = "\n".join(_text_of(path) for path in (contract, *shared) if path.is_file())
     words = _WORD.findall(_COMMENT.sub("", text))
     compares_everything = any(
         word == "." and key.startswith(("reference", "actual")) and key != "reference_root"
@@ -74,8 +103,14 @@ def may_be_named(target: str, contract: Path, folders: Iterable[str]) -> bool:
     return any(path_matches(glob, name) for glob in globs for name in names)
 
 
+def _text_of(contract: Path) -> str:
+    with contract.open("rb") as stream:
+        return stream.read(limits.CONTRACT_BYTES).decode(errors="replace")
+
+
 def _beside(bundle: Bundle) -> Iterator[Source]:
     names = [bundle.document.path.name, *bundle.provenance.sources]
+    names += [os.path.abspath(document.path) for document in bundle.shared]
     if required := bundle.contract.requires:
         names += [*required.files, *required.sources]
     return (Root(str(bundle.folder)) / name for name in names)
@@ -87,7 +122,8 @@ def _stored_names(bundle: Bundle) -> Iterator[str]:
 
 
 def _reference_names(bundle: Bundle) -> list[str]:
-    return [name for spec in bundle.comparisons.values() for name in spec.reference_names()]
+    specs = (spec for comparisons in (bundle.comparisons, *bundle.by_variant.values()) for spec in comparisons.values())
+    return list(dict.fromkeys(name for spec in specs for name in spec.reference_names()))
 
 
 def _name_under(folder: str, target: str) -> str | None:

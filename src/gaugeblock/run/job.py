@@ -34,6 +34,8 @@ class Job(Generic[Spec]):
     item: Any = None  # which share of a split comparison this is
     against_itself: bool = False  # for studying a reference, never for a verdict
     shared: dict[str, Any] | None = None  # jobs with the same dict run in order in one process
+    overrides: tuple[str, ...] = ()  # the globs of `overrides` that apply
+    is_unmatched: bool = False  # an output that a glob matches, with no reference
 
     @property
     def quantity(self) -> str:

@@ -1,5 +1,6 @@
 """The settings of one run, shared by the command line, the Python API and the pytest plug-in."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -20,11 +21,12 @@ class Options(NamedTuple):
     absolute: float | None = None
     producer: str | None = None
     report_differences: str | None = None
+    variant: str | None = None  # empty for none, in spite of the environment
 
     def as_arguments(self, metadata: str, for_verify: bool = True) -> list[str]:
         """The command-line options that decide a verdict. The real side of `--replace` is never repeated."""
         valued: list[tuple[str, object]] = [("--metadata", metadata), ("--actual-root", self.actual_root)]
-        valued += [("--relative", self.relative), ("--absolute", self.absolute)]
+        valued += [("--variant", self.variant), ("--relative", self.relative), ("--absolute", self.absolute)]
         if for_verify:
             valued += [("--reference-root", self.reference_root), ("--producer", self.producer)]
         valued += [("--replace", f"REAL={placeholder}") for placeholder in self.replace.values()]
@@ -35,6 +37,10 @@ class Options(NamedTuple):
             "--no-validate-artifacts": not self.validate_artifacts,
         }
         return words + [flag for flag, is_set in flags.items() if is_set and for_verify]
+
+
+def chosen_variant(given: str | None) -> str | None:
+    return given if given is not None else os.environ.get("GAUGEBLOCK_VARIANT") or None
 
 
 def as_words(option: str, value: object) -> list[str]:

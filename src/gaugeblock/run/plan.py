@@ -4,17 +4,19 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
 from gaugeblock.contract.comparison import Comparison
 from gaugeblock.contract.load import Bundle
 from gaugeblock.errors import GaugeblockError, JobError, describe
-from gaugeblock.formats.members import matches
 from gaugeblock.kinds import find_kind
-from gaugeblock.names import fill, fixed_folder, is_glob, path_matches
+from gaugeblock.names import is_glob, path_matches
 from gaugeblock.result import Result
+from gaugeblock.run.globs import Glob, LeftOut
 from gaugeblock.run.job import Job
 from gaugeblock.run.options import Options
-from gaugeblock.storage.source import Root, join
+from gaugeblock.storage.source import Root, Source
 
 AnyJob = Job[Comparison]
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -24,27 +26,33 @@ def roots(bundle: Bundle, options: Options) -> tuple[Root, Root]:
     """The reference root and the actual root of one bundle."""
     given = options.reference_root
     reference_root = bundle.reference_root if given is None else Root.at(given).below(bundle.prefix)
-    return reference_root, Root.at(options.actual_root).below(bundle.prefix)
+    actual_root = Root.at(options.actual_root).below(bundle.prefix)
+    return bundle.view(reference_root, bundle.variant), bundle.view(actual_root, None)
 
 
-def plan(bundle: Bundle, options: Options, has_globs: bool = True) -> list[AnyJob]:
+class Plan(NamedTuple):
+    jobs: list[AnyJob]
+    left_out: dict[str, LeftOut]  # by comparison
+
+
+def plan(bundle: Bundle, options: Options, has_globs: bool = True) -> Plan:
     reference_root, actual_root = roots(bundle, options)
     jobs: list[AnyJob] = []
+    left_out = {name: LeftOut() for name in bundle.comparisons}
     for name, spec in bundle.comparisons.items():
         whole = Job(bundle.prefix, name, name, spec, reference_root, actual_root, options)
         try:
-            planned = _plan_comparison(bundle, whole, has_globs)
+            planned = _prepared(bundle, list(_expand(bundle, whole, has_globs, left_out[name])))
         except (GaugeblockError, OSError) as error:
             classification = error.finding.classification if isinstance(error, JobError) else "environment"
             planned = [replace(whole, settled=whole.failure(classification, describe(error)))]
             _apply_skip(planned[0])
         jobs += planned
-    return jobs
+    return Plan(jobs, left_out)
 
 
-def _plan_comparison(bundle: Bundle, whole: AnyJob, has_globs: bool) -> list[AnyJob]:
-    jobs = list(_expand(bundle, whole, has_globs))
-    if whole.spec.overrides:
+def _prepared(bundle: Bundle, jobs: list[AnyJob]) -> list[AnyJob]:
+    if jobs[0].spec.overrides:
         _apply_overrides(bundle, jobs)
     replacements: dict[int, dict[str, str]] = {}
     planned: list[AnyJob] = []
@@ -64,36 +72,33 @@ def _apply_skip(job: AnyJob) -> None:
         job.settled = Result(job.quantity, job.spec.kind, "not-validated", message=job.spec.skip.reason)
 
 
-def _expand(bundle: Bundle, whole: AnyJob, has_globs: bool) -> Iterator[AnyJob]:
+def _expand(bundle: Bundle, whole: AnyJob, has_globs: bool, left_out: LeftOut) -> Iterator[AnyJob]:
     spec = whole.spec
-    actuals = spec.actual or ([spec.reference] if spec.reference and spec.has_actual_file else [])
-    plain = replace(whole, reference_name=spec.reference, actual_names=tuple(actuals))
+    plain = replace(whole, reference_name=spec.reference, actual_names=tuple(spec.actual_names()))
     leading = plain.inputs[0] if plain.inputs else None
     if leading is None or not has_globs or not is_glob(leading.name) or leading.exists():
         yield plain
         return
 
-    glob = leading.name
-    below = glob[len(fixed_folder(glob)) :].lstrip("/")
-    actuals = [path if is_glob(path) else join(path, below) for path in actuals]
-    shape = find_kind(spec.kind).reads
-    captures = dict(matches(leading.root, glob, shape))
-    own_file = bundle.document.path
-    is_own = (name for name in captures if name.endswith(own_file.name) and own_file.exists())
-    for name in [name for name in is_own if own_file.samefile((leading.root / name).path)]:
-        del captures[name]
-    # An actual without a reference gets a job as well, and that job finds its reference missing.
+    glob, own_file = Glob(spec, leading.name), bundle.document.path
+    found = {each.name: each for each in glob.matches(leading.root) if not _is_file(leading.root / each.name, own_file)}
+    unmatched = {}
     if spec.reference is not None and whole.options.actual_root:
-        for actual in actuals:
-            made = (groups for name, groups in matches(whole.actual_root, actual, shape) if name != own_file.name)
-            captures = {fill(glob, groups): groups for groups in made} | captures
-    if not captures:
-        problem = f"{glob} matches no file under {leading.root}"
+        outputs = glob.outputs(whole.actual_root, but=own_file.name)
+        unmatched = {each.name: each for each in outputs if each.name not in found}
+    left_out.excluded = sorted(name for name, each in (found | unmatched).items() if each.is_excluded)
+    if spec.unmatched_actuals == "ignore":
+        left_out.unmatched = sorted(each.actuals[0] for each in unmatched.values() if not each.is_excluded)
+    else:
+        found |= unmatched  # each gets a job, which finds its reference missing
+    if not (names := sorted(name for name, each in found.items() if not each.is_excluded)):
+        if found:
+            raise JobError("nothing-compared", f"'exclude' leaves out every file that {leading.name} matches")
         raise JobError(
             "missing-reference-artifact" if spec.reference in spec.reference_names() else "missing-generated-output",
-            problem,
+            f"{leading.name} matches no file under {leading.root}",
         )
-    for name in sorted(captures):
+    for name in names:
         yield Job(
             whole.prefix,
             whole.comparison,
@@ -103,21 +108,26 @@ def _expand(bundle: Bundle, whole: AnyJob, has_globs: bool) -> Iterator[AnyJob]:
             whole.actual_root,
             whole.options,
             spec.reference and name,
-            tuple(name if actual == glob else fill(actual, captures[name]) for actual in actuals),
+            found[name].actuals,
+            is_unmatched=name in unmatched,
         )
+
+
+def _is_file(source: Source, path: Path) -> bool:
+    return source.name.endswith(path.name) and path.exists() and path.samefile(source.path)
 
 
 def _apply_overrides(bundle: Bundle, jobs: list[AnyJob]) -> None:
     overrides = jobs[0].spec.overrides
-    variants: dict[tuple[str, ...], Comparison] = {}
+    specs: dict[tuple[str, ...], Comparison] = {}
     for job in jobs:
         path = job.inputs[0].name if job.inputs else ""
         if globs := tuple(glob for glob in overrides if path_matches(glob, path)):
-            if globs not in variants:
-                variants[globs] = bundle.overridden(job.comparison, globs)
-            job.spec = variants[globs]
+            if globs not in specs:
+                specs[globs] = bundle.overridden(job.comparison, globs)
+            job.spec, job.overrides = specs[globs], globs
     for glob in overrides:
-        if not any(glob in globs for globs in variants):
+        if not any(glob in globs for globs in specs):
             raise JobError("upstream-contract", f"overrides: {glob!r} matches none of this comparison's files")
 
 
