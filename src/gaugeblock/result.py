@@ -87,6 +87,20 @@ class Plot:
 
 
 @dataclass
+class Tube:
+    """Two curves around the sample that is furthest outside the tube of the other side's. Points are [axis, value]."""
+
+    term: str
+    axis: str
+    around: Literal["reference", "actual"]
+    worst: list[float]
+    reference: list[list[float]]
+    actual: list[list[float]]
+    lower: list[list[float]]
+    upper: list[list[float]]
+
+
+@dataclass
 class View:
     """A mesh as seen along one axis. Places are whole numbers from 0 to `VIEW_SIDE`, from `low` to `high`."""
 
@@ -175,6 +189,7 @@ class Result:
     hints: list[str] = field(default_factory=list)
     lost: list[str] = field(default_factory=list)
     plots: list[Plot] = field(default_factory=list)
+    tubes: list[Tube] = field(default_factory=list)
     drawing: Drawing | None = None
     estimates: list[Estimate] = field(default_factory=list)
     courses: list[Courses] = field(default_factory=list)
@@ -196,6 +211,7 @@ class Result:
         return vars(self) | {
             "findings": [dict(vars(finding)) for finding in self.findings],
             "plots": [dict(vars(plot)) for plot in self.plots],
+            "tubes": [dict(vars(tube)) for tube in self.tubes],
             "drawing": self.drawing and _with_lists(asdict(self.drawing)),
             "estimates": [_with_lists(asdict(estimate)) for estimate in self.estimates],
             "courses": [asdict(courses) for courses in self.courses],

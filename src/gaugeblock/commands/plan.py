@@ -1,7 +1,6 @@
 """`plan`: the jobs as text."""
 
 import json
-import shlex
 from collections.abc import Iterator
 
 from gaugeblock.contract.load import Bundle
@@ -10,6 +9,7 @@ from gaugeblock.names import counted
 from gaugeblock.run.part import Part
 from gaugeblock.run.plan import AnyJob
 from gaugeblock.run.session import Session
+from gaugeblock.shell import command_line
 
 _TOLD_APART = {"kind", "reference", "actual", "tolerance", "tolerances", "overrides", "about", "run", "skip"}
 
@@ -22,7 +22,7 @@ def describe_plan(session: Session) -> tuple[list[str], list[str]]:
         lines.append(f"{part.bundle.document.path} ({part.bundle.dialect.name}): {counted(len(part.selected), 'job')}")
         lines += _describe_bundle(part)
         lines += [
-            f"{part.named(name)} executes, with --run: {shlex.join(run.command)}"
+            f"{part.named(name)} executes, with --run: {command_line(run.command)}"
             for name, run, _ in part.runs(part.selected)
         ]
         for job in part.selected:

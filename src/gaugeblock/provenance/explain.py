@@ -1,7 +1,6 @@
 """On a failure: what has moved since the references were made, likeliest cause first. None of it causes a failure."""
 
 import os
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
@@ -12,6 +11,7 @@ from gaugeblock.names import listing
 from gaugeblock.provenance.digests import beside, differs_in_line_ends, digest, record_of
 from gaugeblock.run.options import Options, as_words
 from gaugeblock.run.plan import AnyJob, roots
+from gaugeblock.shell import command_line
 from gaugeblock.storage.source import Root, Source
 from gaugeblock.storage.variants import is_stand_in, variant_folder
 
@@ -100,4 +100,4 @@ def how_to_accept(bundle: Bundle, metadata: str, options: Options) -> str | None
             *as_words("--metadata", bundle.document.path),
             *as_words("--actual-root", actual_root),
         ]
-    return f"if the change is intended: {shlex.join(['gaugeblock', *words])} --reason TEXT"
+    return f"if the change is intended: {command_line(['gaugeblock', *words])} --reason TEXT"

@@ -3,7 +3,6 @@
 import json
 import os
 import platform
-import shlex
 import shutil
 from collections.abc import Sequence
 from functools import cache
@@ -13,6 +12,7 @@ from typing import NamedTuple
 
 from gaugeblock.errors import GaugeblockError, describe
 from gaugeblock.processes import finishes, started
+from gaugeblock.shell import words_of
 from gaugeblock.storage.atomic import write_atomically
 from gaugeblock.storage.source import STAMP, Root, Source
 from gaugeblock.version import __version__
@@ -69,7 +69,7 @@ def stamp(actual_root: Path, tools: Sequence[str]) -> tuple[Path, Versions]:
     versions = dict(local())
     for tool in tools:
         try:
-            words = [tool] if shutil.which(tool) else shlex.split(tool, posix=os.name != "nt") or [tool]
+            words = [tool] if shutil.which(tool) else words_of(tool) or [tool]
             version = _version_of(words if len(words) > 1 else [*words, "--version"], needs_success=len(words) == 1)
         except (OSError, ValueError) as error:
             raise GaugeblockError(f"--tool {tool}: {describe(error)}") from error

@@ -16,7 +16,7 @@ from pathlib import Path, PureWindowsPath
 from filelock import FileLock, Timeout
 
 from gaugeblock.errors import GaugeblockError, describe
-from gaugeblock.storage.atomic import durable
+from gaugeblock.storage.atomic import durable, held_open, replace
 from gaugeblock.storage.source import OWN_PREFIX, PENDING
 
 _JOURNAL = "journal.json"
@@ -50,12 +50,13 @@ class Update:
         if not self._targets:
             return
         for name in self._targets:
+            _refuse_in_use(self.folder / name)
             with suppress(FileNotFoundError):
                 shutil.copymode(self.folder / name, self.pending / "new" / name)
         with durable(self.pending / "draft") as stream:
             stream.write(json.dumps(list(self._targets)).encode())
         _sync_folders(Path(folder) for folder, _, _ in os.walk(self.pending / "new"))
-        os.replace(self.pending / "draft", self.pending / _JOURNAL)
+        replace(self.pending / "draft", self.pending / _JOURNAL)
         _finish(self.folder)
 
 
@@ -66,6 +67,12 @@ def _refuse_unwritable(target: Path, is_folder: bool) -> None:
     for path, kind in ((target, stat.S_ISDIR if is_folder else stat.S_ISREG), (parent, stat.S_ISDIR)):
         if path.exists() and not (kind(mode := path.stat().st_mode) and mode & 0o222 and os.access(path, os.W_OK)):
             raise GaugeblockError(f"{path} is read-only, or not a plain file or folder; nothing was changed")
+    _refuse_in_use(target)
+
+
+def _refuse_in_use(target: Path) -> None:
+    if file := held_open(target):
+        raise GaugeblockError(f"{file} is open in another program; close it and try again; nothing was changed")
 
 
 def _sync_folders(folders: Iterable[Path]) -> None:
@@ -91,7 +98,7 @@ def _finish(folder: Path) -> None:
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 if staged.is_dir() and (folder / name).exists():  # a store is replaced whole
                     (pending / "old" / name).parent.mkdir(parents=True, exist_ok=True)
-                    os.replace(folder / name, pending / "old" / name)
+                    replace(folder / name, pending / "old" / name)
                 _move(staged, folder / name)
         _sync_folders((folder / name).parent for name in names)
         (pending / _JOURNAL).unlink()
@@ -102,7 +109,7 @@ def _finish(folder: Path) -> None:
 
 def _move(staged: Path, target: Path) -> None:
     try:
-        os.replace(staged, target)
+        replace(staged, target)
     except OSError as error:
         if error.errno != errno.EXDEV or staged.is_dir():
             raise
@@ -110,7 +117,7 @@ def _move(staged: Path, target: Path) -> None:
         with staged.open("rb") as content, durable(near) as copy:
             shutil.copyfileobj(content, copy)
         shutil.copymode(staged, near)
-        os.replace(near, target)
+        replace(near, target)
 
 
 @contextmanager

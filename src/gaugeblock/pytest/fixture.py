@@ -1,6 +1,6 @@
 """The fixture `gauge`."""
 
-import shlex
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from gaugeblock.pytest.naming import SUFFIX, folder_for, folder_of_variant, name
 from gaugeblock.render.text import render_text
 from gaugeblock.render.wording import FIGURES, printable
 from gaugeblock.result import Finding, Report, Result
+from gaugeblock.shell import command_line
 
 _DRIFT_FIGURES = ("classification", "message", "failed_values", "compared_values", "worst_key", *FIGURES)
 
@@ -120,7 +121,7 @@ class Gauge:
             return ""  # the report names the keyword that would help
         test = "::".join([self._journal.shown(self._item.path), *names_in_file(self._item)])
         consent = ["--gaugeblock-allow-loss"] if losses(result) else []
-        return f"if the change is intended, run: {shlex.join([*self._accepting(), *consent, test])}"
+        return f"if the change is intended, run: {command_line([*self._accepting(), *consent, test])}"
 
     def _accepting(self) -> list[str]:
         return ["pytest", "--gaugeblock-accept", *([f"--gaugeblock-variant={self.variant}"] if self.variant else [])]

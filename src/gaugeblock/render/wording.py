@@ -1,11 +1,11 @@
 """The phrases that every format shares."""
 
 import re
-import shlex
 from collections.abc import Iterable, Iterator
 
 from gaugeblock.names import counted, listing
 from gaugeblock.result import Finding, Report, Result, Shown
+from gaugeblock.shell import command_line
 
 LABELS = {"pass": "PASS", "fail": "FAIL", "not-validated": "NOT VALIDATED"}
 FIGURES = ("max_abs_error", "max_rel_error", "rms_error")
@@ -107,7 +107,7 @@ def _finding_lines(finding: Finding, result: Result) -> Iterator[str]:
 
 def rerun(report: Report, result: Result) -> str | None:
     is_selectable = result.kind not in (None, "provenance")
-    return shlex.join([*report.rerun, f"--quantity={result.quantity}"]) if report.rerun and is_selectable else None
+    return command_line([*report.rerun, f"--quantity={result.quantity}"]) if report.rerun and is_selectable else None
 
 
 def detail(report: Report, result: Result) -> list[str]:

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,8 +11,10 @@ from typing import NamedTuple
 from gaugeblock.contract.comparison import Comparison
 from gaugeblock.contract.load import Bundle
 from gaugeblock.errors import GaugeblockError, JobError, describe
+from gaugeblock.formats.members import covers, respellings
 from gaugeblock.kinds import find_kind
-from gaugeblock.names import is_glob, path_matches
+from gaugeblock.names import is_glob
+from gaugeblock.placeholders import path_spellings
 from gaugeblock.result import Result
 from gaugeblock.run.globs import Glob, LeftOut
 from gaugeblock.run.job import Job
@@ -86,6 +89,8 @@ def _expand(bundle: Bundle, whole: AnyJob, has_globs: bool, left_out: LeftOut) -
     if spec.reference is not None and whole.options.actual_root:
         outputs = glob.outputs(whole.actual_root, but=own_file.name)
         unmatched = {each.name: each for each in outputs if each.name not in found}
+        for name in list(respellings(leading.root, unmatched, found)):
+            del unmatched[name]
     left_out.excluded = sorted(name for name, each in (found | unmatched).items() if each.is_excluded)
     if spec.unmatched_actuals == "ignore":
         left_out.unmatched = sorted(each.actuals[0] for each in unmatched.values() if not each.is_excluded)
@@ -121,8 +126,8 @@ def _apply_overrides(bundle: Bundle, jobs: list[AnyJob]) -> None:
     overrides = jobs[0].spec.overrides
     specs: dict[tuple[str, ...], Comparison] = {}
     for job in jobs:
-        path = job.inputs[0].name if job.inputs else ""
-        if globs := tuple(glob for glob in overrides if path_matches(glob, path)):
+        file = job.inputs[0] if job.inputs else job.actual_root / ""
+        if globs := tuple(glob for glob in overrides if covers(glob, file)):
             if globs not in specs:
                 specs[globs] = bundle.overridden(job.comparison, globs)
             job.spec, job.overrides = specs[globs], globs
@@ -136,8 +141,8 @@ def _replacements(job: AnyJob) -> dict[str, str]:
     written: dict[str, str] = {**job.spec.replacements(), **job.options.replace}
     expanded = {}
     for real, placeholder in written.items():
-        for actual_root in (os.path.realpath(job.actual_root.path), os.path.abspath(job.actual_root.path)):
-            known = {**os.environ, "ACTUAL_ROOT": actual_root}
+        for actual_root in path_spellings(job.actual_root.path):
+            known = ChainMap({"ACTUAL_ROOT": actual_root}, os.environ)  # on Windows, its names are in any case
             for variable in _VARIABLE.findall(real):
                 if not known.get(variable):
                     raise JobError("upstream-contract", f"replace: the variable {variable} is unset or empty; set it")
@@ -149,14 +154,10 @@ def secrets_of(jobs: list[AnyJob]) -> dict[str, str]:
     """The real strings that the contract itself does not spell out. The actual root is in every message anyway."""
     secrets: dict[str, str] = {}
     for job in {id(job.replacements): job for job in jobs if job.replacements}.values():
-        public = (
-            *job.spec.replacements(),
-            os.path.abspath(job.actual_root.path),
-            os.path.realpath(job.actual_root.path),
-        )
+        public = (*job.spec.replacements(), *path_spellings(job.actual_root.path))
         secrets |= {real: name for real, name in job.replacements.items() if real not in public}
     return secrets
 
 
-def expand_variables(text: str, values: dict[str, str]) -> str:
+def expand_variables(text: str, values: Mapping[str, str]) -> str:
     return _VARIABLE.sub(lambda match: values.get(match[1], match[0]), text)
