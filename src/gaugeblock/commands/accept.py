@@ -128,17 +128,18 @@ def _refuse_edited(bundle: Bundle, replaced: set[str]) -> None:
 def _prepare(update: Update, part: Part, drift: Drift, reason: str, contracts: set[str]) -> Iterator[str]:
     """`contracts` are the real paths of the run's contracts and shared files."""
     bundle, variant = part.bundle, part.bundle.variant
-    scratch, folder = Root(os.fspath(update.scratch(bundle.document.path.name))), variant and variant_folder(variant)
-    candidates = Root(join(scratch.path, folder or ""))
+    scratch = Root(os.fspath(update.scratch(bundle.document.path.name)))
+    folder = variant_folder(variant) if variant else ""
+    candidates = Root(join(scratch.path, folder))
     made: dict[str, Source] = {}
     for job, _ in drift:
         made |= stage_reference(job, candidates)
+    _refuse(_is_a_contract(bundle.reference_root / join(folder, name), contracts) for name in made)
     _refuse(_would_not_pass(part, drift, candidates, made))
     if variant:  # of a folder or a mesh in several files, it keeps only those that differ
         seen = drift[0][0].reference_root
         made = {name: new for name, new in made.items() if not _are_equal(seen / name, new)}
-    staged = {name: scratch / name for name in (join(folder or "", name) for name in made)}
-    _refuse(_is_a_contract(bundle.reference_root / name, contracts) for name in staged)
+    staged = {join(folder, name): scratch / join(folder, name) for name in made}
     _refuse_edited(bundle, set(staged))
 
     sealed = sealing(bundle, staged, refresh=True)

@@ -92,6 +92,14 @@ class Layers:
             if key not in known:
                 written.complain(unknown_key(key, known))
 
+    def check_variant_names(self) -> None:
+        first: dict[str, str] = {}
+        for name, written in (each for file in self._files for each in (file / "variants").entries().items()):
+            if (other := first.setdefault(name.casefold(), name)) != name:
+                written.complain(
+                    f"this differs from {other!r} in letter case alone, so some disks give both one folder"
+                )
+
     def _entries(self, name: str) -> list[Written]:
         return [section / name for section in self._comparisons if name in mapping_at(section.value)]
 

@@ -105,6 +105,7 @@ def load_document(document: Document, options: Options, prefix: str = "") -> Bun
     for variant in map(layers.under, layers.variants()):
         touched = [name for name in variant.names() if variant.variant_touches(name) and name not in invalid]
         by_variant[variant.variant] = plain | _checked(variant, touched, plain)
+    layers.check_variant_names()
     document.raise_problems(*shared)
     assert contract is not None
     bundle = Bundle(document, dialect, contract, shared, layers, plain, by_variant, prefix)

@@ -85,9 +85,8 @@ class Gauge:
         reference = own if os.path.lexists(own) or not os.path.lexists(shared) else shared
         is_accepting = item.config.getoption("gaugeblock_accept")
         if is_accepting:
-            self._journal["used"] += [
-                self._journal.shown(each) for path in (shared, own) for each in (path, path.parent)
-            ]
+            used = (shared, own, shared.parent, own.parent)  # a file that names others has a folder
+            self._journal["used"].extend(map(self._journal.shown, used))
         result = verdict_on(reference, actual, wishes)
         if result.result != "fail":
             return result, f"not validated: {result.message}"

@@ -1,6 +1,6 @@
 """The report for a terminal or a log."""
 
-from gaugeblock.render.wording import LABELS, closing, detail, headline, left_out, printable, totals
+from gaugeblock.render.wording import LABELS, closing, detail, headline, pass_notes, printable, totals
 from gaugeblock.result import Report, Result
 
 _COLOURS = {"pass": "32", "fail": "1;31", "not-validated": "33"}
@@ -17,8 +17,8 @@ def render_text(report: Report, colour: bool = False, quiet: bool = False) -> st
         lines.append(f"{label} {printable(headline(result))}")
         if result.result == "fail":
             lines += [f"    {line}" for line in detail(report, result)]
-        elif note := left_out(result):
-            lines.append(f"    {note}")
+        else:
+            lines += [f"    {note}" for note in pass_notes(result)]
     lines += closing(report, with_passes=not quiet)
     if len(shown) > _FEW_RESULTS:
         lines += [printable(f"failed: {result.quantity} ({_why(result)})") for result in failures]
