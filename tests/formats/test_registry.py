@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from rig import PROJECT, verdict, verdicts, write
 
-from gaugeblock.formats.opening import Opened, Request
 from gaugeblock import formats
 from gaugeblock.formats import Format, Shape
 from gaugeblock.formats.dataset import Dataset
 from gaugeblock.formats.members import resolve
+from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.kinds.array.spec import ArraySpec
 from gaugeblock.run.execute.one import run_job
 from gaugeblock.run.job import Job

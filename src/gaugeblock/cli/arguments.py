@@ -91,6 +91,12 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--yes": {**_FLAG, "help": "do not ask"},
     "--allow-loss": {**_FLAG, "help": "accept output that has lost rows, columns or variables"},
     "--module": {"metavar": "NAME", "help": "the module to record, for a new golden file"},
+    "--other-run": {
+        **_MANY,
+        "type": _words,
+        "metavar": "DIR",
+        "help": "learn what varies from this output of another good run (repeatable)",
+    },
     "--margin": {
         "type": _checked(float, lambda m: 1 <= m < math.inf, "1 or more"),
         "default": 3.0,
@@ -132,7 +138,10 @@ _COMMANDS = {
         f"reference actual --relative --absolute --key --ignore --ignore-lines --encoding --jobs {_REPORTS} "
         "--report-differences --quiet",
     ),
-    "init": ("draft and seal a contract for a folder of references", "folder --relative --absolute --encoding"),
+    "init": (
+        "draft and seal a contract for a folder of references",
+        "folder --other-run --margin --relative --absolute --encoding",
+    ),
     "seal": ("add the references' digests to a contract", "--metadata --reason --source --made-here --variant"),
     "stamp": ("record the toolchain beside outputs, where they were made", "--actual-root --tool"),
     "accept": (

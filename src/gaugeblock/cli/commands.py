@@ -78,8 +78,10 @@ def init(arguments: Namespace) -> int:
     from gaugeblock.commands.init import init
     from gaugeblock.kinds.sketch import Wishes
 
-    say(init(Path(arguments.folder), Wishes(arguments.relative, arguments.absolute, arguments.encoding)))
-    return 0
+    wishes = Wishes(arguments.relative, arguments.absolute, arguments.encoding)
+    lines, code = init(Path(arguments.folder), wishes, list(map(Path, arguments.other_run)), arguments.margin)
+    say(lines)
+    return code
 
 
 def seal(arguments: Namespace) -> int:
@@ -136,8 +138,9 @@ def audit(arguments: Namespace) -> int:
 def calibrate(arguments: Namespace) -> int:
     from gaugeblock.commands.calibrate import calibrate
 
-    say(calibrate(arguments.metadata, _options(arguments), arguments.runs, arguments.margin))
-    return 0
+    lines, code = calibrate(arguments.metadata, _options(arguments), arguments.runs, arguments.margin)
+    say(lines)
+    return code
 
 
 def report(arguments: Namespace) -> int:

@@ -1,33 +1,34 @@
 """`init`: a short, commented, sealed contract for a folder of references."""
 
-import json
 import posixpath
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from glob import escape
+from itertools import chain, count
 from pathlib import Path
-from typing import Any
 
-from gaugeblock.contract.document import Document
+from gaugeblock.commands.drafting.globs import Group, groups, is_hidden
+from gaugeblock.commands.drafting.outputs import outputs_of
+from gaugeblock.commands.drafting.reruns import learn_from, run_roots, trial
+from gaugeblock.commands.drafting.writing import CONTRACT, document_of
 from gaugeblock.contract.load import load_document
-from gaugeblock.contract.rewrite import to_yaml, with_keys
-from gaugeblock.errors import GaugeblockError
+from gaugeblock.contract.rewrite import with_keys
+from gaugeblock.errors import GaugeblockError, JobError
+from gaugeblock.formats import format_of
 from gaugeblock.formats.members import with_stores_whole
 from gaugeblock.formats.mesh.parts import without_parts
 from gaugeblock.harnesses import is_surely_contract
 from gaugeblock.kinds import DEFAULT_KIND, find_kind, kind_names
 from gaugeblock.kinds.choice import sketch
 from gaugeblock.kinds.sketch import Draft, Sketch, Wishes
-from gaugeblock.names import counted, is_glob, listing, path_pattern
+from gaugeblock.names import counted, listing
 from gaugeblock.provenance.seal import refuse_unspellable, sealed_block
 from gaugeblock.provenance.update import updating
-from gaugeblock.render.wording import printable
 from gaugeblock.run.options import Options
 from gaugeblock.storage.atomic import durable
 from gaugeblock.storage.source import Root
 
-_CONTRACT = "metadata.yaml"
 _HOUSEKEEPING = re.compile(
     r"(?:^|/)\.(?:git[^/]*|hg[a-z]*|svn|DS_Store|_[^/]*|editorconfig|ipynb_checkpoints|venv|[a-z]+_cache)(?=/|$)"
 )
@@ -35,54 +36,108 @@ _NO_TOLERANCE = [
     "Every number must be equal. To allow for round-off, state a tolerance ('gaugeblock calibrate' proposes one):",
     "defaults: {tolerance: {relative: R, absolute: A, reason: why that is enough}}",
 ]
+_NO_OTHER_TOLERANCE = [
+    "A number that has no tolerance below must be equal, as it was in the other runs.",
+]
 
 
-def init(folder: Path, wishes: Wishes) -> list[str]:
+def init(folder: Path, wishes: Wishes, runs: Sequence[Path] = (), margin: float = 3.0) -> tuple[list[str], int]:
+    """The lines, and the exit code: 1 if one of the other good `runs` fails the contract that was written."""
     if not folder.is_dir():
         raise GaugeblockError(f"{folder} is not a folder; give the one that holds the references")
+    roots = run_roots(folder, runs)
     with updating(folder) as update:
         if existing := [path for path in folder.iterdir() if is_surely_contract(path.name)]:
             raise GaugeblockError(
                 f"{existing[0]} is a contract already, and init overwrites none; edit it, then 'seal'"
             )
         recognised = (kind.function("draft")(folder, wishes) for kind in map(find_kind, kind_names()) if kind.draft)
-        draft = next(filter(None, recognised), None) or _draft(Root(str(folder)), wishes)
-        document = Document(folder / _CONTRACT, _text(draft).encode())
+        if not (draft := next(filter(None, recognised), None)):
+            draft = _draft(Root(str(folder)), wishes._replace(propose_keys=True), roots)
+            if runs:
+                learn_from(runs, draft, folder, margin)
+        failures = trial(runs, draft, folder) if runs else []
+        document = document_of(draft, folder)
         block = sealed_block(load_document(document, Options()), None, (), made_here=False).block
-        with durable(update.stage(_CONTRACT)) as stream:
+        with durable(update.stage(CONTRACT)) as stream:
             stream.write(with_keys(document, {"provenance": block}))
         update.commit()
     comparisons, references = len(draft.data["comparisons"]), len(block["artifacts"])
-    counts = f"{counted(comparisons, 'comparison')}, {counted(references, 'reference')} sealed"
-    return [*draft.remarks, f"wrote {document.path}: {counts}"]
+    written = f"wrote {document.path}: {counted(comparisons, 'comparison')}, {counted(references, 'reference')} sealed"
+    if runs:
+        written += "; edit it, since a good run fails it" if failures else f"; {listing(list(map(str, runs)))} passed"
+    return [*draft.remarks, *failures, written], int(bool(failures))
 
 
-def _draft(root: Root, wishes: Wishes) -> Draft:
+def _draft(root: Root, wishes: Wishes, runs: Sequence[Root]) -> Draft:
+    defaults = {key: value for key, value in (("tolerance", wishes.tolerance), ("read", wishes.read)) if value}
+    draft = Draft({"version": 1, **({"defaults": defaults} if defaults else {}), "comparisons": {}})
+    if not wishes.tolerance:
+        draft.comments["comparisons"] = _NO_OTHER_TOLERANCE if runs else _NO_TOLERANCE
+    files = _files(root, draft)
+    outputs = outputs_of(files, runs)
+    beside = set(outputs.values()).intersection(files).difference(outputs)
+    _leave_out(draft, "since each is the output that another file is the reference for", sorted(beside))
+    names = without_parts((name for name in files if name not in beside), root)
+    for run in runs:
+        if not any((run / outputs.get(name, name)).exists() for name in names):
+            raise GaugeblockError(f"--other-run {run} has none of the files in {root}, such as {names[0]}")
+    sketches = {name: _sketch(root, name, outputs.get(name, name), wishes, runs, len(names) == 1) for name in names}
+    taken = _Names()
+    for group in sorted(groups(sketches, outputs, set(files).difference(names))):
+        _add_group(draft, taken, group, [sketches[name] for name in group.members])
+    if outputs:
+        draft.remarks.append(f"paired by name: {listing([f'{name} with {outputs[name]}' for name in outputs], 3)}")
+    return draft
+
+
+def _files(root: Root, draft: Draft) -> list[str]:
     housekeeping = {name: _HOUSEKEEPING.search(name) for name in with_stores_whole(root.files())}
     names = [name for name, match in housekeeping.items() if not match]
     refuse_unspellable(names)
     if not names:
         raise GaugeblockError(f"{root} holds no reference files")
-    if inner := [name for name in names if is_surely_contract(posixpath.basename(name)) and not _is_hidden(name)]:
+    if inner := [name for name in names if is_surely_contract(posixpath.basename(name)) and not is_hidden(name)]:
         raise GaugeblockError(
             f"{root / inner[0]} is a contract already; 'verify --metadata {root}' runs all that are below"
         )
-    parts = set(names).difference(without_parts(names, root))
-    names = [name for name in names if name not in parts]
-    sketches = {name: sketch(root / name, wishes._replace(propose_keys=True), len(names) == 1) for name in names}
-    defaults = {key: value for key, value in (("tolerance", wishes.tolerance), ("read", wishes.read)) if value}
-    draft = Draft({"version": 1, **({"defaults": defaults} if defaults else {}), "comparisons": {}})
-    draft.comments["comparisons"] = [] if wishes.tolerance else _NO_TOLERANCE
-    if left_out := sorted({name[: match.end()] for name, match in housekeeping.items() if match}):
-        draft.remarks.append(f"left out, since no solver writes them: {listing(left_out)}")
-        draft.comments["version"] = [f"Left out, since no solver writes them: {listing(left_out)}"]
-    for path, members in sorted(_groups(sketches, parts)):
-        add_comparison(draft, _name(path, draft.data["comparisons"]), path, {name: sketches[name] for name in members})
-    return draft
+    left_out = sorted({name[: match.end()] for name, match in housekeeping.items() if match})
+    _leave_out(draft, "since no solver writes them", left_out)
+    return names
 
 
-def _is_hidden(name: str) -> bool:
-    return "/." in f"/{name}"
+def _leave_out(draft: Draft, why: str, names: list[str]) -> None:
+    if names:
+        draft.remarks.append(f"left out, {why}: {listing(names)}")
+        draft.comments.setdefault("version", []).append(f"Left out, {why}: {listing(names)}")
+
+
+def _sketch(root: Root, name: str, output: str, wishes: Wishes, runs: Sequence[Root], is_alone: bool) -> Sketch:
+    form = format_of(root / output, wishes.reading())
+    told = wishes
+    if form and form is not format_of(root / name, wishes.reading()):  # as for `a.json.ref`
+        told = wishes._replace(keys={"read": {"format": form.name}})
+    made = sketch(root / name, told, is_alone)
+    kind = find_kind(made.keys["kind"])
+    if told is not wishes and form and kind.reads in form.readers:
+        wishes = told
+        made.keys["read"] = {key: value for key, value in told.read.items() if key in form.read_keys}
+    if kind.learn and (others := [run / output for run in runs if (run / output).exists()]):
+        with suppress(JobError, OSError):  # the trial will say what is wrong with the file
+            kind.function("learn")(made, root / name, others, wishes)
+    return made
+
+
+def _add_group(draft: Draft, taken: "_Names", group: Group, sketches: list[Sketch]) -> None:
+    name = taken.for_path(group.actual)
+    parts = [(name, sketches)]
+    parts += (
+        (taken.free([f"{name}-table"]), list(inner)) for inner in zip(*(each.inner for each in sketches), strict=True)
+    )
+    for name, alike in parts:
+        if group.actual != group.reference:
+            alike[0].keys = {"actual": group.actual, **alike[0].keys}
+        add_comparison(draft, name, group.reference, dict(zip(group.members, alike, strict=True)))
 
 
 def add_comparison(draft: Draft, name: str, path: str, sketches: dict[str, Sketch]) -> None:
@@ -98,7 +153,7 @@ def add_comparison(draft: Draft, name: str, path: str, sketches: dict[str, Sketc
         keys["overrides"] = {
             escape(n if "/" in n else f"/{n}"): each.allowances for n, each in sketches.items() if each.allowances
         }
-    draft.data["comparisons"][name] = keys
+    draft.data["comparisons"][name], draft.reasons[name] = keys, dict(first.reasons)
     files_of: dict[str, list[str]] = {}
     for file, each in sketches.items():
         for remark in each.remarks:
@@ -110,53 +165,20 @@ def add_comparison(draft: Draft, name: str, path: str, sketches: dict[str, Sketc
     draft.comments[f"comparisons.{name}"] = comments
 
 
-def _groups(sketches: dict[str, Sketch], parts: set[str]) -> Iterator[tuple[str, list[str]]]:
-    """The widest globs whose files all get the same keys, and then the files that are left.
+class _Names:
+    """Those of the comparisons."""
 
-    No glob may match one of the `parts` of a mesh, which another run may cut otherwise.
-    """
-    yield from ((name, [name]) for name in sketches if _is_hidden(name))  # a glob skips these
-    sketches = {name: each for name, each in sketches.items() if not _is_hidden(name)}
-    left = dict.fromkeys(sketches)
-    ending = {name: "".join(re.findall(r"\.[^./]+(?:\.gz|\.bz2|\.zst)?$", name)) for name in sketches}
-    forms = (
-        lambda name: "*/" * name.count("/") + f"*{ending[name]}",
-        lambda name: "*/" * name.count("/") + posixpath.basename(name),
-        lambda name: posixpath.join(posixpath.dirname(name), f"*{ending[name]}"),
-    )
-    for form in forms:
-        for glob, count in Counter(form(name) for name in left if ending[name]).items():
-            if count > 1 and not is_glob(glob.replace("*", "")) and not path_pattern(glob).fullmatch(_CONTRACT):
-                members = list(filter(path_pattern(glob).fullmatch, [*sketches, *parts]))
-                if all(name in left for name in members) and len({json.dumps(sketches[n].keys) for n in members}) == 1:
-                    yield glob, members
-                    for name in members:
-                        del left[name]
-    yield from ((name, [name]) for name in left)
+    def __init__(self) -> None:
+        self._taken = {"run", "provenance"}
+        self._numbers: dict[str, Iterator[int]] = {}
 
+    def for_path(self, path: str) -> str:
+        stem, _, ending = path.rpartition(".")
+        words = (re.sub(r"[^\w.-]+", "-", text).strip("-.") for text in (stem or path, f"{stem} {ending}"))
+        return self.free([*filter(None, words)] or ["files"])
 
-def _name(path: str, taken: dict[str, Any]) -> str:
-    stem, _, ending = path.rpartition(".")
-    words = (re.sub(r"[^\w.-]+", "-", text).strip("-.") for text in (stem or path, f"{stem} {ending}"))
-    names = [*filter(None, words), "files"]
-    free = (name for name in [*names, *(f"{names[-2]}-{n}" for n in range(2, len(taken) + 3))] if name not in taken)
-    return next(name for name in free if name not in ("run", "provenance"))
-
-
-def _text(draft: Draft) -> str:
-    def commented(key: str, indent: str) -> list[str]:
-        return [f"{indent}# {printable(comment)}\n" for comment in draft.comments.get(key, [])]
-
-    def entry(key: str, value: Any, indent: str) -> list[str]:
-        return [f"{indent}{line}\n" for line in to_yaml({key: value}).split("\n")[:-1]]
-
-    lines = ["# Drafted by 'gaugeblock init'. Review it, and commit it beside the references.\n"]
-    for key, value in draft.data.items():
-        lines += commented(key, "")
-        if key != "comparisons":
-            lines += entry(key, value, "")
-            continue
-        lines.append("comparisons:\n")
-        for name, keys in value.items():
-            lines += [*commented(f"comparisons.{name}", "  "), *entry(name, keys, "  ")]
-    return "".join(lines)
+    def free(self, wanted: list[str]) -> str:
+        numbered = (f"{wanted[-1]}-{n}" for n in self._numbers.setdefault(wanted[-1], count(2)))
+        name = next(name for name in chain(wanted, numbered) if name not in self._taken)
+        self._taken.add(name)
+        return name

@@ -19,7 +19,8 @@ class Kind(NamedTuple):
     The rest are optional. `reads` is the shape in which it opens files. `split(job, bundle) -> jobs` turns one planned
     job into several. `sketch(source, wishes) -> Sketch | None` drafts a comparison for one reference, and
     `draft(folder, wishes) -> Draft | None` a contract for a whole layout of them. `rewrite(job)` gives the bytes that
-    `accept` stores, or None for a plain copy of the actual.
+    `accept` stores, or None for a plain copy of the actual. `learn(sketch, source, others, wishes)` adds to a sketch
+    what the same file of other good runs teaches.
     """
 
     spec: type[Comparison] | str
@@ -29,6 +30,7 @@ class Kind(NamedTuple):
     reads: Shape | None = None
     sketch: Callable[..., Any] | str | None = None
     rewrite: Callable[..., Any] | str | None = None
+    learn: Callable[..., Any] | str | None = None
 
     @property
     def model(self) -> type[Comparison]:
@@ -50,8 +52,8 @@ def _built_in(folder: str, model: str, reads: Shape | None, *roles: str) -> Kind
 DEFAULT_KIND = "table"
 # `diff` and `init` take the first kind that reads a file's usual shape.
 BUILT_IN = {
-    "table": _built_in("table", "TableSpec", Shape.ROWS, "sketch", "rewrite"),
-    "text": _built_in("text", "TextSpec", Shape.LINES, "sketch", "rewrite"),
+    "table": _built_in("table", "TableSpec", Shape.ROWS, "sketch", "rewrite", "learn"),
+    "text": _built_in("text", "TextSpec", Shape.LINES, "sketch", "rewrite", "learn"),
     "tree": _built_in("tree", "TreeSpec", Shape.TREE, "sketch", "rewrite"),
     "array": _built_in("array", "ArraySpec", Shape.ARRAYS, "sketch"),
     "mesh": _built_in("mesh", "MeshSpec", Shape.MESH, "sketch"),

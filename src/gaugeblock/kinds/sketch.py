@@ -44,6 +44,8 @@ class Sketch:
     allowances: dict[str, Any] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)  # why each allowance, or none
     names: set[str] = field(default_factory=set)  # those of the wishes that this file has
+    reasons: dict[str, str] = field(default_factory=dict)  # for the items of its keys' lists, such as masks
+    inner: list["Sketch"] = field(default_factory=list)  # further comparisons, each for a part of the file
 
 
 @dataclass
@@ -53,3 +55,4 @@ class Draft:
     data: dict[str, Any]
     comments: dict[str, list[str]] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
+    reasons: dict[str, dict[str, str]] = field(default_factory=dict)  # by comparison, as in its sketch

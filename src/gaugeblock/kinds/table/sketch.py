@@ -73,6 +73,7 @@ def sketch(source: Source, wishes: Wishes) -> Sketch | None:
     must_be_table = wishes.keys.get("kind") == "table" or (form is not None and "delimiter" not in form.read_keys)
     try:
         table = read_table(source, read, wishes.key_columns)
+        table.ignorable = wishes.ignore_lines
         keys = [found for key in wishes.key_columns if (found := find_name(key, table.names))]
         must_be_table |= len(keys) == len(wishes.key_columns) > 0
         if len(set(table.names)) < len(table.names):

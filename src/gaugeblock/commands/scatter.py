@@ -1,0 +1,84 @@
+"""How far good runs lie apart in one term, and the tightest tolerance that covers that."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from gaugeblock.judge.forms import Tolerance
+from gaugeblock.judge.forms.base import Peak
+from gaugeblock.judge.measure import allowance
+from gaugeblock.vectors import Array, are_integers, as_float, errors
+
+_ZERO = -1100  # the bin of zero: below the binary exponent of every other number
+_WIDE = 1e-3
+_BINS = 2 * -_ZERO
+
+
+class Scatter:
+    """A term's largest errors, by the size of the reference."""
+
+    def __init__(self) -> None:
+        self._bins: dict[int, tuple[int, float, float]] = {}  # exponent → count, largest error, largest relative error
+        self.has_differing_integers = False
+        self.share = 0.0  # the most that is used of the tolerance that the term has now
+        self.symmetries: dict[str, Any] = {}  # of its tolerance, under which the errors were measured
+
+    @np.errstate(all="ignore")
+    def add(self, reference: Array, actual: Array, tolerance: Tolerance, peak: Peak) -> None:
+        error, size = errors(reference, actual).astype(float), np.abs(as_float(reference)).astype(float)
+        self.has_differing_integers |= are_integers(reference, actual) and bool(error.any())
+        self.share = float(np.fmax.reduce(error / allowance(reference, actual, tolerance, peak), initial=self.share))
+        if tolerance.period or tolerance.up_to_sign:
+            self.symmetries = tolerance.model_dump(include={"period", "up_to_sign"}, exclude_defaults=True)
+        bins = np.where(size > 0, np.frexp(size)[1], _ZERO) - _ZERO
+        largest, relative = np.zeros(_BINS), np.zeros(_BINS)
+        np.maximum.at(largest, bins, error)
+        np.maximum.at(relative, bins, np.where(error > 0, error / size, 0))
+        counts = np.bincount(bins)
+        for n in np.flatnonzero(counts).tolist():
+            self._note(n + _ZERO, int(counts[n]), float(largest[n]), float(relative[n]))
+
+    def _note(self, exponent: int, count: int, error: float, relative: float) -> None:
+        old = self._bins.get(exponent, (0, 0.0, 0.0))
+        self._bins[exponent] = old[0] + count, max(old[1], error), max(old[2], relative)
+
+    def merge(self, other: "Scatter") -> None:
+        self.has_differing_integers |= other.has_differing_integers
+        self.symmetries |= other.symmetries
+        self.share = max(self.share, other.share)
+        for exponent, figures in other._bins.items():
+            self._note(exponent, *figures)
+
+    @property
+    def spread(self) -> float:
+        """The largest relative error."""
+        return max((relative for _, _, relative in self._bins.values()), default=0.0)
+
+    @property
+    def is_wide(self) -> bool:
+        absolute, relative = self.tightest()
+        return (
+            self.has_differing_integers
+            or max(relative, absolute / math.ldexp(1, min(1023, max(-1000, *self._bins)))) > _WIDE
+        )
+
+    def tightest(self) -> tuple[float, float]:
+        """An absolute part for the values below some size, and a relative part for the rest.
+
+        Of all such sizes, the one that allows the least error as a share of each value, on geometric average.
+        Values within round-off of zero do not vote: any tolerance is loose for them.
+        """
+        bins = sorted(self._bins.items())
+        voters = [(math.ldexp(1, min(e, 1023)), count) for e, (count, _, _) in bins if e > max(_ZERO, bins[-1][0] - 34)]
+        candidates = [
+            (max((b[1] for _, b in bins[:cut]), default=0.0), max((b[2] for _, b in bins[cut:]), default=0.0))
+            for cut in range(len(bins) + 1)
+        ]
+
+        def looseness(candidate: tuple[float, float]) -> tuple[float, float]:
+            absolute, relative = candidate
+            mean = sum(count * math.log(absolute / size + relative or 1e-300) for size, count in voters)
+            return mean if relative < 1 or (not voters and not relative) else math.inf, relative
+
+        return min(candidates, key=looseness)

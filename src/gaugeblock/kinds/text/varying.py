@@ -1,0 +1,171 @@
+"""Which values in lines of words are clocks, host names and the like, going by how good runs differ."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+from gaugeblock import numerals
+from gaugeblock.kinds.clocks import Sort, continues_a_duration, heads_timings, is_about_shares, is_no_result, sort_of
+from gaugeblock.kinds.table.excuses import Masking
+
+NUMBER, HOST = "number", "host"
+_STAMPS = {"dates": "a date", "times": "a clock", "paths": "a path", "versions": "a version", HOST: "a host or a user"}
+_NAME = r"[A-Za-z][\w.@-]*"
+_VALUE = re.compile(
+    r"<(?P<stamp>dates|times|paths|versions)>"
+    rf"|(?i:\b(?:host(?: ?name)?|machine|computer|node|user(?: ?name)?) *[:=] *|\bhost(?:name)? +"
+    rf"|\b(?:run|running|ran|executed|started|launched) (?:on|by) +(?:host +|node +|machine +)?"
+    rf"|\bon +(?:host +|node +|machine +|(?=[a-z][\w-]*(?:\d|[.-]\w))))(?P<host>{_NAME})"
+    rf"|(?P<number>(?:(?<![\w.])|(?<=\d[hm]))[-+]?{numerals.DIGITS}(?:[eEdD][-+]?\d+)?)"
+)
+_WORD = re.compile(r"[^\W\deEdD_]")
+
+
+class Line(NamedTuple):
+    """Values, and the text around them: there is one more gap than there are values."""
+
+    gaps: list[str]
+    values: list[str]
+    sorts: tuple[str, ...]
+
+    @classmethod
+    def of(cls, text: str) -> "Line":
+        masking = Masking()
+        marked = masking.apply(text)
+        stamps = {excuse.name.lower(): iter(texts) for excuse, texts in masking.masked.items()}
+        gaps, values, sorts, end = [], [], [], 0
+        for found in _VALUE.finditer(marked):
+            group = str(found.lastgroup)
+            gaps.append(marked[end : found.start() if found["stamp"] else found.start(group)])
+            values.append(next(stamps[found["stamp"]], found[0]) if found["stamp"] else found[group])
+            sorts.append(found["stamp"] or group)
+            end = found.end()
+        return cls([*gaps, marked[end:]], values, tuple(sorts))
+
+    @property
+    def text(self) -> str:
+        return "".join(gap + value for gap, value in zip(self.gaps, [*self.values, ""], strict=True))
+
+    @property
+    def form(self) -> tuple[str, ...]:
+        """The same for lines that differ only in their values and their padding."""
+        return *("".join(gap.split()) for gap in self.gaps), *self.sorts
+
+
+@dataclass
+class Form:
+    """The reference's lines of one form."""
+
+    example: Line
+    values: list[list[str]] = field(default_factory=list)  # of each line
+    spreads: dict[int, float] = field(default_factory=dict)  # by place in the line, where the runs differ
+    hidden: dict[int, str] = field(default_factory=dict)  # by place in the line, what a value is that is no result
+
+    def compare(self, theirs: list[str], nth: int) -> None:
+        for place, (ours, other) in enumerate(zip(self.values[nth], theirs, strict=True)):
+            if ours != other:
+                spread = _spread(ours, other) if self.example.sorts[place] == NUMBER else 1.0
+                self.spreads[place] = max(spread, self.spreads.get(place, 0.0))
+
+    def hide_all(self, sort: Sort) -> None:
+        self.hidden = dict.fromkeys(range(len(self.example.values)), sort.value)
+
+
+def forms_of(reference: Iterable[str], others: Iterable[Iterable[str]]) -> list[Form]:
+    """Lines pair with those of the same form, in order. A row of bare numbers has no form, and is never hidden."""
+    forms: dict[tuple[str, ...], Form] = {}
+    order: list[Form | None] = []
+    for line in _lines(reference):
+        if line and line.form not in forms:
+            forms[line.form] = Form(line)
+        order.append(forms[line.form] if line else None)
+        if line:
+            forms[line.form].values.append(line.values)
+    for other in others:
+        seen = dict.fromkeys(forms, 0)
+        for line in filter(None, _lines(other)):
+            if (key := line.form) in forms and seen[key] < len(forms[key].values):
+                forms[key].compare(line.values, seen[key])
+                seen[key] += 1
+    for form in forms.values():
+        _hide_by_words(form)
+    _hide_tables_of_timings(order)
+    _hide_dates_beside_clocks([form for form in order if form])
+    return list(forms.values())
+
+
+def _lines(texts: Iterable[str]) -> Iterator[Line | None]:
+    """None for a blank line or a row. A ruler is passed over."""
+    for text in texts:
+        if _WORD.search(text) or re.search(r"\d:\d\d|\d[-/]\d\d?[-/]\d", text):
+            yield Line.of(text)
+        elif not text.strip() or re.search(r"\d", text):
+            yield None
+
+
+def _spread(ours: str, theirs: str) -> float:
+    first, second = numerals.fortran_float(ours), numerals.fortran_float(theirs)
+    return abs(first - second) / max(abs(first), abs(second)) if first != second else 0.0
+
+
+def _hide_by_words(form: Form) -> None:
+    line = form.example
+    if form.spreads and is_about_shares(line.text):
+        form.hide_all(Sort.MACHINE)
+        return
+    sort: Sort | None = None
+    for place, kind in enumerate(line.sorts):
+        before, after = line.gaps[place : place + 2]
+        is_continued = place > 0 and continues_a_duration(before)
+        sort = sort if is_continued else sort_of(before, after)
+        if len(form.values) == 1 and re.fullmatch(r"(?i)\W*time\W*", before) and continues_a_duration(after):
+            sort = Sort.TIMING  # a simulated time would come again and again
+        if kind != NUMBER and place in form.spreads:
+            form.hidden[place] = _STAMPS[kind]
+        elif is_continued and place - 1 in form.hidden and not sort_of(before, after):
+            form.hidden[place] = form.hidden[place - 1]
+        elif sort and is_no_result(sort, form.spreads.get(place, 0.0)) and _may_be(sort, form, place):
+            form.hidden[place] = sort.value
+            earlier = place
+            while earlier > 0 and continues_a_duration(line.gaps[earlier]):
+                earlier -= 1
+                form.hidden[earlier] = sort.value
+
+
+def _may_be(sort: Sort, form: Form, place: int) -> bool:
+    """No clock is negative, and none repeats itself to five digits."""
+    values = [values[place] for values in form.values]
+    if any(value.startswith("-") for value in values):
+        return False
+    digits = (re.sub(r"[eEdD].*|\D", "", value).strip("0") for value in values)
+    return place in form.spreads or (sort is Sort.CLOCK and all(len(each) < 5 for each in digits))
+
+
+def _hide_tables_of_timings(order: Sequence[Form | None]) -> None:
+    """Below a heading that says so, and as far as the next blank line. Their labels are still compared."""
+    for is_paragraph, forms in groupby(order, key=bool):
+        is_headed = False
+        for width, group in groupby(filter(None, forms) if is_paragraph else (), key=lambda each: len(each.values[0])):
+            rows = list(group)
+            if not width:
+                is_headed = is_headed or any(heads_timings(row.example.text) for row in rows)
+            elif is_headed and (varying := list(filter(_varies_as_timings_do, rows))):
+                # A row of several figures belongs to its table even where it took no time in any of the runs.
+                for row in rows if width > 2 else varying:
+                    row.hide_all(Sort.TIMING)
+
+
+def _varies_as_timings_do(form: Form) -> bool:
+    is_positive = not any(value.startswith("-") for values in form.values for value in values)
+    return is_positive and is_no_result(Sort.TIMING, max(form.spreads.values(), default=0.0))
+
+
+def _hide_dates_beside_clocks(order: list[Form]) -> None:
+    """Runs of one day have the same date, and tomorrow's will not."""
+    has_clock = [any(form.example.sorts[place] == "times" for place in form.spreads) for form in order]
+    for n, form in enumerate(order):
+        if "dates" in form.example.sorts and any(has_clock[max(0, n - 1) : n + 2]):
+            places = (place for place, sort in enumerate(form.example.sorts) if sort == "dates")
+            form.hidden |= dict.fromkeys(places, _STAMPS["dates"])
