@@ -233,7 +233,6 @@ def test_strings_bits_units_and_the_names_of_components(rig):
 
 
 GOOD = vtu(PLATE)
-FOR_VTK = GOOD.replace("LittleEndian", "BigEndian")  # too unusual to be read without it
 LEGACY = "# vtk DataFile Version 3.0\nrun 1\nASCII\nDATASET POLYDATA\n"
 LEGACY += "POINTS 2 double\n0 0 0 1 0 0\nLINES 1 3\n2 0 1\nPOINT_DATA 2\n"
 SCALARS = "SCALARS {} double\nLOOKUP_TABLE default\n1.5 {}\n"
@@ -446,7 +445,7 @@ def test_a_reader_that_crashes_takes_no_other_job_down(rig, jobs):
     )
     write(rig.root / "site/sitecustomize.py", crashing)
     for name in "abc":
-        rig.pair(f"{name}.vtu", FOR_VTK, FOR_VTK)
+        rig.pair(f"{name}.vtu", GOOD, GOOD)
     rig.contract(kind="mesh", reference="*.vtu")
     said = rig.process(
         *rig.arguments("verify", "--jobs", jobs), env=os.environ | {"PYTHONPATH": str(rig.root / "site")}
@@ -469,6 +468,6 @@ def test_a_reader_serves_many_calls_and_is_replaced_once_it_has_died(rig):
 
 def test_a_missing_vtk_gives_its_install_command(rig):
     write(rig.root / "site/vtkmodules/__init__.py", "raise ImportError('not here')")
-    rig.pair("a.vtu", FOR_VTK, FOR_VTK).contract(kind="mesh", reference="a.vtu")
+    rig.pair("a.vtu", GOOD, GOOD).contract(kind="mesh", reference="a.vtu")
     environment = os.environ | {"PYTHONPATH": str(Path("site").resolve())}
     rig.process(*rig.arguments("verify"), env=environment).expect(2, "pip install 'gaugeblock[mesh]'")

@@ -114,15 +114,11 @@ def _cells(array: Any, cell_types: Array | int) -> Cells:
 def _listed_cells(data: Any) -> Cells:
     if not data.GetNumberOfCells():
         return Cells.joined([])
-    return straightened(_cells(data.GetCells(), _values(data.GetCellTypes()).ravel()), data.GetNumberOfPoints())
-
-
-def straightened(cells: Cells, point_count: int) -> Cells:
-    """Pixels and voxels become quads and hexahedra, in place."""
+    cells = _cells(data.GetCells(), _values(data.GetCellTypes()).ravel())
     for aligned, (general, order) in _ALIGNED.items():
         chosen = np.flatnonzero(cells.types == aligned)
         if len(chosen):
-            cells.check(point_count)
+            cells.check(data.GetNumberOfPoints())
             chosen = chosen[cells.sizes[chosen] == len(order)]
             starts = cells.offsets[chosen, np.newaxis].astype(np.intp)
             places = starts + np.arange(len(order))

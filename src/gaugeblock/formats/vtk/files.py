@@ -17,7 +17,6 @@ from gaugeblock.formats.mesh.model import Mesh, block_name
 from gaugeblock.formats.mesh.series import Series, Step, by_time
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.vtk.outline import APPENDED, Element, outline
-from gaugeblock.formats.vtk.xml_reader import read_if_plain
 from gaugeblock.storage.source import Source
 
 _PARALLEL = ("PUnstructuredGrid", "PPolyData", "PImageData", "PRectilinearGrid", "PStructuredGrid")
@@ -98,9 +97,7 @@ def _pieces(source: Source, placement: dict[str, str], above: tuple[Source, ...]
     if sort == _LEGACY:
         return _read(source, "legacy_reader:read")
     if sort not in _INDEXES:
-        with source.on_disk() as path:
-            pieces = read_if_plain(path, placement)
-        return pieces or _read(source, "xml_reader:read", placement)
+        return _read(source, "xml_reader:read", placement)
     index = _Index(source)
     if any(entry.time is not None for entry in index.entries):
         raise unreadable(source, f"has times of its own within a step of {above[0]}")

@@ -1,8 +1,7 @@
-"""One XML file that holds data: `.vtu`, `.vtp`, `.vti`, `.vtr` or `.vts`."""
+"""One XML file that holds data: `.vtu`, `.vtp`, `.vti`, `.vtr` or `.vts`. This runs in a reader's process."""
 
 import mmap
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,6 @@ from gaugeblock.formats.vtk.datasets import fields_of, pieces_of
 from gaugeblock.formats.vtk.library import module, refusing_complaints
 from gaugeblock.formats.vtk.outline import APPENDED, Element, outline
 from gaugeblock.formats.vtk.xml_copies import END, START_TAG, Copies, flat_points
-from gaugeblock.formats.vtk.xml_plain import Plain
 
 _GRIDS = ("UnstructuredGrid", "PolyData", "ImageData", "RectilinearGrid", "StructuredGrid")
 _HOLDERS = {"PointData": On.POINTS, "CellData": On.CELLS}
@@ -23,37 +21,12 @@ _STORAGE = re.compile(r"type|Name|[Ff]ormat|offset|NumberOf\w+|Range(?:Min|Max)|
 _FORMER_NAMES = {"vtkGhostLevels": "vtkGhostType"}
 
 
-class _ByVtk:
-    """Only for a reader's process, since a damaged file may crash the library."""
-
-    def __init__(self, path: str, root: Element, content: mmap.mmap) -> None:
-        self._copies = Copies(path, root, content)
-
-    def pieces(self, grid: Element) -> Iterator[Mesh]:
-        for element, path in zip(grid.named("Piece"), self._copies.piece_by_piece(grid), strict=True):
-            [mesh] = pieces_of(_output(grid.tag, path, element.attributes.get("Extent")))
-            mesh.fields = [each for each in mesh.fields if each.on is not On.WHOLE]
-            yield mesh
-
-    def arrays(self, holder: Element, more: dict[str, str]) -> list[Field]:
-        with self._copies.as_field_data(holder, more) as path:
-            return list(fields_of(_output("PolyData", path).GetFieldData(), On.WHOLE))
-
-
-def read(path: str, placement: dict[str, str], loader: type[_ByVtk | Plain] = _ByVtk) -> list[Mesh]:
+def read(path: str, placement: dict[str, str]) -> list[Mesh]:
     """`placement` is where the index that names this file says that an image lies."""
     with open(path, "rb") as stream:
         root = outline(stream)
         with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
-            return _File(root, content, loader(path, root, content)).pieces(placement)
-
-
-def read_if_plain(path: str, placement: dict[str, str]) -> list[Mesh] | None:
-    """None for any file that is unusual or damaged. VTK reads the one, and says what is wrong with the other."""
-    try:
-        return read(path, placement, Plain)
-    except Exception:
-        return None
+            return _File(path, root, content).pieces(placement)
 
 
 def read_field_data(path: str) -> list[Mesh]:
@@ -61,7 +34,7 @@ def read_field_data(path: str) -> list[Mesh]:
     with open(path, "rb") as stream:
         root = outline(stream)
         with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
-            file, mesh = _File(root, content, _ByVtk(path, root, content)), Mesh()
+            file, mesh = _File(path, root, content), Mesh()
             for holder in root.descendants():
                 if holder.tag == "FieldData":
                     file.add_field_data(holder, mesh)
@@ -69,10 +42,8 @@ def read_field_data(path: str) -> list[Mesh]:
 
 
 class _File:
-    """Holds what a loader delivers to what the file declares."""
-
-    def __init__(self, root: Element, content: mmap.mmap, loader: _ByVtk | Plain) -> None:
-        self._root, self._content, self._loader = root, content, loader
+    def __init__(self, path: str, root: Element, content: mmap.mmap) -> None:
+        self._root, self._content, self._copies = root, content, Copies(path, root, content)
         self._sort = root.attributes["type"]
 
     def pieces(self, placement: dict[str, str]) -> list[Mesh]:
@@ -81,9 +52,11 @@ class _File:
             raise ValueError(f"it should hold one grid, and its type is {self._sort}")
         self._check_whole(grids[0], placement)
         elements = grids[0].named("Piece")
-        for element in elements:
-            refuse_repeats([(each.attributes.get("Name", ""), on) for each, on in _declared(element)])
-        pieces = [self._piece(*each) for each in zip(elements, self._loader.pieces(grids[0]), strict=True)] or [Mesh()]
+        pieces = [
+            self._piece(path, element)
+            for element, path in zip(elements, self._copies.piece_by_piece(grids[0]), strict=True)
+        ]
+        pieces = pieces or [Mesh()]
         for parent, piece in [(grids[0], pieces[0]), *zip(elements, pieces, strict=False)]:
             for holder in parent.named("FieldData"):
                 self.add_field_data(holder, piece)
@@ -104,17 +77,26 @@ class _File:
             if list(map(float, own.split())) != list(map(float, stated.split())):
                 raise ValueError(f"its {key} is {own}, and its index says {stated}")
 
-    def _piece(self, element: Element, mesh: Mesh) -> Mesh:
+    def _piece(self, path: str, element: Element) -> Mesh:
+        declared = [
+            (each, _HOLDERS[holder.tag])
+            for holder in element.children
+            if holder.tag in _HOLDERS
+            for each in holder.children
+        ]
+        refuse_repeats([(each.attributes.get("Name", ""), on) for each, on in declared])
+        extent = element.attributes.get("Extent")
+        [mesh] = pieces_of(_output(self._sort, path, extent))
+        mesh.fields = [each for each in mesh.fields if each.on is not On.WHOLE]
         mesh.unread = _strangers(element, *_HOLDERS, *_GEOMETRY, "Cells", "FieldData")
         coordinates = mesh.points
         if holder := flat_points(element):
-            more = {"Name": "points", "NumberOfTuples": str(len(mesh.points))}
-            coordinates = self._loader.arrays(holder, more)[0].values
+            coordinates = self._arrays(holder, {"Name": "points", "NumberOfTuples": str(len(mesh.points))})[0].values
             padding = (0, 0), (0, 3 - coordinates.shape[1])
             mesh.points = np.pad(coordinates.astype(np.result_type(coordinates, np.float32)), padding)
         for tag in (*_GEOMETRY, "Cells"):
             self._account_for_geometry(element, tag, coordinates.size, mesh)
-        self._account(_declared(element), mesh)
+        self._account(declared, mesh)
         return mesh
 
     def _account_for_geometry(self, piece: Element, tag: str, coordinates: int, mesh: Mesh) -> None:
@@ -161,13 +143,12 @@ class _File:
             return
         names = [each.attributes.get("Name", "") for each in holder.children]
         refuse_repeats([*((name, On.WHOLE) for name in names), *((each.name, each.on) for each in mesh.fields)])
-        mesh.fields += self._loader.arrays(holder, {})
+        mesh.fields += self._arrays(holder, {})
         self._account([(each, On.WHOLE) for each in holder.children], mesh)
 
-
-def _declared(piece: Element) -> list[tuple[Element, On]]:
-    holders = (holder for holder in piece.children if holder.tag in _HOLDERS)
-    return [(each, _HOLDERS[holder.tag]) for holder in holders for each in holder.children]
+    def _arrays(self, holder: Element, more: dict[str, str]) -> list[Field]:
+        with self._copies.as_field_data(holder, more) as path:
+            return list(fields_of(_output("PolyData", path).GetFieldData(), On.WHOLE))
 
 
 def _strangers(element: Element, *known: str) -> list[str]:
