@@ -1,6 +1,6 @@
 """Makes the examples' references and outputs again: `python manifests/solvers/regenerate.py`.
 
-Needs CalculiX (`ccx`), LAMMPS (`lmp`), gaugeblock with its `arrays` extra, and FEniCSx 0.11 with `mpirun`
+Needs CalculiX (`ccx`), LAMMPS (`lmp`), SciPy, gaugeblock with its `arrays` extra, and FEniCSx 0.11 with `mpirun`
 (`FENICS_PYTHON` names its Python). Give the names of examples to make only those. Afterwards, seal the contracts with
 `gaugeblock seal --metadata manifests/references --reason TEXT --made-here`.
 """
@@ -90,6 +90,11 @@ def liquid(folder, seed, temperature="1.0"):
         shutil.copy(Path(work, "log.lammps"), made(folder))
 
 
+def ball(folder, method, longest_step, restitution="0.8"):
+    command = [sys.executable, SOLVERS / "ball.py", made(folder) / "ball.csv", method, longest_step, restitution]
+    subprocess.run(command, check=True)
+
+
 def bracket(folder, processes, conductivity="1.0"):
     for old in made(folder).glob("heat*"):
         old.unlink()
@@ -147,6 +152,11 @@ RUNS = {
         (OUTPUTS / "liquid", 2),
         (OUTPUTS / "liquid/third-seed", 3),
         (CHANGED / "liquid", 4, "1.05"),
+    ],
+    ball: [
+        (REFERENCES / "ball", "RK45", "0.01"),
+        (OUTPUTS / "ball", "BDF", "0.008"),
+        (CHANGED / "ball", "BDF", "0.008", "0.799"),
     ],
     bracket: [(REFERENCES / "bracket", 1), (OUTPUTS / "bracket", 3), (CHANGED / "bracket", 2, "1.001")],
     heated_plate: [(REFERENCES, np.longdouble), (OUTPUTS, np.float64)],

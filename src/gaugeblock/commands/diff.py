@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,11 @@ from gaugeblock.formats.mesh.parts import without_parts
 from gaugeblock.harnesses import is_surely_contract
 from gaugeblock.kinds import find_kind
 from gaugeblock.kinds.choice import sketch
+from gaugeblock.kinds.guesses import Guess, guesses_for
 from gaugeblock.kinds.sketch import Sketch, Wishes
 from gaugeblock.names import listing, path_matches
+from gaugeblock.result import Report
+from gaugeblock.run.execute import Progress
 from gaugeblock.run.options import Options
 from gaugeblock.run.session import Session
 from gaugeblock.storage.source import Root, Source
@@ -43,25 +47,83 @@ def diff_session(reference: Path, actual: Path, wishes: Wishes, jobs: int, diffe
         sides, ignored, left_out = [Root.at(path.parent) for path in (reference, actual)], {}, set()
         pairs = {reference.name: actual.name}
 
-    sketches = {name: sketch(sides[0] / name, wishes, is_alone=len(pairs) == 1) for name in pairs}
-    for only in sketches.values() if not any(are_folders) else ():
-        # What is to be ignored may be new in the actual. The comparison itself tells if it is in neither.
-        if key := find_kind(only.keys["kind"]).model.ignore_key:
-            only.keys[key] = list(dict.fromkeys([*only.keys.get(key, ()), *wishes.ignore]))
-            only.names.update(wishes.ignore)
-    found = {name for each in sketches.values() for name in each.names} | {wish for wish in ignored if ignored[wish]}
-    is_readable = all((sides[0] / name).exists() for name in pairs)
-    if is_readable and (typos := [name for name in (*wishes.key_columns, *wishes.ignore) if name not in found]):
-        raise GaugeblockError(f"--key or --ignore {listing(typos)}: nothing in {reference} is named so")
+    if left_out:
+        remarks.append(f"{listing(sorted(left_out))}: --ignore")
 
     options = Options(str(sides[1]), reference_root=str(sides[0]), jobs=jobs, report_differences=differences)
-    comparisons = {name: _comparison(each, wishes, is_alone=len(pairs) == 1) for name, each in sketches.items()}
-    bundle = _bundle(reference / _NAME, comparisons, pairs, wishes, options)
-    session = Session(f"(drafted from {reference})", options, [bundle], has_globs=False)
-    session.remarks = [f"{name}: {remark}" for name, each in sketches.items() for remark in each.remarks] + remarks
-    if left_out:
-        session.remarks.append(f"{listing(sorted(left_out))}: --ignore")
-    return session
+    drafter = _Drafter(reference, sides[0], pairs, wishes, options, is_one_file=not any(are_folders))
+    guesses: dict[str, Guess] = {}
+    # Only a file's content tells whether it has a name that was asked for, and a file of differences is written once.
+    if not (wishes.key_columns or differences or (wishes.ignore and any(are_folders))):
+        guesses = guesses_for(pairs, sides[0], wishes, drafter.sketch)
+    sketches = {
+        name: drafter.finished(guesses[name].sketch) if name in guesses else drafter.sketch(name) for name in pairs
+    }
+
+    found = {name for each in sketches.values() for name in each.names} | {wish for wish in ignored if ignored[wish]}
+    typos = [name for name in (*wishes.key_columns, *wishes.ignore) if name not in found]
+    if typos and all((sides[0] / name).exists() for name in pairs):
+        raise GaugeblockError(f"--key or --ignore {listing(typos)}: nothing in {reference} is named so")
+    return _DraftedSession(drafter, sketches, guesses, remarks)
+
+
+@dataclass
+class _Drafter:
+    reference: Path
+    root: Root
+    pairs: dict[str, str]
+    wishes: Wishes
+    options: Options
+    is_one_file: bool
+    _sketches: dict[str, Sketch] = field(default_factory=dict)
+
+    def sketch(self, name: str) -> Sketch:
+        if name not in self._sketches:
+            self._sketches[name] = self.finished(sketch(self.root / name, self.wishes, len(self.pairs) == 1))
+        return self._sketches[name]
+
+    def finished(self, made: Sketch) -> Sketch:
+        """What is to be ignored may be new in the actual. The comparison itself tells if it is in neither."""
+        if self.is_one_file and (key := find_kind(made.keys["kind"]).model.ignore_key):
+            made.keys[key] = list(dict.fromkeys([*made.keys.get(key, ()), *self.wishes.ignore]))
+            made.names.update(self.wishes.ignore)
+        return made
+
+    def bundle(self, sketches: dict[str, Sketch]) -> Bundle:
+        comparisons = {name: _comparison(each, self.wishes, len(self.pairs) == 1) for name, each in sketches.items()}
+        return _bundle(self.reference / _NAME, comparisons, self.pairs, self.wishes, self.options)
+
+
+class _DraftedSession(Session):
+    """A guessed comparison is drafted in earnest, and run again, only if its result leaves a doubt."""
+
+    def __init__(
+        self, drafter: _Drafter, sketches: dict[str, Sketch], guesses: dict[str, Guess], remarks: list[str]
+    ) -> None:
+        metadata = f"(drafted from {drafter.reference})"
+        super().__init__(metadata, drafter.options, [drafter.bundle(sketches)], has_globs=False)
+        self._drafter, self._sketches, self._guesses = drafter, sketches, guesses
+        self.remarks = remarks
+
+    def verify(self, progress: Progress | None = None) -> Report:
+        report, guesses = super().verify(progress), self._guesses
+        doubted = [
+            each.quantity
+            for each in report.quantities
+            if each.quantity in guesses and not guesses[each.quantity].stands(each)
+        ]
+        sketches = self._sketches | {name: self._drafter.sketch(name) for name in doubted}
+        changed = {
+            name: sketches[name]
+            for name in doubted
+            if sketches[name].allowances or sketches[name].keys != self._sketches[name].keys
+        }
+        if changed:
+            again = Session(self.metadata, self.options, [self._drafter.bundle(changed)], has_globs=False).verify()
+            results = {result.quantity: result for result in again.quantities}
+            report.quantities = [results.get(result.quantity, result) for result in report.quantities]
+        report.unchecked[:0] = [f"{name}: {remark}" for name, each in sketches.items() for remark in each.remarks]
+        return report
 
 
 def _is_contract(source: Source) -> bool:
@@ -84,18 +146,23 @@ def _bundle(
     path: Path, comparisons: dict[str, dict[str, Any]], actuals: dict[str, str], wishes: Wishes, options: Options
 ) -> Bundle:
     """The files' names go in after the keys have been checked, since a contract cannot spell every name."""
-    names = list(comparisons)
+    alike: dict[str, list[str]] = {}  # so that the keys of many files are checked once
+    for name, keys in comparisons.items():
+        alike.setdefault(json.dumps(keys), []).append(name)
+    names = [first for first, *_ in alike.values()]
     defaults = {**wishes.keys, "read": wishes.read}  # so that --encoding is no error for a binary file
-    data = {"defaults": defaults, "comparisons": dict(enumerate(comparisons.values()))}
+    data = {"defaults": defaults, "comparisons": {n: comparisons[name] for n, name in enumerate(names)}}
     try:
         bundle = load_document(Document(path, json.dumps(data).encode()), options)
     except ContractError as error:
         place = rf"{re.escape(os.fspath(path))}:1: comparisons\.([0-9]+)"
         raise GaugeblockError(re.sub(place, lambda match: names[int(match[1])], str(error))) from error
     bundle.contract.comparisons.update(comparisons)  # from which `overrides` are applied
+    specs = {
+        name: spec for each, spec in zip(alike.values(), bundle.comparisons.values(), strict=True) for name in each
+    }
     bundle.comparisons = {
-        name: spec.model_copy(update={"reference": name, "actual": [actuals[name]]})
-        for name, spec in zip(names, bundle.comparisons.values(), strict=True)
+        name: specs[name].model_copy(update={"reference": name, "actual": [actuals[name]]}) for name in comparisons
     }
     return bundle
 

@@ -14,21 +14,32 @@ from gaugeblock.storage.source import Source
 
 def sketch(source: Source, wishes: Wishes, is_alone: bool = False) -> Sketch:
     """A file that cannot be read gets the kind that its name suggests, and the comparison then says what is wrong."""
-    made = Sketch({"kind": _kind_by_name(source, wishes) or "text"})
+    made = unread_sketch(source, wishes)
     try:
         made = _first_that_suits(source, wishes)
     except EncodingError:
         made = _not_in_the_encoding(source, wishes, is_alone)
     except (JobError, OSError):
         pass
-    if wishes.ignore_lines and "ignore_lines" in find_kind(made.keys["kind"]).model.model_fields:
-        made.keys["ignore_lines"] = list(wishes.ignore_lines)
+    _add_ignore_lines(made, wishes)
     if made.allowances.pop("allow_empty", False) and not is_alone:
         made.allowances["allow_empty"] = True
         made.remarks.append("allow_empty, since the reference is empty")
     if not wishes.allowances:
         made.allowances, made.remarks = {}, []
     return made
+
+
+def unread_sketch(source: Source, wishes: Wishes) -> Sketch:
+    """As far as the file's name tells."""
+    made = Sketch({"kind": _kind_by_name(source, wishes) or "text"})
+    _add_ignore_lines(made, wishes)
+    return made
+
+
+def _add_ignore_lines(made: Sketch, wishes: Wishes) -> None:
+    if wishes.ignore_lines and "ignore_lines" in find_kind(made.keys["kind"]).model.model_fields:
+        made.keys["ignore_lines"] = list(wishes.ignore_lines)
 
 
 def kind_for_keys(keys: Mapping[str, Any]) -> str | None:
