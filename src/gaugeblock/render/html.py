@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from gaugeblock.render import charts, courses, meshes, wording
+from gaugeblock.render import charts, courses, meshes, tubes, wording
 from gaugeblock.result import Report
 
 # With the page's frame, these keep it under 2 MB whatever the run.
@@ -29,7 +29,9 @@ def _macros() -> Any:
     environment = Environment(
         autoescape=True, finalize=_as_text, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.globals.update(wording=wording, charts=charts, courses=courses, meshes=meshes, most_notes=_MOST_NOTES)
+    environment.globals.update(
+        wording=wording, charts=charts, courses=courses, meshes=meshes, tubes=tubes, most_notes=_MOST_NOTES
+    )
     return environment.from_string(files(__package__).joinpath("report.html.j2").read_text("utf-8")).module
 
 
