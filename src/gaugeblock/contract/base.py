@@ -74,6 +74,10 @@ def _date_format(text: str) -> str:
     return text
 
 
+def _in_lower_case(text: str) -> str:
+    return text.lower()  # given `str.lower` itself, pydantic would load a tokenizer to read its signature
+
+
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
@@ -95,7 +99,7 @@ Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 Amount = Annotated[float, Field(strict=True, ge=0, allow_inf_nan=False)]
 Positive = Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(strict=True, ge=0)]
-Sha256 = Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$"), AfterValidator(str.lower)]
+Sha256 = Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$"), AfterValidator(_in_lower_case)]
 
 
 class Skip(Model):
