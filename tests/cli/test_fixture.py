@@ -71,6 +71,26 @@ def test_beam(gauge):
     assert sorted(os.listdir("tests")) == ["test_model", "test_model.py"]
 
 
+def test_a_variant_keeps_the_references_that_differ(suite):
+    suite.holds("""
+def test_beam(gauge):
+    gauge.check(2.5)
+    gauge.check([1.5] * int(F), name="moved")
+    gauge.check(F, name="loose", absolute=5 if gauge.variant == "arm" else 0)
+""")
+    arm = "--gaugeblock-variant=arm"
+    suite.run(ACCEPT, f=2).expect(0)
+    shared = suite.stored()
+    suite.run(arm, f=3).expect(1, f"pytest {ACCEPT} {arm} ")
+    suite.run(ACCEPT, arm, f=1).expect(1, "it would lose")
+    assert "no check used" not in suite.run(ACCEPT, arm, f=3).expect(0, "0 references new, 1 replaced").text
+    assert suite.stored().keys() - shared.keys() == {"variants/arm/test_beam@moved.gauge"}
+    assert shared.items() <= suite.stored().items()
+    suite.run(arm, f=3).expect(0, "variant arm")
+    suite.run(f=3).expect(1)
+    suite.run(ACCEPT, "--gaugeblock-variant=../up", f=3).expect(1, "cannot name a variant")
+
+
 def test_what_is_never_accepted(suite):
     suite.holds("""
 def test_nan(gauge):

@@ -1,6 +1,7 @@
 """The pytest plug-in, the pre-commit hook, and what start-up imports."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -58,6 +59,29 @@ def test_pytest_collects_the_contracts_that_verify_would_run(rig):
     run_pytest(".", root).expect(1, "5 failed")  # the outputs would be under out/ref
     run_pytest("ref", root).expect(1, "4 failed, 1 passed", "ref/beam/dist/deep/metadata.yaml::u")
     run_pytest("ref", root, "--ignore=ref/build", "--ignore-glob=*/deep").expect(1, "2 failed, 1 passed")
+
+
+def test_the_node_ids_that_pytest_prints_run_again(rig):
+    write(rig.root / "pytest.ini", "[pytest]\ngaugeblock_metadata = ref\ngaugeblock_actual_root = out\n")
+    write(rig.ref / "metadata.yaml", "variants: {arm: {}}")
+    for folder in ("beam", "build/deep"):
+        rig.pair(f"{folder}/sub/u[1] a.csv", TABLE, "x\n0.6\n").pair(f"{folder}/clock.csv", None, TABLE)
+        extends = "extends: ../metadata.yaml\n" if folder == "beam" else ""
+        contract = "comparisons: {'a::b': {reference: '**/*.csv', exclude: clock.csv}}"
+        write(rig.ref / folder / "metadata.yaml", extends + contract)
+    ids = re.findall(r"^FAILED (.*\.csv)", run_pytest("ref", "-q", "-rf", "--tb=no").expect(1, "2 failed").text, re.M)
+    assert len(ids) == 2
+    run_pytest(*ids).expect(1, "2 failed", "reference 0.5, actual 0.6", "--metadata")
+    rig.pair("beam/variants/arm/sub/u[1] a.csv", "x\n0.6\n", None)
+    told = run_pytest("ref/beam", "ref/build", "--gaugeblock-variant=arm", "-n", 2)
+    told.expect(1, "1 failed, 1 passed", "variant arm", "clock.csv: exclude", "--variant arm")
+    run_pytest("ref/build", "--gaugeblock-variant=amr").expect(4, "did you mean 'arm'")
+
+
+def test_the_plug_in_can_be_named_where_none_loads_by_itself(rig, monkeypatch):
+    rig.pair("u.csv", TABLE, TABLE).contract(reference="u.csv")
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    run_pytest("-p", "gaugeblock.pytest_plugin", "ref", "--gaugeblock-actual-root=out").expect(0, "1 passed")
 
 
 @pytest.mark.parametrize("workers", [0, 2])
