@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -9,12 +10,20 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
+
 import gaugeblock
 from gaugeblock.cli import main
 
 PROJECT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "gaugeblock"]
 CLOSE = {"relative": 1e-6}
+WINDOWS = os.name == "nt"
+
+
+def needs(what):
+    """Marks a test that only a POSIX system can run."""
+    return pytest.mark.skipif(WINDOWS, reason=f"needs POSIX {what}")
 
 
 class Said(NamedTuple):
@@ -101,7 +110,8 @@ class Rig:
         return Said(done.returncode, (done.stdout or "") + (done.stderr or ""))
 
     def stored(self):
-        return {str(path.relative_to(self.ref)): path.read_bytes() for path in self.ref.rglob("*") if path.is_file()}
+        files = (path for path in self.ref.rglob("*") if path.is_file())
+        return {path.relative_to(self.ref).as_posix(): path.read_bytes() for path in files}
 
 
 @contextmanager
@@ -109,3 +119,16 @@ def fresh_rig():
     """For property tests, which need new folders for each example."""
     with tempfile.TemporaryDirectory() as folder:
         yield Rig(Path(folder))
+
+
+def capped(rig):
+    """Runs `verify` with 1 GB of memory and 20 s of processor time. Elsewhere than on Linux it runs free."""
+
+    def cap():
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+        resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+
+    environment = {**os.environ, "ARROW_DEFAULT_MEMORY_POOL": "system"}
+    return rig.process(*rig.arguments("verify"), preexec_fn=cap if sys.platform == "linux" else None, env=environment)

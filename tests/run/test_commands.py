@@ -1,14 +1,16 @@
 """A contract's `run`."""
 
 import os
-import shlex
 import sys
 import time
 
 import pytest
+from filelock import FileLock
 from rig import verdicts
 
+from gaugeblock.processes import finishes, started
 from gaugeblock.run.execute import command
+from gaugeblock.shell import words_of
 
 TABLE = "x\n0.5\n"
 WRITE = f"open('a.csv', 'w').write({TABLE!r})"
@@ -53,17 +55,25 @@ def test_floors_hold_the_median(rig, monkeypatch):
     assert verdicts(with_command(rig, "", warm_ups=1, repeats=3, max_seconds=2).verify(run=True))["run"] == "pass"
 
 
-@pytest.mark.skipif(os.name == "nt", reason="asks after a process by signal")
-def test_a_timeout_ends_the_whole_group(rig):
-    child = "import time; time.sleep(1.5); open('survived', 'w')"
-    code = f"import subprocess, sys, time; subprocess.Popen([sys.executable, '-c', {child!r}]);"
-    code += "print('solving', flush=True); time.sleep(60)"
-    with_command(rig, code, timeout=0.5).run("verify", "--run").expect(2, "run-failure", "timeout of 0.5 s", "solving")
-    time.sleep(1.7)
-    assert not (rig.out / "survived").exists()
+def test_a_timeout_is_a_failure(rig):
+    with_command(rig, "import time; time.sleep(600)", timeout=0.2).run("verify", "--run").expect(2, "timeout of 0.2 s")
+
+
+@pytest.mark.parametrize("then", ["time.sleep(600)", ""])
+def test_a_command_leaves_nothing_running(rig, then):
+    child = "import filelock, time; (lock := filelock.FileLock('held')).acquire(); open('up', 'w'); time.sleep(600)"
+    code = "import subprocess, sys, time; print('solving', flush=True);"
+    code += f"subprocess.Popen([sys.executable, '-c', {child!r}]);"
+    with started([sys.executable, "-c", code + then], str(rig.root)) as program:
+        while not (rig.root / "up").exists():
+            time.sleep(0.01)
+        assert finishes(program.process, 0 if then else 60) == (not then)
+        assert "solving" in program.last_words()
+    with FileLock("held", timeout=60) as lock:
+        assert lock.is_locked
 
 
 def test_the_rerun_command_survives_a_folder_that_starts_with_a_dash(rig):
     rig.pair("a.csv", "x\n1\n", "x\n2\n").contract(reference="a.csv").out.rename("-O2")
     said = rig.cli("verify", "--metadata", rig.metadata, "--actual-root=-O2").expect(1)
-    rig.cli(*shlex.split(said.text.partition("rerun: ")[2].splitlines()[0])).expect(1, "tolerance-failure")
+    rig.cli(*words_of(said.text.partition("rerun: ")[2].splitlines()[0])).expect(1, "tolerance-failure")

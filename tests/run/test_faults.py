@@ -13,12 +13,12 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
-from rig import COMMAND, verdict, verdicts, write
+from rig import COMMAND, capped, needs, verdict, verdicts, write
 
 from gaugeblock import limits
 from gaugeblock.kinds.table import rows
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="makes faults by means that only Linux has")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="makes its fault with /proc, /dev/full or setpriv")
 TABLE = "x\n0.5\n"
 
 
@@ -27,10 +27,10 @@ def good(rig):
     return rig.pair("a.csv", TABLE, TABLE).contract(reference="a.csv")
 
 
-@pytest.mark.parametrize("make", [os.mkdir, os.mkfifo])
+@pytest.mark.parametrize("make", ["mkdir", pytest.param("mkfifo", marks=needs("named pipes"))])
 @pytest.mark.parametrize("kind", ["table", "text", "tree", "array", "files"])
 def test_something_else_where_a_file_should_be(rig, make, kind):
-    make(rig.out / "a")
+    getattr(os, make)(rig.out / "a")
     rig.pair("a", "1", None).pair("b.csv", TABLE, TABLE)
     rig.contract(
         {
@@ -43,11 +43,13 @@ def test_something_else_where_a_file_should_be(rig, make, kind):
     assert verdicts(rig.verify()) == {"a": "environment", "b": "pass"}
 
 
+@needs("named pipes")
 def test_a_pipe_for_a_contract(rig):
     os.mkfifo(rig.metadata)
     rig.run("verify").expect(2, "is a pipe")
 
 
+@linux_only
 def test_no_permission(good):
     (good.out / "a.csv").chmod(0)
     # root reads anything until it gives up that power.
@@ -69,11 +71,13 @@ def test_a_file_that_changes_while_it_is_read(good):
         good.run("verify").expect(2, "changed while it was read")
 
 
+@linux_only
 def test_a_full_disk_under_one_report_spares_the_others(good):
     good.run("verify", "--report-json", "/dev/full", "--report-junit", "deep/r.xml").expect(2, "No space left")
     assert (good.root / "deep/r.xml").exists()
 
 
+@needs("resource limits")
 def test_a_report_is_never_half_written(good):
     import resource
 
@@ -88,18 +92,25 @@ def test_a_report_is_never_half_written(good):
     )
 
 
-@pytest.mark.parametrize("target", ["ref/a.csv", "out/a.csv", "ref/metadata.json", "link"])
+@pytest.mark.parametrize(
+    "target", ["ref/a.csv", "out/a.csv", "ref/metadata.json", pytest.param("link", marks=needs("symbolic links"))]
+)
 def test_a_report_never_replaces_an_input(good, target):
-    (good.root / "link").symlink_to(good.ref / "a.csv")
+    if target == "link":
+        (good.root / "link").symlink_to(good.ref / "a.csv")
     before = (good.root / target).read_text()
     good.run("verify", "--report-json", target).expect(2, "over an input")
     assert (good.root / target).read_text() == before
 
 
-def test_a_closed_standard_output(good):
+def test_a_standard_output_that_nobody_reads(good):
     reading, writing = os.pipe()
     os.close(reading)
     good.process(*good.arguments("verify"), stdout=writing).expect(2, "standard output")
+
+
+@needs("fork")
+def test_a_closed_standard_output(good):
     good.process(*good.arguments("verify"), preexec_fn=lambda: os.close(1)).expect(2, "standard output")
 
 
@@ -122,6 +133,7 @@ def busy(rig, *words):
 
 
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGTERM"])
+@linux_only
 def test_a_killed_worker_is_reported_and_the_rest_go_on(rig, name):
     run, workers = busy(rig, "--report-json", "r.json")
     os.kill(workers[0], signal.Signals[name])
@@ -130,24 +142,12 @@ def test_a_killed_worker_is_reported_and_the_rest_go_on(rig, name):
     assert (run.returncode, len(outcomes), set(outcomes)) == (2, 30, {"environment", "N/A"})
 
 
+@linux_only
 def test_an_interrupt_ends_the_workers_too(rig):
     run, workers = busy(rig)
     run.send_signal(signal.SIGINT)
     assert (run.communicate(), run.returncode) == (("", "error: interrupted\n"), 130)
     assert not any(os.path.exists(f"/proc/{worker}") for worker in workers)
-
-
-def capped(rig):
-    """Runs `verify` with 1 GB of memory and 20 s of processor time."""
-    import resource
-
-    def cap():
-        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
-        resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
-
-    return rig.process(
-        *rig.arguments("verify"), preexec_fn=cap, env={**os.environ, "ARROW_DEFAULT_MEMORY_POOL": "system"}
-    )
 
 
 LAUGHS = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 9}]\n" for n in range(1, 12))
