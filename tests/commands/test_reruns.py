@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from datetime import date
 
 import numpy as np
 import pytest
@@ -254,3 +255,29 @@ def test_calibrate_withholds_what_audit_would_call_weak(rig):
 def test_calibrate_withholds_a_tolerance_that_one_file_needs_and_another_could_not_bear(rig):
     rig.pair("a.csv", "u\n0.0\n5.0\n", "u\n0.01\n5.0\n").pair("b.csv", "u\n0.002\n", "u\n0.002\n")
     rig.contract(reference="*.csv").cli("calibrate", "--metadata", rig.metadata, rig.out).expect(1, "WITHHELD")
+
+
+@pytest.mark.parametrize("times", [("13:49:15", "13:49:16"), ("13:49:15", "13:49:15")])
+def test_the_day_of_the_runs_is_masked_and_a_compiler_s_is_not(rig, times):
+    def head(day, time, compiled=2022):
+        return f"    1UDATE   {day}  \n    1UTIME   {time}  \n 1UHOST\n 1UCOMPILETIME Sun Jul 31 18:08:37 {compiled}\n"
+
+    day = f"{date.today():%d.%B.%Y}" if times[0] == times[1] else "04.january.2020"
+    drafted(rig, "a.frd", *(head(day, time) for time in times))
+    assert failing(rig, "a.frd", head("11.march.2031", "08:00:00")) == {}
+    assert failing(rig, "a.frd", head(day, times[0], 2023))
+
+
+@pytest.mark.parametrize(
+    ("spelling", "flipped", "changed"), [("{:.6e}", 812.3457, 812.3477), ("{:.4f}", 0.0124, 0.0224)]
+)
+def test_a_term_that_differs_may_round_its_last_printed_digit_the_other_way(rig, spelling, flipped, changed):
+    values = [812.3456, 0.0123, 3.2345678, 45.678912, 1.2345678e-14 if "e" in spelling else 7000.1234]
+
+    def table(*changes):
+        nearest = {min(values, key=lambda value: abs(value - each)): each for each in changes}
+        return "u\n" + "".join(spelling.format(nearest.get(value, value)) + "\n" for value in values)
+
+    drafted(rig, "a.csv", table(), table(2.3456789e-14 if "e" in spelling else 7000.1235))
+    assert failing(rig, "a.csv", table(flipped)) == {}
+    assert failing(rig, "a.csv", table(changed))

@@ -112,9 +112,15 @@ def _tolerance(scatter: Scatter, runs: int, margin: float, least: Stated) -> Sta
     if not all(map(math.isfinite, seen.values())):
         raise GaugeblockError("the runs differ by more than any tolerance can state")
     amounts = {key: max(_rounded_up(margin * value), least.get(key, 0)) for key, value in seen.items()}
-    reason = f"{margin:g} times the largest error ({_amounts(seen)})" if any(seen.values()) else "no difference"
+    reason = "no difference"
+    if any(seen.values()):
+        reason = f"{margin:g} times the largest error ({_amounts(seen)})"
+    reason += f" in {counted(runs, 'good run')}"
+    for key, unit in scatter.last_digit().items() if any(seen.values()) else ():
+        if unit > amounts[key]:
+            amounts[key], reason = _rounded_up(unit), f"{reason}, and one unit of the last printed digit"
     stated = {key: amount for key, amount in amounts.items() if amount}
-    return {**stated, **scatter.symmetries, "reason": f"{reason} in {counted(runs, 'good run')}"}
+    return {**stated, **scatter.symmetries, "reason": reason}
 
 
 def _amounts(amounts: Stated) -> str:

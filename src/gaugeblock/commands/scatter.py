@@ -1,6 +1,7 @@
 """How far good runs lie apart in one term, and the tightest tolerance that covers that."""
 
 import math
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from gaugeblock.vectors import Array, are_integers, as_float, errors
 
 _ZERO = -1100  # the bin of zero: below the binary exponent of every other number
 _WIDE = 1e-3
+_SAMPLED = 50
+_PRINTED_DIGITS = range(5, 16)  # fewer may be round numbers, and more are a double's own
 _BINS = 2 * -_ZERO
 
 
@@ -22,6 +25,7 @@ class Scatter:
         self._bins: dict[int, tuple[int, float, float]] = {}  # exponent → count, largest error, largest relative error
         self.has_differing_integers = False
         self.share = 0.0  # the most that is used of the tolerance that the term has now
+        self._spelled: list[Decimal] = []  # a few of the values, as they were printed
         self.symmetries: dict[str, Any] = {}  # of its tolerance, under which the errors were measured
 
     @np.errstate(all="ignore")
@@ -31,6 +35,11 @@ class Scatter:
         self.share = float(np.fmax.reduce(error / allowance(reference, actual, tolerance, peak), initial=self.share))
         if tolerance.period or tolerance.up_to_sign:
             self.symmetries = tolerance.model_dump(include={"period", "up_to_sign"}, exclude_defaults=True)
+        if reference.dtype == actual.dtype == np.float64 and len(self._spelled) < _SAMPLED:
+            step = 1 + len(reference) // _SAMPLED
+            self._spelled += (
+                Decimal(repr(each)) for side in (reference, actual) for each in side[::step].tolist() if each
+            )
         bins = np.where(size > 0, np.frexp(size)[1], _ZERO) - _ZERO
         largest, relative = np.zeros(_BINS), np.zeros(_BINS)
         np.maximum.at(largest, bins, error)
@@ -46,6 +55,7 @@ class Scatter:
     def merge(self, other: "Scatter") -> None:
         self.has_differing_integers |= other.has_differing_integers
         self.symmetries |= other.symmetries
+        self._spelled += other._spelled[: max(0, 4 * _SAMPLED - len(self._spelled))]
         self.share = max(self.share, other.share)
         for exponent, figures in other._bins.items():
             self._note(exponent, *figures)
@@ -62,6 +72,16 @@ class Scatter:
             self.has_differing_integers
             or max(relative, absolute / math.ldexp(1, min(1023, max(-1000, *self._bins)))) > _WIDE
         )
+
+    def last_digit(self) -> dict[str, float]:
+        """For numbers that were printed short, the tolerance that lets their last digit round the other way."""
+        spellings = [each.normalize().as_tuple() for each in self._spelled]
+        digits, places = [len(each.digits) for each in spellings], [int(each.exponent) for each in spellings]
+        if max(digits, default=0) not in _PRINTED_DIGITS:
+            return {}
+        if places.count(min(places)) > digits.count(max(digits)):
+            return {"absolute": 10.0 ** min(places)}
+        return {"relative": 10.0 ** (1 - max(digits))}
 
     def tightest(self) -> tuple[float, float]:
         """An absolute part for the values below some size, and a relative part for the rest.

@@ -52,7 +52,8 @@ def _patterns(line: Line, first: int, last: int) -> Iterator[str]:
     before, after = line.gaps[first], line.gaps[last + 1]
     label = _LABEL.search(before[-_LONGEST_LABEL:])
     words = label[0] if label else before * (first == 0)
-    start = r"\b" if label else ""
+    touches_a_value = first > 0 and words == before  # as in `1UTIME`
+    start = r"\b" if label and not touches_a_value else ""
     if first == 0 and not before.removesuffix(words).strip():
         start = r"^\s*" if before[:1].isspace() or not words else "^"
         words = words.lstrip()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ _VALUE = re.compile(
     rf"|\bon +(?:host +|node +|machine +|(?=[a-z][\w-]*(?:\d|[.-]\w))))(?P<host>{_NAME})"
     rf"|(?P<number>(?:(?<![\w.])|(?<=\d[hm]))[-+]?{numerals.DIGITS}(?:[eEdD][-+]?\d+)?)"
 )
+_DAY_OF_A_RUN = r"(?i)^\W*u?date\W*$|\b(?:run|job|executed|created|generated|written|started|finished)\b"
 _WORD = re.compile(r"[^\W\deEdD_]")
 
 
@@ -92,7 +94,7 @@ def forms_of(reference: Iterable[str], others: Iterable[Iterable[str]]) -> list[
     for form in forms.values():
         _hide_by_words(form)
     _hide_tables_of_timings(order)
-    _hide_dates_beside_clocks([form for form in order if form])
+    _hide_the_day_of_the_runs([form for form in order if form])
     return list(forms.values())
 
 
@@ -162,10 +164,28 @@ def _varies_as_timings_do(form: Form) -> bool:
     return is_positive and is_no_result(Sort.TIMING, max(form.spreads.values(), default=0.0))
 
 
-def _hide_dates_beside_clocks(order: list[Form]) -> None:
-    """Runs of one day have the same date, and tomorrow's will not."""
-    has_clock = [any(form.example.sorts[place] == "times" for place in form.spreads) for form in order]
+def _hide_the_day_of_the_runs(order: list[Form]) -> None:
+    """Runs of one day have the same date, and two quick ones the same time of day. Tomorrow's will not."""
+    has_varying_clock = any(_stamps(form, "times").keys() & form.spreads.keys() for form in order)
     for n, form in enumerate(order):
-        if "dates" in form.example.sorts and any(has_clock[max(0, n - 1) : n + 2]):
-            places = (place for place, sort in enumerate(form.example.sorts) if sort == "dates")
-            form.hidden |= dict.fromkeys(places, _STAMPS["dates"])
+        if not (dates := _stamps(form, "dates")):
+            continue
+        beside = order[max(0, n - 1) : n + 2]
+        is_beside_a_clock = any(_stamps(each, "times").keys() & each.spreads.keys() for each in beside)
+        for place, text in dates.items():
+            is_labelled = has_varying_clock and re.search(_DAY_OF_A_RUN, form.example.gaps[place])
+            is_one_day = len({values[place] for values in form.values}) == 1  # a simulated date moves on
+            if is_one_day and (is_beside_a_clock or is_labelled or _is_today(text)):
+                form.hidden[place] = _STAMPS["dates"]
+                for each in beside:
+                    each.hidden |= dict.fromkeys(_stamps(each, "times"), _STAMPS["times"])
+
+
+def _stamps(form: Form, sort: str) -> dict[int, str]:
+    return {place: form.example.values[place] for place, each in enumerate(form.example.sorts) if each == sort}
+
+
+def _is_today(text: str) -> bool:
+    today, numbers = date.today(), set(map(int, re.findall(r"(?<![:\d])\d+(?![:\d])", text)))
+    has_month = today.month in numbers or today.strftime("%b").lower() in text.lower()
+    return has_month and {today.year, today.day} <= numbers
