@@ -13,10 +13,10 @@ from gaugeblock.judge.forms.base import Accumulator, Peak
 from gaugeblock.judge.measure import allowance, measure
 from gaugeblock.judge.piece import Term
 from gaugeblock.names import counted
-from gaugeblock.provenance.check import left_unchecked
 from gaugeblock.result import EXIT_CODES
+from gaugeblock.run.part import Part
 from gaugeblock.run.plan import AnyJob
-from gaugeblock.run.session import Part, Session
+from gaugeblock.run.session import Session
 from gaugeblock.vectors import Array, as_float
 
 _CHANGES = {"zeroed": 0.0, "sign-flipped": -1.0}
@@ -98,7 +98,7 @@ def audit(session: Session) -> tuple[list[str], int]:
             lines, code = lines + told, max(code, job_code)
             terms, weak = terms + len(studies), weak + sum(bool(each.unnoticed) for each in studies.values())
         lines += [f"UNCHECKED {part.named(name)}: {why}" for name, why in part.bundle.contract.not_validated.items()]
-        lines += [f"UNCHECKED {note}" for note in left_unchecked(part.bundle, session.options)]
+        lines += [f"UNCHECKED {note}" for note in part.unchecked()]
         if not part.bundle.comparisons:
             lines, code = [*lines, f"WEAK {part.bundle.document.path}: it has no comparisons"], max(code, 1)
     return [*lines, f"{counted(terms, 'term')} audited, {weak} weak"], code
