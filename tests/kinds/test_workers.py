@@ -87,7 +87,7 @@ def test_no_thread_outlives_a_comparison_that_stops_early(rig):
 
 @given(st.lists(st.sampled_from([b"\r\n", b"\n", b"\r", b"0x", b"0", b"x"]), max_size=12))
 def test_the_searches_in_long_blocks_are_those_of_python(words):
-    data = b"".join(words) * 2000
+    data = b"".join(words) * 9000
     assert scanning.count(data, b"0x") == data.count(b"0x")
     assert scanning.count(data, b"x") == data.count(b"x")
     assert scanning.with_line_feeds(data) == data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-_SHORT = 4096  # bytes, below which calling numpy costs more than it saves
+_SHORT = 16_000  # bytes, below which calling numpy costs more than it saves
 
 
 def count(data: bytes, wanted: bytes) -> int:
     """How often one byte occurs, or a pair of different ones."""
+    if wanted[0] not in data or wanted[-1] not in data:
+        return 0
     if len(data) < _SHORT:
         return data.count(wanted)
-    if not all(byte in data for byte in wanted):
-        return 0
     text = np.frombuffer(data, np.uint8)
     found = text == wanted[0]
     if len(wanted) == 2:

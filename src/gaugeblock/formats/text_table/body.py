@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gaugeblock.formats.text_table import head
 from gaugeblock.formats.text_table.splitters import Delimited
 
-_SAMPLE = 5  # rows
+SAMPLE = 5  # rows
 
 
 class Body(NamedTuple):
@@ -80,7 +80,7 @@ class Runs:
         start = self._content[place]
         rows: list[list[str]] = []
         row_types: list[list[str]] = []
-        for offset, index in enumerate(self._content[place : place + _SAMPLE]):
+        for offset, index in enumerate(self._content[place : place + SAMPLE]):
             cells = self._splitter.split(self._lines[index])
             types = [head.cell_type(cell) for cell in cells]
             if rows and (index != start + offset or len(cells) != len(rows[0]) or not {*types} & {*head.NUMBERS}):

@@ -14,12 +14,15 @@ from gaugeblock.formats import arrow
 from gaugeblock.formats.text_table.splitters import Delimited
 from gaugeblock.vectors import Array
 
+_WORTH_PACKING = 50_000
 _BIT_OF = np.zeros(256, np.int32)
 _BIT_OF[1 << np.arange(8)] = np.arange(8)
 
 
 def _indices(mask: Array, expected: int) -> Array:
     """`flatnonzero`. Where no eight neighbours hold two, as between long numbers, eight are looked at in one step."""
+    if len(mask) < _WORTH_PACKING:
+        return mask.nonzero()[0]
     packed = np.packbits(mask, bitorder="little")
     filled = np.flatnonzero(packed != 0)
     bits = packed[filled]

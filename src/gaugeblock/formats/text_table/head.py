@@ -16,6 +16,7 @@ _CELL = re.compile(
     rf"(?P<integer>{numerals.INTEGER})|(?P<nonfinite>{numerals.NONFINITE})"
     rf"|(?P<float>{numerals.FINITE}|{numerals.WITH_COMMA})"
 )
+_USUAL_FLOAT = re.compile(r"-?[0-9]++\.[0-9]++(?:[eE][-+][0-9][0-9])?")
 _WORD = re.compile(r'[^\s,;|()\[\]"]+')
 _BRACKETED_UNIT = r"\(.*\)|\[.*\]"
 # Each symbol is matched once and for all: `C` is a unit in two ways, and a chain of them would be tried in every mix.
@@ -24,6 +25,8 @@ _UNIT = rf"-|{_SYMBOL}(?:[/*.·-]\(?{_SYMBOL}\)?)*+"
 
 
 def cell_type(cell: str) -> str:
+    if _USUAL_FLOAT.fullmatch(cell):
+        return FLOAT
     if match := _CELL.fullmatch(cell):
         return str(match.lastgroup)
     if cell in numerals.MISSING:
@@ -50,9 +53,9 @@ def _is_figure(word: str) -> bool:
     """Stars are more often a banner's than a number's."""
     if word[0] == "*":
         return False
-    return _CELL.fullmatch(word) is not None or (
-        word[-1].isdigit() and re.fullmatch(numerals.TOUCHING, word) is not None
-    )
+    if _USUAL_FLOAT.fullmatch(word) or _CELL.fullmatch(word):
+        return True
+    return word[-1].isdigit() and re.fullmatch(numerals.TOUCHING, word) is not None
 
 
 def holds_number(line: str) -> bool:

@@ -71,10 +71,15 @@ def read_with(splitter: Delimited, top: Head) -> Reading | None:
     runs = Runs(top.lines, top.content, splitter)
     best, lines_passed, last_passed = None, 0, -1
     for place, body in islice(runs.starting_from(sum(index < start for index in top.content)), _MOST_RUNS):
-        length = 1 if body is None else runs.length(place, LONG_RUN + lines_passed)
+        reading = None
         if body is not None and (splitter is not VECTORS or head.has_vector(top.lines[body.start])):
-            search = Search(top.lines, top.content[:place], top.marks, splitter, body, top.expected, known)
-            reading = _reading(search, length, top.is_whole and place + length == len(top.content))
+            reading = _reading(Search(top.lines, top.content[:place], top.marks, splitter, body, top.expected, known))
+            if not lines_passed and _is_convincing(reading, len(body.rows), known is not None):
+                return reading._replace(is_convincing=True)  # its sample is enough to tell
+        length = 1 if body is None else runs.length(place, LONG_RUN + lines_passed)
+        if reading is not None:
+            ends_the_file = top.is_whole and place + length == len(top.content)
+            reading = reading._replace(is_convincing=ends_the_file or _is_convincing(reading, length, known is not None))
             if not lines_passed or _is_the_table(reading, best, length > lines_passed, last_passed):
                 best = reading
             if reading.is_convincing:
@@ -96,16 +101,19 @@ def _is_the_table(later: Reading, earlier: Reading | None, is_longer: bool, last
     return has_own_names and is_longer and later.header.names != earlier.header.names
 
 
-def _reading(search: Search, length: int, ends_the_file: bool) -> Reading:
+def _reading(search: Search) -> Reading:
     header, body = recognise(search), search.body
     names = header.names
     is_named = len(names) > 1 or (len(names) == body.width == 1 and not ("," in names[0] and "," in body.rows[0][0]))
     is_named = is_named and not _has_padding_tabs(search.splitter, body)
     share = _share_of_numbers(header, body)
-    reading = Reading(search.splitter, header, body, search.has_expected(names), False, is_named, share)
+    return Reading(search.splitter, header, body, search.has_expected(names), False, is_named, share)
+
+
+def _is_convincing(reading: Reading, length: int, is_under_expected_names: bool) -> bool:
     is_long = length >= LONG_RUN and not reading.looks_like_settings
-    is_clear = is_named and length > 1 and body.is_mostly_numbers
-    return reading._replace(is_convincing=ends_the_file or is_long or is_clear or search.known_line is not None)
+    is_clear = reading.is_named and length > 1 and reading.body.is_mostly_numbers
+    return is_long or is_clear or is_under_expected_names
 
 
 def _share_of_numbers(header: Header, body: Body) -> float:

@@ -16,7 +16,7 @@ _LINES_ABOVE = 50  # the title and the comments
 
 
 def _name_lines(lines: Sequence[str]) -> range | None:
-    first = next((n for n, line in enumerate(lines[:_LINES_ABOVE]) if _VARIABLES.match(line)), None)
+    first = next((n for n, line in enumerate(lines[:_LINES_ABOVE]) if "=" in line and _VARIABLES.match(line)), None)
     if first is None:
         return None
     stop = first + 1

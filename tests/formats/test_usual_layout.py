@@ -1,0 +1,31 @@
+"""The layout that is found without a search is the one that the search finds."""
+
+import random
+
+from gaugeblock.contract.base import Read
+from gaugeblock.formats.text_table import head, usual
+from gaugeblock.formats.text_table.finding import find_layout, search_for_layout
+
+NAMES = ["t", "x1", "Time", "m", "kg", "s", "e", "E5", "nan", "inf", "NA", "zone", "variables", "column_2", "a b", "1"]
+NUMBERS = ["1", "2", "3", "-40", "0.5", "-1.25e-03", "+7.", ".5", "1E5", "100", "1.000"]
+ODD_CELLS = ["", "e", "-", "---", "1.2.3", " 1", "1,5", "1;5", "nan", "#", "VARIABLES = a b", "1 2", "1.5-100"]
+
+
+def test_the_usual_layout_is_the_one_that_the_search_finds():
+    chance, quick = random.Random(0), 0
+    for _ in range(2500):
+        delimiter, names = chance.choice(",;\t"), chance.sample(NAMES[: chance.choice([8, 16])], chance.randint(1, 4))
+        rows = [chance.choices(NUMBERS, k=len(names)) for _ in range(chance.choice([1, 5, 6, 12, 60]))]
+        for row in chance.choices(rows, k=chance.choice([0, 0, 1, 2])):
+            row[-1:] = chance.choices(ODD_CELLS, k=chance.choice([0, 1, 1, 2]))
+        lines = [delimiter.join(row) for row in (names, *rows)]
+        expected = chance.choice([[], names, names[:1], ["T"]])
+        if usual.find(lines, expected):
+            quick += 1
+            assert find_layout(lines, Read(), expected, "a") == search_for_layout(lines, Read(), expected, "a")
+    assert quick > 300
+
+
+def test_the_usual_float_is_a_float_by_the_full_rule():
+    for cell in ("0.0", "-12.5", "1.5e+00", "-1.5E-99"):
+        assert head._USUAL_FLOAT.fullmatch(cell) and head._CELL.fullmatch(cell).lastgroup == head.FLOAT
