@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable
 from enum import Enum
-from typing import NamedTuple
 
 _BY_DEFAULT = "excused by default"
 
 
-class Part(NamedTuple):
-    sort: str  # such as "column", "row", "line", "variable" or "attribute"
-    name: str = ""  # empty where parts of this sort are only counted
+# A sort, such as "column", "row", "line", "variable" or "attribute", and a name: empty where parts are only counted.
+Part = tuple[str, str]
 
 
 class Excuse(Enum):
@@ -47,7 +45,8 @@ class Inventory:
         self.outline: dict[str, str] = {}
 
     def holds(self, sort: str, names: Iterable[str] = ("",), count: int = 1) -> None:
-        self.parts.update((Part(sort, name), count) for name in names)
+        for name in names:
+            self.parts[sort, name] = count
 
     def is_read(self, to_the_end: bool) -> None:
         """No comparator can settle what a stream has yet to give."""

@@ -1,6 +1,6 @@
 """The accounting: every part of both sides is compared or excused, and a pass names the excuses that mattered."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
@@ -22,20 +22,22 @@ _NAMES_TOLD = 50
 class _Side:
     def __init__(self) -> None:
         self.inventories: list[Inventory] = []
-        self.settled: Counter[Part] = Counter()
+        self.settled: dict[Part, int] = defaultdict(int)
 
     def unsettled(self) -> Iterator[Finding]:
-        held: Counter[Part] = Counter()
+        held: dict[Part, int] = defaultdict(int)
         for inventory in self.inventories:
-            held.update(inventory.parts)
-        left = [_described(part, count) for part, count in (held - self.settled).items()]
+            for part, count in inventory.parts.items():
+                held[part] += count
+        settled = self.settled
+        left = [_described(*part, count - settled[part]) for part, count in held.items() if count > settled[part]]
         if left:
             labels = " and ".join(inventory.label for inventory in self.inventories)
             yield Finding("nothing-compared", f"{labels}: neither compared nor excused: {listing(left)}")
 
 
-def _described(part: Part, count: int) -> str:
-    return f"the {part.sort} {part.name}" if part.name else counted(count, part.sort)
+def _described(sort: str, name: str, count: int) -> str:
+    return f"the {sort} {name}" if name else counted(count, sort)
 
 
 class Accounts:
@@ -75,8 +77,8 @@ class Accounts:
     def compared(self, sort: str, names: Iterable[str] = ("",), reference: int = 1, actual: int = 1) -> None:
         """So many parts with each of these names were compared on each side."""
         for name in names:
-            self._reference.settled[Part(sort, name)] += reference
-            self._actual.settled[Part(sort, name)] += actual
+            self._reference.settled[sort, name] += reference
+            self._actual.settled[sort, name] += actual
 
     def excuse(self, sort: str, names: Collection[str], why: str) -> None:
         """The contract leaves out the parts with these names, wherever they are."""
@@ -87,7 +89,8 @@ class Accounts:
     def excuse_the_rest(self, what: str, why: str) -> None:
         for side in (self._reference, self._actual):
             for inventory in side.inventories:
-                side.settled.update(inventory.parts)
+                for part, count in inventory.parts.items():
+                    side.settled[part] += count
         self.note(what, why)
 
     def note(self, what: str, why: str) -> None:

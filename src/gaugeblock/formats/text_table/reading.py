@@ -79,7 +79,9 @@ def read_with(splitter: Delimited, top: Head) -> Reading | None:
         length = 1 if body is None else runs.length(place, LONG_RUN + lines_passed)
         if reading is not None:
             ends_the_file = top.is_whole and place + length == len(top.content)
-            reading = reading._replace(is_convincing=ends_the_file or _is_convincing(reading, length, known is not None))
+            reading = reading._replace(
+                is_convincing=ends_the_file or _is_convincing(reading, length, known is not None)
+            )
             if not lines_passed or _is_the_table(reading, best, length > lines_passed, last_passed):
                 best = reading
             if reading.is_convincing:
