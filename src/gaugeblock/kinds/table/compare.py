@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
 from gaugeblock.formats import Shape
 from gaugeblock.formats.ahead import ahead
@@ -19,9 +20,11 @@ from gaugeblock.kinds.table.parts import Parts
 from gaugeblock.kinds.table.pieces import Pieces
 from gaugeblock.kinds.table.rows import RowJudge
 from gaugeblock.kinds.table.spec import TableSpec
-from gaugeblock.kinds.table.surroundings import Surroundings
 from gaugeblock.kinds.table.window import RowWindow, settle_window
 from gaugeblock.run.job import Job
+
+if TYPE_CHECKING:
+    from gaugeblock.kinds.table.surroundings import Surroundings
 
 Batches = Generator[Batch, None, None]
 RowComparator = Callable[[Batches, Batches, RowJudge], None]
@@ -100,7 +103,11 @@ def _compare_rows(
         batches = (judge.prepared(batch, is_actual=True) for batch in columns.batches_of(part))
         return ahead(batches) if part.is_large else batches
 
-    surroundings = Surroundings(job, reference, parts[0], judge.ledger, rows_pair=not instead_of_pairing)
+    def surroundings() -> "Surroundings":
+        from gaugeblock.kinds.table.surroundings import Surroundings  # a bare table does not load the text kind
+
+        return Surroundings(job, reference, parts[0], judge.ledger, rows_pair=not instead_of_pairing)
+
     actual = Parts(parts, part_rows, judge, surroundings)
     tolerances = columns.key_tolerances | (
         {columns.interpolated: columns.tube} if columns.interpolated and columns.tube else {}
@@ -128,7 +135,8 @@ def _compare_rows(
     our_lines, their_lines = ours.lines_within(reference.asides), theirs.lines_within(actual.asides)
     cut_lines = len(reference.asides) - len(our_lines), len(actual.asides) - len(their_lines)
     judge.ledger.accounts.compared(OTHER_LINE, reference=cut_lines[0], actual=cut_lines[1])
-    surroundings.compare(our_lines, their_lines, actual.later_heads)
+    if our_lines or their_lines or actual.later_heads or reference.preamble or parts[0].preamble:
+        surroundings().compare(our_lines, their_lines, actual.later_heads)
 
 
 def _side_by_side(first: Batches, second: Batches) -> list[list[Batch]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,10 @@ from gaugeblock.formats.batch import Aside, Batch, Table
 from gaugeblock.judge.measure import agree
 from gaugeblock.kinds.restart import Restart, repeated
 from gaugeblock.kinds.table.rows import RowJudge, differing
-from gaugeblock.kinds.table.surroundings import Surroundings
 from gaugeblock.vectors import Array
+
+if TYPE_CHECKING:
+    from gaugeblock.kinds.table.surroundings import Surroundings
 
 
 class _Part(NamedTuple):
@@ -25,7 +27,7 @@ class Parts(Restart[_Part]):
         tables: list[Table],
         rows_of: Callable[[Table], Generator[Batch, None, None]],
         judge: RowJudge,
-        surroundings: Surroundings,
+        surroundings: Callable[[], "Surroundings"],
     ) -> None:
         super().__init__(judge.ledger)
         self._tables, self._rows_of, self._judge, self._surroundings = tables, rows_of, judge, surroundings
@@ -108,4 +110,4 @@ class Parts(Restart[_Part]):
         start = 0 if later.table.has_frames else 1
         ours = [aside for aside in earlier.table.asides if end - count + start <= aside.rows_before < end]
         theirs = [aside for aside in later.table.asides if start <= aside.rows_before < count]
-        self._surroundings.compare_at_joint(ours, theirs, prefix)
+        self._surroundings().compare_at_joint(ours, theirs, prefix)

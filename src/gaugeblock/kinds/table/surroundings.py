@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -48,10 +47,7 @@ class Surroundings:
         self._job, self._spec, self._ledger, self._rows_pair = job, job.spec, ledger, rows_pair
         self._reference, self._actual = reference, actual
         self._may_excuse = job.spec.compare_preamble is not True
-
-    @cached_property
-    def _comparison(self) -> LineComparison:
-        return LineComparison(self._spec, self._ledger, OTHER_LINE, has_terms=False)
+        self._comparison = LineComparison(job.spec, ledger, OTHER_LINE, has_terms=False)
 
     def compare(self, ours: list[Aside], theirs: list[Aside], later_heads: list[Aside]) -> None:
         """Each side's lines below its first row, and the preambles of the actual's later parts."""
