@@ -32,6 +32,7 @@ class Workers:
         from concurrent.futures import ThreadPoolExecutor  # a small table never pays for it
 
         self.count = max(1, min(cores() // _processes, _MOST_THREADS))
+        self.are_many = self.count > 2  # more than the two sides' readers can keep busy
         self._pool = ThreadPoolExecutor(self.count, "gaugeblock")
         self._unmatched: dict[int, tuple[tuple[Any, ...], Callable[[], Any]]] = {}
         self._lock = threading.Lock()
@@ -53,12 +54,12 @@ class Workers:
             return result
 
     def in_hand(self, items: Iterable[Item]) -> Iterator[Item]:
-        """The same items, each made as many steps early as there are threads. An error keeps its place among them."""
+        """The same items, with as many in the making as there are threads. An error keeps its place among them."""
         made: deque[Item] = deque()
         try:
             for item in items:
                 made.append(item)
-                if len(made) > self.count:
+                if len(made) >= self.count:
                     yield made.popleft()
         except Exception:
             yield from made

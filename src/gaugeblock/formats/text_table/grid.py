@@ -15,43 +15,61 @@ from gaugeblock.formats.text_table.splitters import Delimited
 from gaugeblock.vectors import Array
 
 _WORTH_PACKING = 50_000
-_BIT_OF = np.zeros(256, np.int32)
-_BIT_OF[1 << np.arange(8)] = np.arange(8)
 
 
-def _indices(mask: Array, expected: int) -> Array:
-    """`flatnonzero`. Where no eight neighbours hold two, as between long numbers, eight are looked at in one step."""
-    if len(mask) < _WORTH_PACKING:
-        return mask.nonzero()[0]
-    packed = np.packbits(mask, bitorder="little")
-    filled = np.flatnonzero(packed != 0)
-    bits = packed[filled]
-    if len(filled) != expected or (bits & (bits - np.uint8(1))).any():
-        return np.flatnonzero(mask)
-    return np.asarray((filled.astype(np.int32) << 3) + _BIT_OF.take(bits))
+def _packed(mask: Array) -> Array:
+    return np.packbits(mask, bitorder="little")
+
+
+def _set_bits(packed: Array, expected: int) -> Array:
+    """Their indices. Where no byte holds two, as between long numbers, eight are looked at in one step."""
+    filled = (packed != 0).nonzero()[0]
+    if len(filled) == expected:
+        bits = packed[filled]
+        lower_bits = bits - np.uint8(1)
+        if not (bits & lower_bits).any():
+            filled <<= 3
+            filled += np.bitwise_count(lower_bits)
+            return filled
+    return np.unpackbits(packed, bitorder="little").view(bool).nonzero()[0]
 
 
 def cell_bounds(data: bytes, splitter: Delimited, rows: int, width: int) -> Array | None:
     """Where each cell starts and ends, in turn. None unless every line has just `width` cells."""
     text = np.frombuffer(data, np.uint8)
-    is_newline = text == 10
-    bounds = np.zeros(2 * rows * width, np.int32)
     if splitter.is_blank_separated:
-        is_control = text < 32
-        if np.count_nonzero(is_control) > rows and np.count_nonzero(is_control & (text != 9)) > rows:
-            return None
-        filled = np.zeros(len(text) + 1, bool)
-        np.greater(text, 32, out=filled[1:])
-        starts, ends = (_indices(edge, rows * width) for edge in (filled[1:] > filled[:-1], filled[1:] < filled[:-1]))
-        line_ends = np.flatnonzero(is_newline)
-        if len(ends) != rows * width or (ends[width - 1 :: width] > line_ends).any():
-            return None
-        bounds[::2], bounds[1::2] = starts, ends
-        return bounds if (starts[width::width] > line_ends[:-1]).all() else None
-    ends = _indices(is_newline | (text == ord(splitter.delimiter)), rows * width)
-    if len(ends) != rows * width or not is_newline[ends[width - 1 :: width]].all():
+        return _between_blanks(text, rows, width)
+    mark = ord(splitter.delimiter)
+    if mark <= ord(",") and b"+" not in data:
+        is_end = text <= ord(",")  # in one pass, since no other character of a number is so low
+    else:
+        is_end = (text == 10) | (text == mark)
+    ends = is_end.nonzero()[0] if len(text) < _WORTH_PACKING else _set_bits(_packed(is_end), rows * width)
+    if len(ends) != rows * width or text[ends].tobytes() != bytes([mark] * (width - 1) + [10]) * rows:
         return None
-    bounds[1::2], bounds[2::2] = ends, ends[:-1] + 1
+    bounds = np.zeros(2 * rows * width, np.int32)
+    bounds[1::2] = ends
+    np.add(ends[:-1], 1, out=bounds[2::2])
+    return bounds
+
+
+def _between_blanks(text: Array, rows: int, width: int) -> Array | None:
+    is_control = text < 32
+    if np.count_nonzero(is_control) > rows and np.count_nonzero(is_control & (text != 9)) > rows:
+        return None
+    filled = _packed(np.greater(text, 32, out=is_control))
+    follows_filled = filled * np.uint8(2)
+    follows_filled[1:] |= filled[:-1] >= 128
+    starts, ends = (_set_bits(edge, rows * width) for edge in (filled & ~follows_filled, follows_filled & ~filled))
+    if len(ends) != rows * width:
+        return None
+    last_ends = ends[width - 1 :: width]
+    if (text[last_ends] != 10).any():
+        line_ends = (text == 10).nonzero()[0]
+        if (last_ends > line_ends).any() or (starts[width::width] <= line_ends[:-1]).any():
+            return None
+    bounds = np.empty(2 * rows * width, np.int32)
+    bounds[::2], bounds[1::2] = starts, ends
     return bounds
 
 
@@ -59,7 +77,7 @@ def cell_bounds(data: bytes, splitter: Delimited, rows: int, width: int) -> Arra
 def _eight_rows(width: int, places: tuple[int, ...]) -> bytes:
     chosen = np.zeros((8, width, 2), bool)
     chosen[:, places, 0] = True
-    return np.packbits(chosen, bitorder="little").tobytes()
+    return _packed(chosen).tobytes()
 
 
 def convert(data: bytes, bounds: Array, width: int, places: Sequence[int], to: Any, dtype: Any) -> Array:

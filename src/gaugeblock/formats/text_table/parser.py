@@ -124,7 +124,9 @@ def _as_grid(guess: Guess, data: bytes, rows: int) -> list[Column] | None:
     places = {kind: sorted(place for place, each in guess.columns if each == kind) for kind in _NUMPY_TYPES}
     if places[head.FLOAT] and (b"D" in data or b"d" in data):
         data = data.translate(FORTRAN_EXPONENTS)
-    if b"x" in data or b"X" in data or (bounds := grid.cell_bounds(data, guess.splitter, rows, guess.width)) is None:
+    if places[head.INTEGER] and _may_be_hexadecimal(data):
+        return None
+    if (bounds := grid.cell_bounds(data, guess.splitter, rows, guess.width)) is None:
         return None
     found: dict[int, Column] = {}
     for kind, dtype in _NUMPY_TYPES.items():

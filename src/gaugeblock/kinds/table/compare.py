@@ -81,7 +81,7 @@ def _lend_workers(reference: Table, parts: list[Table], judge: RowJudge) -> None
     workers = judge.ledger.accounts.open_files.enter_context(closing(Workers()))
     for table in (reference, *parts):
         table.workers = workers
-    if len(parts) == 1:  # the joints of several are judged as they are read
+    if workers.are_many and len(parts) == 1:  # the joints of several parts are judged as they are read
         judge.workers = workers
 
 
@@ -97,11 +97,11 @@ def _compare_rows(
 
     def reference_rows() -> Batches:
         batches = (keys.stamped(judge.prepared(batch, is_actual=False)) for batch in reference.batches(columns.wanted))
-        return ahead(batches) if reference.is_large else batches
+        return ahead(batches, depth=1) if reference.is_large else batches
 
     def part_rows(part: Table) -> Batches:
         batches = (judge.prepared(batch, is_actual=True) for batch in columns.batches_of(part))
-        return ahead(batches) if part.is_large else batches
+        return ahead(batches, depth=1) if part.is_large else batches
 
     def surroundings() -> "Surroundings":
         from gaugeblock.kinds.table.surroundings import Surroundings  # a bare table does not load the text kind

@@ -1,10 +1,13 @@
-"""The layout that is found without a search is the one that the search finds."""
+"""The quick ways with text tables give what the general ones give."""
 
 import random
 
+import pytest
+
 from gaugeblock.contract.base import Read
-from gaugeblock.formats.text_table import head, usual
+from gaugeblock.formats.text_table import grid, head, usual
 from gaugeblock.formats.text_table.finding import find_layout, search_for_layout
+from gaugeblock.formats.text_table.splitters import delimited
 
 NAMES = ["t", "x1", "Time", "m", "kg", "s", "e", "E5", "nan", "inf", "NA", "zone", "variables", "column_2", "a b", "1"]
 NUMBERS = ["1", "2", "3", "-40", "0.5", "-1.25e-03", "+7.", ".5", "1E5", "100", "1.000"]
@@ -29,3 +32,21 @@ def test_the_usual_layout_is_the_one_that_the_search_finds():
 def test_the_usual_float_is_a_float_by_the_full_rule():
     for cell in ("0.0", "-12.5", "1.5e+00", "-1.5E-99"):
         assert head._USUAL_FLOAT.fullmatch(cell) and head._CELL.fullmatch(cell).lastgroup == head.FLOAT
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", " "])
+def test_the_grid_finds_the_cells_that_a_line_by_line_split_finds(delimiter):
+    chance, splitter, found = random.Random(0), delimited(delimiter), 0
+    for _ in range(150):
+        width, cells = chance.randint(1, 4), chance.choice([["1", "-2.5", "3e+00"], ["0.12345678", "-1.234567e-9"]])
+        rows = [chance.choices(cells, k=width) for _ in range(chance.choice([1, 7, 3000]))]
+        for row in chance.choices(rows, k=chance.choice([0, 1, 2])):
+            row[-1:] = chance.choices(["", "7", "7 ", " 7", "7 7", "7\x0c", "7,7"], k=chance.choice([0, 1, 2]))
+        lines = [delimiter.join(row) for row in rows]
+        data = "\n".join([*lines, ""]).encode()
+        bounds = grid.cell_bounds(data, splitter, len(rows), width)
+        if bounds is not None:
+            found += 1
+            texts = [data[start:end].decode().strip() for start, end in bounds.reshape(-1, 2).tolist()]
+            assert [texts[n : n + width] for n in range(0, len(texts), width)] == list(map(splitter.split, lines))
+    assert found > 40
