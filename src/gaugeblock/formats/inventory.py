@@ -2,12 +2,18 @@
 
 from collections.abc import Iterable
 from enum import Enum
+from functools import lru_cache
+from typing import NamedTuple
 
 _BY_DEFAULT = "excused by default"
 
 
-# A sort, such as "column", "row", "line", "variable" or "attribute", and a name: empty where parts are only counted.
-Part = tuple[str, str]
+class Part(NamedTuple):
+    sort: str  # such as "column", "row", "line", "variable" or "attribute"
+    name: str = ""  # empty where parts of this sort are only counted
+
+
+part_of = lru_cache(maxsize=256)(Part)  # thousands of small files name the same few
 
 
 class Excuse(Enum):
@@ -46,7 +52,7 @@ class Inventory:
 
     def holds(self, sort: str, names: Iterable[str] = ("",), count: int = 1) -> None:
         for name in names:
-            self.parts[sort, name] = count
+            self.parts[part_of(sort, name)] = count
 
     def is_read(self, to_the_end: bool) -> None:
         """No comparator can settle what a stream has yet to give."""

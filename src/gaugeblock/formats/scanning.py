@@ -11,12 +11,9 @@ def count(data: bytes, wanted: bytes) -> int:
         return 0
     if len(data) < _SHORT:
         return data.count(wanted)
-    text = np.frombuffer(data, np.uint8)
-    found = text == wanted[0]
-    if len(wanted) == 2:
-        found = found[:-1]
-        found &= text[1:] == wanted[1]
-    return int(np.count_nonzero(found))
+    size, word = len(wanted), int.from_bytes(wanted, "little")
+    views = (np.frombuffer(data, f"<u{size}", (len(data) - start) // size, start) for start in range(size))
+    return sum(int(np.count_nonzero(view == word)) for view in views)
 
 
 def with_line_feeds(data: bytes) -> bytes:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 from gaugeblock.formats import Shape
-from gaugeblock.formats.inventory import Excuse, Inventory, Part
+from gaugeblock.formats.inventory import Excuse, Inventory, Part, part_of
 from gaugeblock.formats.opening import open_as
 from gaugeblock.judge.rules import Rules
 from gaugeblock.names import counted, listing
@@ -77,8 +77,8 @@ class Accounts:
     def compared(self, sort: str, names: Iterable[str] = ("",), reference: int = 1, actual: int = 1) -> None:
         """So many parts with each of these names were compared on each side."""
         for name in names:
-            self._reference.settled[sort, name] += reference
-            self._actual.settled[sort, name] += actual
+            self._reference.settled[part_of(sort, name)] += reference
+            self._actual.settled[part_of(sort, name)] += actual
 
     def excuse(self, sort: str, names: Collection[str], why: str) -> None:
         """The contract leaves out the parts with these names, wherever they are."""

@@ -27,7 +27,7 @@ from gaugeblock.judge.spots import earliest
 from gaugeblock.judge.tally import Tally
 from gaugeblock.judge.trace import Series
 from gaugeblock.names import counted, listing
-from gaugeblock.result import Classification, Drawing, Finding, Result
+from gaugeblock.result import Classification, Drawing, Finding, Result, Tube
 from gaugeblock.vectors import Array, are_integers
 
 _EXACT_INTEGERS = "integers are compared exactly: {}set 'integers: tolerant' to relax that"
@@ -55,6 +55,7 @@ class Ledger:
         self._lost: dict[str, None] = {}
         self._hints: dict[str, None] = {}
         self._drawing: Drawing | None = None
+        self._tubes: list[Tube] = []
 
     def count(self, values: int = 1) -> None:
         """Values other than numbers were compared: strings, booleans, lines, files or rules."""
@@ -82,6 +83,9 @@ class Ledger:
 
     def draw(self, drawing: Drawing) -> None:
         self._drawing = drawing
+
+    def draw_tubes(self, tubes: list[Tube]) -> None:
+        self._tubes = tubes
 
     def pairing_needed(self, key: tuple[str, ...], amount: float) -> None:
         """The sides would pair only with at least this amount under this key, for ledgers that propose contracts."""
@@ -310,7 +314,7 @@ class Ledger:
             self._check_terms(result.compared_values)
             result.add(*self.accounts.unlike_outlines())
         result.unchecked, result.lost, result.hints = self.accounts.unchecked(), list(self._lost), list(self._hints)
-        result.drawing = self._drawing
+        result.drawing, result.tubes = self._drawing, self._tubes
         result.add(*self._findings.listed)
         self._tally.write(result)
         self.estimates.write(result)

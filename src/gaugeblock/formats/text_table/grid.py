@@ -23,7 +23,7 @@ def _packed(mask: Array) -> Array:
 
 def _set_bits(packed: Array, expected: int) -> Array:
     """Their indices. Where no byte holds two, as between long numbers, eight are looked at in one step."""
-    filled = (packed != 0).nonzero()[0]
+    filled: Array = (packed != 0).nonzero()[0]
     if len(filled) == expected:
         bits = packed[filled]
         lower_bits = bits - np.uint8(1)
@@ -40,10 +40,9 @@ def cell_bounds(data: bytes, splitter: Delimited, rows: int, width: int) -> Arra
     if splitter.is_blank_separated:
         return _between_blanks(text, rows, width)
     mark = ord(splitter.delimiter)
-    if mark <= ord(",") and b"+" not in data:
-        is_end = text <= ord(",")  # in one pass, since no other character of a number is so low
-    else:
-        is_end = (text == 10) | (text == mark)
+    # One pass finds both kinds of end where no other character of a number is so low.
+    are_ends_lowest = mark <= ord(",") and b"+" not in data
+    is_end = text <= ord(",") if are_ends_lowest else (text == 10) | (text == mark)
     ends = is_end.nonzero()[0] if len(text) < _WORTH_PACKING else _set_bits(_packed(is_end), rows * width)
     if len(ends) != rows * width or text[ends].tobytes() != bytes([mark] * (width - 1) + [10]) * rows:
         return None

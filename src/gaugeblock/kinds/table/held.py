@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from gaugeblock.formats import arrow, fingerprints
 from gaugeblock.formats.batch import Batch, join_columns, take_column
@@ -45,15 +46,18 @@ class Held:
         self.size = 0
 
     def add(self, batch: Batch) -> None:
+        """It holds copies, since the allocator would keep what a parser's thread made for that thread."""
         columns = dict(batch.columns)
         for name, column in columns.items():
             if isinstance(column, Repeated):
                 continue
             if isinstance(column, Numbers):
+                columns[name] = column._replace(values=column.values.copy())
                 self.size += column.values.nbytes
             elif fingerprints.constant(column):
                 columns[name] = Repeated(column[0].as_py())
             else:
+                columns[name] = pa.concat_arrays([column])
                 self.size += column.nbytes
         self._batches.append(Batch(columns, batch.positions, batch.fingerprints))
         self.size += _INDEX_BYTES_A_ROW * len(batch)
