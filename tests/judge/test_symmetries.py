@@ -92,6 +92,7 @@ def test_a_tolerance_that_spans_the_circle_is_refused(rig):
         (MODES, MODES * [1, -1, 1], "up_to_sign: columns"),
         (MODES, MODES * [[1], [-1], [1]], "up_to_sign: rows"),
         ([179.9999999, 10.5, -20.5], [-180.0, 10.5, -20.5], "period: 360"),
+        ([0.25, 3.5, 7.75, 0.125, 8.125], [8.25, 3.5, -0.25, 8.125, 0.125], "period: 8"),
         (MODES, MODES * FLIPS["a value"][0], None),
         (MODES, -1.02 * MODES, None),
         ([1.5, 2.5, 3.5], [1.5, 2.5, 9.5], None),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rig import fresh_rig, verdict
+from rig import PROJECT, fresh_rig, verdict
 
 CURVE = {"interpolate": "t", "tolerance": {"absolute": 1e-3}}
 
@@ -105,3 +105,40 @@ def test_the_tube_agrees_with_its_definition(first, second, width, allowed):
         result = rig.check(table(t=first[0], y=first[1]), table(t=second[0], y=second[1]), **keys)
     is_inside = _is_in_the_tube(first, second, width, allowed) and _is_in_the_tube(second, first, width, allowed)
     assert verdict(result) == ("pass" if is_inside else "tolerance-failure")
+
+
+def test_the_report_draws_the_tube_where_a_sample_leaves_it(rig):
+    [drawn] = rig.check(event(1.0), event(1.03), **tube(0.01)).tubes
+    assert (drawn.term, drawn.axis, drawn.around, drawn.worst) == ("y", "t", "actual", [1.0, 5.0])
+    assert min(time for time, value in drawn.upper if value > 5) == pytest.approx(1.02, abs=1e-3)
+    assert max(time for time, value in drawn.lower if value < 0) == pytest.approx(1.04, abs=1e-3)
+    rig.run("verify", "--report-html", rig.root / "report.html").expect(1)
+    assert "Where it leaves the tube" in (rig.root / "report.html").read_text("utf-8")
+    assert not rig.check(event(1.0), event(1.005), **tube(0.01)).tubes
+
+
+def test_the_ball_of_another_integrator_needs_its_tube(rig):
+    files = [(PROJECT / "manifests" / side / "ball/ball.csv").read_text() for side in ("references", "outputs")]
+    files = [text.replace("time", "t") for text in files]
+    assert verdict(rig.check(*files, **tube(1e-6))) == "pass"
+    result = rig.check(*files, **CURVE)
+    assert verdict(result) == "tolerance-failure"
+    assert result.compared_values == 3 * (213 + 320)
+
+
+def test_a_run_that_goes_on_is_outside_the_tube_until_a_window_cuts_it(rig):
+    short, long = table(t=[0.0, 1], y=[0.5, 0.5]), table(t=[0.0, 1, 2], y=[0.5, 0.5, 9.5])
+    assert (
+        verdict(rig.check(short, long, **tube(0.01))) == verdict(rig.check(long, short, **tube(0.01))) == "id-mismatch"
+    )
+    assert verdict(rig.check(short, long, window={"t": [0, 1]}, **tube(0.01))) == "pass"
+
+
+def test_a_hint_gives_a_tube_only_if_a_narrow_one_passes(rig):
+    def hints(actual):
+        return " ".join(rig.check(event(1.0), actual, ignore_columns=["state"], **CURVE).hints)
+
+    assert "key_tolerances: {t: {absolute: 2e-08}}" in hints(event(1 + 6e-9))
+    assert verdict(rig.result(reference="a.csv", **tube(2e-8))) == "pass"
+    assert "key_tolerances" not in hints(event(1.01))
+    assert "key_tolerances" not in hints(event(1 + 6e-9).replace("2.0,5.0", "2.0,5.1"))

@@ -119,3 +119,9 @@ def test_assertions_see_only_the_rows_within_a_window(rig, window, expected):
     rig.pair("a.csv", None, STEPS)
     result = rig.result(kind="assert", actual="a.csv", window={"step": window}, checks=[{"column": "e", "min": 2}])
     assert verdict(result) == expected
+
+
+def test_the_last_date_may_be_spelled_in_another_way(rig):
+    days = "day,x\n2024-01-01,{}\n{},2.5\n".format
+    for last, expected in (("2 Jan 2024", "pass"), ("3 Jan 2024", "id-mismatch")):
+        assert verdict(rig.check(days(1.5, "2024-01-02"), days(9.5, last), window={"day": "last"})) == expected

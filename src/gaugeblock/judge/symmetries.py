@@ -10,6 +10,7 @@ from gaugeblock.judge.trace import Series
 from gaugeblock.vectors import Array
 
 _ANGLES = (2 * math.pi, 360.0, math.pi, 180.0)
+_OVERHANG = 1.1  # an atom may be a little outside its box before it is wrapped
 _WRAPS_THAT_TELL = 3  # of a period that is no angle
 
 
@@ -45,7 +46,7 @@ def _wraps(series: Series, failing: Array, worst: list[Spot]) -> str | None:
     has_several = len(np.unique(series.reference[failing])) >= _WRAPS_THAT_TELL and not failing.all()
     for period in (*_ANGLES, *([float(np.median(errors))] if has_several else ())):
         is_explained = (np.abs(errors - period) <= allowed + 1e-9 * period).all() and allowed.max() < period / 100
-        is_one_turn = max(np.ptp(series.reference), np.ptp(series.actual)) <= period * (1 + 1e-9)
+        is_one_turn = max(np.ptp(series.reference), np.ptp(series.actual)) <= _OVERHANG * period
         fills_a_turn = period in _ANGLES or np.ptp(series.reference) > period / 2
         if is_explained and is_one_turn and fills_a_turn:
             return (

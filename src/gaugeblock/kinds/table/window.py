@@ -11,6 +11,7 @@ from gaugeblock.errors import JobError
 from gaugeblock.formats import arrow
 from gaugeblock.formats.batch import Aside, Batch, Table
 from gaugeblock.formats.cells import Column, Converter, Numbers, TextInNumbersError
+from gaugeblock.formats.dates import one_spelling
 from gaugeblock.judge.forms import Tolerance
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.rules import Rule
@@ -116,8 +117,10 @@ def settle_window(
         theirs = actual.lasts[name]
         if ours is None or theirs is None:
             continue  # a side with no rows fails as such
-        if isinstance(ours, str) or isinstance(theirs, str):
-            are_alike = ours == theirs
+        if isinstance(ours, str) and isinstance(theirs, str):
+            are_alike = (one_spelling(ours) or ours) == (one_spelling(theirs) or theirs)
+        elif isinstance(ours, str) or isinstance(theirs, str):
+            are_alike = False
         else:
             general = ledger.rules.tolerance(Rule(), are_integers(np.array([ours]), np.array([theirs])))
             are_alike = lasts_pair(ours, theirs, tolerances.get(name, general))

@@ -14,6 +14,7 @@ from gaugeblock.judge.piece import Term
 from gaugeblock.judge.signs import agreement, flipped
 from gaugeblock.kinds.table.curves import estimates
 from gaugeblock.kinds.table.curves.bends import leeway
+from gaugeblock.kinds.table.curves.drawing import Excursion, drawn, furthest_out
 from gaugeblock.kinds.table.curves.reach import Reach, at_own_time, in_tube
 from gaugeblock.kinds.table.curves.samples import Samples, in_order, merge_close_times, with_round_off
 from gaugeblock.kinds.table.keys import Keys
@@ -21,6 +22,10 @@ from gaugeblock.kinds.table.rows import RowJudge
 from gaugeblock.kinds.table.window import RowWindow, note_cut
 from gaugeblock.names import counted
 from gaugeblock.vectors import Array, are_integers, as_float
+
+_TUBES_DRAWN = 3
+_SHARE_AT_EVENTS = 0.25  # where more of the values fail, no moved event explains them
+_NARROW_TUBES = (1e-4, 1e-6, 1e-8)  # of the axis's length
 
 
 def compare_curves(wholes: Sequence[Batch], windows: Sequence[RowWindow], keys: Keys, judge: RowJudge) -> None:
@@ -36,6 +41,9 @@ def compare_curves(wholes: Sequence[Batch], windows: Sequence[RowWindow], keys: 
     curves.judge_reference(ours)
     with ledger.uncounted():
         curves.judge_actual(theirs)
+    curves.draw()
+    if judge.columns.tube is None and 0 < ledger.failed_values <= _SHARE_AT_EVENTS * ledger.values:
+        curves.suggest_tube(ours, theirs)
     ledger.accounts.compared("row", reference=len(ours), actual=len(theirs))
 
 
@@ -43,6 +51,7 @@ class _Curves:
     def __init__(self, reference: Samples, actual: Samples, judge: RowJudge) -> None:
         self._reference, self._actual, self._judge = reference, actual, judge
         self._columns, self._ledger = judge.columns, judge.ledger
+        self._excursions: list[Excursion] = []
         if self._columns.tube is None:
             merge_close_times(reference, actual)
         self._held = set(filter(self._is_exact_integer, self._columns.numbers))
@@ -59,6 +68,7 @@ class _Curves:
         rows = _in_order_of(reference.rows.position_array(), is_wanted & reach.is_covered)
         samples = _taken(reference.rows, rows)
         self._judge.paired(samples, _taken(estimate, rows))
+        self._note_excursions(reference, actual, estimate, is_wanted & reach.is_covered)
         if self._columns.labels and self._columns.tube is None:  # both rows that a value comes from have its unit
             self._judge.labels(samples, actual.rows.take(reach.stop.right if rows is None else reach.stop.right[rows]))
 
@@ -69,7 +79,56 @@ class _Curves:
         estimate.positions = reference.rows.position_array()[reach.start.left]
         rows = _in_order_of(estimate.positions, is_wanted & reach.is_covered)
         self._judge.paired(_taken(estimate, rows), _taken(actual.rows, rows), "the actual's ", sets_peak=False)
-        self._check_beyond(np.flatnonzero(is_wanted & ~reach.is_covered))
+        self._note_excursions(actual, reference, estimate, is_wanted & reach.is_covered)
+        beyond = np.flatnonzero(is_wanted & ~reach.is_covered)
+        if self._columns.tube is None:
+            self._check_beyond(beyond)
+        elif len(beyond):
+            why = f"the reference does not cover this {self._columns.interpolated}; a 'window' leaves such rows out"
+            self._judge.unpaired(actual.rows.take(beyond), False, why)
+
+    def draw(self) -> None:
+        if (tube := self._columns.tube) is None:
+            return
+        furthest: dict[str, Excursion] = {}
+        for excursion in sorted(self._excursions, key=lambda each: -each.share):
+            furthest.setdefault(excursion.name, excursion)
+        axis, chosen = str(self._columns.interpolated), list(furthest.values())[:_TUBES_DRAWN]
+        self._ledger.draw_tubes([drawn(each, axis, tube, self._reference) for each in chosen])
+
+    def suggest_tube(self, ours: Array, theirs: Array) -> None:
+        """Only a tube that is narrow, and that would hold every number of both sides."""
+        reference, actual, axis = self._reference, self._actual, self._columns.interpolated
+        length, found = float(np.ptp(reference.times)), None
+        for share in _NARROW_TUBES if length else ():
+            width = float(f"{share * length:.0e}")
+            if not (
+                self._is_in_tube(reference, actual, ours, width) and self._is_in_tube(actual, reference, theirs, width)
+            ):
+                break
+            found = width
+        if found:
+            remedy = f"if events may move by that much, 'key_tolerances: {{{axis}: {{absolute: {found:g}}}}}' allows it"
+            self._ledger.hint(f"the numbers agree if {axis} may be off by {found:g}; {remedy}")
+
+    def _is_in_tube(self, own: Samples, other: Samples, is_wanted: Array, width: float) -> bool:
+        reach = in_tube(own, other, with_round_off(own.times, width))
+        estimate = self._estimate(own, other, reach, is_of_the_actual=False)
+        for name in self._columns.numbers:
+            tolerances = self._tolerances(name, integers=name in self._held)
+            is_plain = own.rows.columns[name].values.dtype.kind != "c" and not any(each.period for each in tolerances)
+            if not is_plain or furthest_out(name, own, other, estimate, is_wanted, tolerances):
+                return False
+        return bool(reach.is_covered[is_wanted].all())
+
+    def _note_excursions(self, own: Samples, other: Samples, estimate: Batch, is_judged: Array) -> None:
+        if self._columns.tube is None or not self._ledger.failed_values:
+            return
+        for name in self._columns.numbers:
+            if name in self._held or name in self._columns.unavailable:
+                continue
+            if found := furthest_out(name, own, other, estimate, is_judged, self._tolerances(name)):
+                self._excursions.append(found)
 
     def _reach(self, own: Samples, other: Samples) -> Reach:
         tube = self._columns.tube
