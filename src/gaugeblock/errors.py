@@ -35,6 +35,8 @@ def describe(error: BaseException) -> str:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     if isinstance(error, GaugeblockError):
         return str(error)
+    if isinstance(error, MemoryError):
+        return f"it needs more memory than there is{f': {error}' if str(error) else ''}"
     return " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from rig import COMMAND, WINDOWS, verdict, verdicts, write
-from samples import SAMPLES
+from samples import INLINE_XDMF, SAMPLES
 
 from gaugeblock import windows
 from gaugeblock.provenance import update
@@ -129,3 +129,16 @@ def test_accept_changes_nothing_while_a_reference_is_open(rig, monkeypatch):
         rig.accept().expect(2, "b.csv is open in another program", "nothing was changed")
     assert rig.stored() == before
     rig.accept().expect(0)
+
+
+def test_every_integer_of_an_xdmf_hyperslab_counts(rig):
+    def made(last):
+        slab = (
+            '<DataItem ItemType="HyperSlab" Dimensions="2 2 2" NumberType="Int">'
+            '<DataItem Dimensions="3 3">0 0 0 1 1 1 2 2 2</DataItem>'
+            f'<DataItem Dimensions="2 2 2" NumberType="Int" Precision="8">1 2 3 4 5 6 7 {last}</DataItem></DataItem>'
+        )
+        return INLINE_XDMF.replace('<DataItem Reference="XML">/Xdmf/Domain/DataItem[1]</DataItem>', slab)
+
+    assert verdict(rig.check(made(8), made(8), "a.xdmf", kind="mesh")) == "pass"
+    assert rig.check(None, made(9), "a.xdmf", kind="mesh").max_abs_error == 1

@@ -52,7 +52,7 @@ def run_job(job: AnyJob, new_ledger: Callable[[Comparison, Assumptions], Ledger]
     except JobError as error:
         return Verdict(_cut_short(job, Result.failure(job.quantity, job.spec.kind, error.finding)))
     except Exception as error:
-        if os.environ.get("GAUGEBLOCK_TRACEBACK") and not isinstance(error, OSError):
+        if os.environ.get("GAUGEBLOCK_TRACEBACK") and not isinstance(error, OSError | MemoryError):
             raise
         files = " and ".join(map(str, job.inputs))
         problem = describe(error) if getattr(error, "filename", None) else f"cannot compare {files}: {describe(error)}"
