@@ -71,3 +71,20 @@ def test_the_example_comparator_installs_and_runs(rig):
     verify(struct.pack("<3d", 9, 2.1, 1)).expect(1, "tolerance-failure", "worst_key=mode 3")
     verify(b"abc").expect(2, "whole number of doubles")
     verify(b"", mode=2).expect(2, "metadata.json:1", "'modes'")
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/tutorial.md"])
+def test_what_a_page_shows_is_what_is_printed(rig, name):
+    """`...` stands for any text."""
+    shutil.copytree(PROJECT / "manifests", rig.root / "manifests")
+    shutil.copytree(rig.root / "manifests/runs/first", rig.root / "references")
+    rig.cli("init", "references", "--other-run", "manifests/runs/second").expect(0)
+    printed = (rig.root / "references/metadata.yaml").read_text()
+    for run in ("third", "stiffer"):
+        printed += rig.cli("verify", "--metadata", "references", "--actual-root", f"manifests/runs/{run}").text
+    deck = rig.root / "manifests/solvers/cantilever.inp"
+    deck.write_bytes(deck.read_bytes().replace(b"210000.", b"200000."))
+    roots = "--metadata", "manifests/references/cantilever", "--actual-root", "manifests/outputs-changed/cantilever"
+    printed += rig.cli("verify", *roots).text
+    for line in "".join(blocks(PROJECT / name, "text")).splitlines():
+        assert re.search(f"^{'.*'.join(map(re.escape, line.split('...')))}$", printed, re.MULTILINE), line
