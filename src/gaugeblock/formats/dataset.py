@@ -1,5 +1,6 @@
 """What every format of arrays is read into: variables, their coordinates and attributes."""
 
+import math
 import posixpath
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -9,15 +10,21 @@ from typing import Any
 import numpy as np
 
 from gaugeblock.errors import GaugeblockError, JobError, describe, unreadable
+from gaugeblock.formats import Shape
 from gaugeblock.formats.attributes import FORMAT_VERSIONS, Attributes, Fact, classified, text_of
 from gaugeblock.formats.inventory import Inventory
+from gaugeblock.formats.members import named_files
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.stored import PACKING, as_instants, packing_of, unpacked
+from gaugeblock.storage.memory import Value
 from gaugeblock.vectors import Array
 
 Slab = tuple[slice, ...]
 NUMERIC = "iufc"
 SOLE_NAME = "values"  # of an array that has no name of its own
+# What was never written takes no room, so a small file can declare more values than could ever be compared.
+_FREE_VALUES = 2_000_000_000
+_VALUES_A_BYTE = 10_000
 
 
 def by_meaning(values: Any, enumeration: dict[str, int] | None) -> Any:
@@ -170,9 +177,23 @@ class Dataset:
         inventory.holds("variable", self.variables)
         inventory.holds("attribute", self.own_attributes())
         for name, variable in self.variables.items():
+            if fault := _too_many_values(name, variable, request):
+                variable = self.variables[name] = replace(unreadable_variable(fault), attributes=variable.attributes)
             inventory.holds("attribute", variable.own_attributes(name))
             variable.fetch = partial(_fetch_or_explain, variable.fetch, name, request.source)
         return Opened(self, inventory)
+
+
+def _too_many_values(name: str, variable: Variable, request: Request) -> JobError | None:
+    source, count = request.source, math.prod(variable.shape)
+    if count <= _FREE_VALUES or isinstance(source, Value):
+        return None
+    files = (file for each in (source, *named_files(source, request.read, Shape.ARRAYS)) for file in each.files())
+    most = max(_FREE_VALUES, _VALUES_A_BYTE * sum(file.size() for file in files))
+    if count <= most:
+        return None
+    problem = f"{name} declares {count:,} values, past the limit of {most:,} for a file of this size"
+    return unreadable(source, f"{problem}; 'ignore' leaves it out")
 
 
 def unreadable_variable(fault: JobError) -> Variable:

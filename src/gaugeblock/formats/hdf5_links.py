@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import Any
 
 from gaugeblock.errors import JobError, unreadable
+from gaugeblock.formats import Shape
 from gaugeblock.formats.hdf5_survey import decoded, is_numbered
-from gaugeblock.formats.members import resolve
+from gaugeblock.formats.members import lies_apart, resolve
 from gaugeblock.formats.opening import Request
 from gaugeblock.storage.source import Source
 
@@ -42,6 +43,7 @@ class Files:
         self._roots: dict[str, Node] = {}
         self._checked: dict[tuple[str, bytes], bool] = {}  # false while its sources are being looked at
         self._is_packed = request.source.root.inside is not None or request.source.codec is not None
+        self._is_packed |= lies_apart(request.source, request.read, Shape.ARRAYS)
 
     def root(self, source: Source) -> Node:
         if source.name not in self._roots:

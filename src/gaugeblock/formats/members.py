@@ -8,11 +8,12 @@ from pathlib import PureWindowsPath
 
 from gaugeblock.contract.base import Read
 from gaugeblock.errors import unreadable
-from gaugeblock.formats import FORMATS, Format, Shape, format_by_content, format_of
+from gaugeblock.formats import FORMATS, Format, Shape, format_by_content, format_of, named
 from gaugeblock.formats.opening import Request
 from gaugeblock.loading import loaded
 from gaugeblock.names import fixed_folder, path_matches, path_pattern
 from gaugeblock.storage.source import Root, Source
+from gaugeblock.storage.variants import Layered, is_stand_in
 
 
 def _markers(shape: Shape | None = None) -> set[str]:
@@ -97,20 +98,30 @@ def named_files(source: Source, read: Read, shape: Shape | None) -> list[Source]
     found, waiting = {source.name: source}, [(source, read)]
     while waiting:
         each, reading = waiting.pop()
-        for other in (resolve(each, path) for path in _paths_in(each, reading)):
+        for other in (resolve(each, path) for path in _paths_in(each, reading, shape)):
             if other.name not in found:
                 found[other.name] = other
                 waiting.append((other, Read()))
     return list(found.values())[1:]
 
 
-def _paths_in(source: Source, read: Read) -> list[str]:
+def _paths_in(source: Source, read: Read, shape: Shape) -> list[str]:
     if not source.exists():
         return []
     form: Format | None = format_of(source, read) or format_by_content(source)
     if form is None or form.named_files is None:
         return []
+    # A damaged HDF5 file can crash its library, so under a mesh it is opened in a reader's process alone.
+    is_under_a_mesh = shape is Shape.MESH and form.named_files == named("hdf5").named_files
+    function = "mesh.linked:named_files" if is_under_a_mesh else form.named_files
     with ExitStack() as stack:
         request = Request(source, read, stack)
         with request.refusing_damage(form):
-            return list(loaded(f"{__package__}.{form.named_files}")(request))
+            return list(loaded(f"{__package__}.{function}")(request))
+
+
+def lies_apart(source: Source, read: Read, shape: Shape) -> bool:
+    """Whether a variant stands in for some of the files that make up this one, and not for the others."""
+    if not isinstance(source.root, Layered) or not source.root.variant:
+        return False
+    return len({is_stand_in(file) for file in (source, *named_files(source, read, shape))}) > 1

@@ -1,5 +1,6 @@
 """NetCDF. The library is not safe across threads, so only one at a time may read these variables."""
 
+import mmap
 import os
 import warnings
 from collections.abc import Callable, Iterator
@@ -47,9 +48,12 @@ def _open(netcdf: Any, path: str) -> Any:
     path = os.path.realpath(path)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about the types that it skips
-        if os.name == "nt":
-            return netcdf.Dataset(path)
-        return netcdf.Dataset(os.fsencode(path).decode("latin-1"), encoding="latin-1")  # a name is any bytes
+        if os.name != "nt":
+            return netcdf.Dataset(os.fsencode(path).decode("latin-1"), encoding="latin-1")  # a name is any bytes
+        with suppress(UnicodeEncodeError):
+            return netcdf.Dataset(path, encoding="mbcs")  # there, the library takes names in the system's code page
+        with open(path, "rb") as stream:
+            return netcdf.Dataset("mapped", memory=mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
 
 
 def open_whole(path: str) -> Any:

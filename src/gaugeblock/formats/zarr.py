@@ -32,7 +32,7 @@ def open_arrays(request: Request) -> Opened[Dataset]:
     zarr = import_extra("zarr", "arrays")
     files = request.source.contents()
     store = zarr.storage.LocalStore(request.path, read_only=True)
-    dataset, arrays = Dataset(), set()
+    dataset, arrays, blosc = Dataset(), set(), set()
     nodes = _nodes(files)
     parents = {posixpath.dirname(path) for path in nodes}
     for path, described in nodes.items():
@@ -42,6 +42,8 @@ def open_arrays(request: Request) -> Opened[Dataset]:
                 node = zarr.open_array(store, path=path, mode="r", zarr_format=described.version)
                 dataset.add(path or SOLE_NAME, _variable(node, described.attributes), node.dtype)
                 arrays.add(path)
+                if described.ends_in_blosc:
+                    blosc.add(path)
             else:
                 dataset.add_attributes(path, described.attributes)
                 if path not in parents:
@@ -49,6 +51,8 @@ def open_arrays(request: Request) -> Opened[Dataset]:
     for name, file in files.items():
         if not _belongs(name, nodes, arrays):
             dataset.add_whole(name, np.array(file.read_bytes().hex()))
+        elif _is_chunk(name, blosc):
+            _check_length(file)
     for name, variable in dataset.variables.items():
         if variable.axes == (posixpath.basename(name),):
             dataset.coordinates[posixpath.basename(name)] = [name]
@@ -62,6 +66,9 @@ class _Node:
             raise ValueError(f"{file.name} stores pickles, and loading those would execute them")
         self.version = 3 if file.name.endswith("zarr.json") else 2
         self.is_array = file.name.endswith(".zarray") or metadata.get("node_type") == "array"
+        last_codec = metadata.get("compressor") if self.version == 2 else (metadata.get("codecs") or [None])[-1]
+        self.ends_in_blosc = bool(re.search(r'"(?:id|name)": "(?:numcodecs\.)?blosc"', json.dumps(last_codec)))
+        self.ends_in_blosc &= "sharding_indexed" not in json.dumps(last_codec)
         # The library would keep the last of two equal keys, and make one infinity of all numbers that overflow.
         beside = file.root / posixpath.join(posixpath.dirname(file.name), ".zattrs")
         if self.version == 3:
@@ -96,7 +103,20 @@ def _belongs(name: str, nodes: Mapping[str, _Node], arrays: set[str]) -> bool:
         return node is not None and node.version == 2
     if steps[-1] in _METADATA_FILES:
         return True
+    return _is_chunk(name, arrays)
+
+
+def _is_chunk(name: str, arrays: set[str]) -> bool:
+    steps = name.split("/")
     return any("/".join(steps[:n]) in arrays and _CHUNK.fullmatch("/".join(steps[n:])) for n in range(len(steps)))
+
+
+def _check_length(chunk: Source) -> None:
+    """Blosc believes the length in a chunk's header, and would read on past the end of one that was cut off."""
+    with chunk.open_stored() as stream:
+        stated = int.from_bytes(stream.read(16)[12:], "little")
+    if stated != chunk.size():
+        raise ValueError(f"the chunk {chunk.name} is not as long as it says; was it cut off?")
 
 
 def _variable(node: Any, attributes: dict[str, Any]) -> Variable:

@@ -29,6 +29,8 @@ class Stored:
         self.take(name)
         variable = self.file.variables[name]
         values = np.array(variable[index])
+        if values.dtype.kind not in "iuf":
+            raise ValueError(f"{name} should hold numbers")
         if values.dtype.kind == "f":
             default = import_extra("netCDF4", "mesh").default_fillvals[values.dtype.str[1:]]
             values[values == getattr(variable, "_FillValue", default)] = np.nan
@@ -41,7 +43,8 @@ class Stored:
     def texts(self, name: str) -> list[str]:
         if name not in self:
             return []
-        characters = np.atleast_1d(self.numbers(name))
+        self.take(name)
+        characters = np.atleast_1d(self.file.variables[name][...])
         rows = characters.reshape(-1, characters.shape[-1]) if characters.size else ()
         # Writers leave rubbish after the end of a name.
         return [row.tobytes().partition(b"\0")[0].decode(errors="backslashreplace").strip() for row in rows]

@@ -4,23 +4,28 @@ These processes are started on first use, serve one call after another, and leav
 """
 
 import atexit
+import faulthandler
 import os
 import pickle
 import signal
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import suppress
 from typing import IO, Any
 
 import numpy as np
 
 from gaugeblock.errors import JobError, describe, unreadable
+from gaugeblock.limits import MIB
 from gaugeblock.loading import loaded
 from gaugeblock.processes import Child
+from gaugeblock.storage.source import Source
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as module; module.serve()"
 _LARGE_PIPE = 1 << 20
+_PATIENCE = "GAUGEBLOCK_READER_SECONDS"  # for one call, which gets a second more for each MiB
 
 
 def _send(stream: IO[bytes], box: list[Any]) -> None:
@@ -61,17 +66,25 @@ class _Reader:
             with suppress(OSError):
                 fcntl.fcntl(self._answers, fcntl.F_SETPIPE_SZ, _LARGE_PIPE)
 
-    def ask(self, function: str, arguments: tuple[Any, ...]) -> Any:
+    def ask(self, function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
         """The function's value or its exception. If the process ends instead, that is raised."""
+        start = time.monotonic()
         try:
-            _send(self._requests, [(function, arguments)])
+            _send(self._requests, [(function, arguments, seconds)])
             return _receive(self._answers)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
             with suppress(subprocess.TimeoutExpired):
                 self.process.wait(5)
-            child = Child(self.process, self._output)
-            ending = "stopped answering" if self.process.returncode is None else child.ending()
-            raise ChildProcessError(f"the reader crashed: it {ending}{child.last_words()}") from error
+            raise ChildProcessError(self._why_it_ended(seconds, time.monotonic() - start)) from error
+
+    def _why_it_ended(self, allowed: float, elapsed: float) -> str:
+        child = Child(self.process, self._output)
+        if elapsed >= allowed if sys.platform == "win32" else self.process.returncode == -signal.SIGPROF:
+            return f"the reader was stopped at its limit of {allowed:.0f} s; if the file is sound, raise {_PATIENCE}"
+        if "bad_alloc" in child.last_words():
+            return describe(MemoryError("is one of its sizes damaged?"))
+        ending = "stopped answering" if self.process.returncode is None else child.ending()
+        return f"the reader crashed: it {ending}{child.last_words()}"
 
     def let_go(self) -> None:
         for stream in (self._requests, self._answers, self._output):
@@ -95,11 +108,13 @@ def _free_reader() -> _Reader:
     return _Reader()
 
 
-def read_apart(label: object, function: str, *arguments: Any) -> Any:
-    """What `module:function` in `formats` returns. `label` names the file if that goes wrong."""
+def read_apart(label: object, function: str, *arguments: Any, more_bytes: int = 0) -> Any:
+    """What `module:function` in `formats` returns. `label` is the file, and `more_bytes` what it reads of others."""
+    size = more_bytes + (label.size() if isinstance(label, Source) else 0)
+    seconds = max(1.0, float(os.environ.get(_PATIENCE) or 30)) + size / MIB
     reader = _free_reader()
     try:
-        answer = reader.ask(f"gaugeblock.formats.{function}", arguments)
+        answer = reader.ask(f"gaugeblock.formats.{function}", arguments, seconds)
     except ChildProcessError as error:
         reader.end()
         raise unreadable(label, f"cannot be read as a mesh ({error})") from error
@@ -112,7 +127,7 @@ def read_apart(label: object, function: str, *arguments: Any) -> Any:
     reader.end()  # its library may have been left in any state
     if isinstance(answer, JobError):
         raise answer
-    raise unreadable(label, f"cannot be read as a mesh ({answer})")
+    raise unreadable(label, f"cannot be read as a mesh ({answer})") from answer
 
 
 def serve() -> None:
@@ -123,13 +138,26 @@ def serve() -> None:
             _send(answers, [_answer(*_receive(sys.stdin.buffer))])
 
 
-def _answer(function: str, arguments: tuple[Any, ...]) -> Any:
+def _end_after(seconds: float) -> None:
+    """Both ways end a library that is going round in a circle, even if the parent is gone. Zero calls it off."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, seconds)  # processor time, so a slow disk or a busy machine costs nothing
+    elif seconds:
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _answer(function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
+    _end_after(seconds)
     try:
         return loaded(function)(*arguments)
     except JobError as error:
         return error
     except Exception as error:
         return ValueError(str(error) if type(error) is ValueError else describe(error))
+    finally:
+        _end_after(0)
 
 
 @atexit.register

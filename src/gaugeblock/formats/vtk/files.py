@@ -4,10 +4,13 @@ VTK has no reader for `.pvd`, and its parallel readers drop the arrays that an i
 """
 
 import os
+import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from gaugeblock import limits
 from gaugeblock.errors import unreadable
 from gaugeblock.formats.dataset import Dataset
 from gaugeblock.formats.members import resolve
@@ -25,6 +28,7 @@ _INDEXES = ("Collection", *_COMPOSITE, *_PARALLEL)
 _DECLARATIONS = ("PPointData", "PCellData", "PFieldData", "PPoints", "PCells", "PCoordinates")  # the pieces tell it too
 _OF_SURFACES = ("PVerts", "PLines", "PPolys", "PStrips")
 _LEGACY = "legacy"
+_MOST_REPEATS = 100  # of one index within a step; indexes that each name the next twice would never end
 
 
 class _Entry(NamedTuple):
@@ -62,12 +66,15 @@ class _Index:
             elif element.tag not in (*_DECLARATIONS, *_OF_SURFACES, APPENDED):
                 self.unread.append(f"<{element.tag}>")
 
-    def pieces(self, entries: list[_Entry], above: tuple[Source, ...]) -> list[Mesh]:
+    def step(self, entries: list[_Entry]) -> list[Mesh]:
+        return self.pieces(entries, (), Counter())
+
+    def pieces(self, entries: list[_Entry], above: tuple[Source, ...], uses: Counter[Source]) -> list[Mesh]:
         pieces = [Mesh(unread=self.unread)] if self.unread else []
         if self.has_field_data:
             pieces += _read(self.source, "xml_reader:read_field_data")
         for entry in entries:
-            for piece in _pieces(resolve(self.source, entry.path), self.placement, (*above, self.source)):
+            for piece in _pieces(resolve(self.source, entry.path), self.placement, (*above, self.source), uses):
                 piece.name = block_name(entry.name, piece.name)
                 pieces.append(piece)
         return pieces
@@ -90,27 +97,47 @@ def _read(source: Source, function: str, *arguments: object) -> list[Mesh]:
     return pieces
 
 
-def _pieces(source: Source, placement: dict[str, str], above: tuple[Source, ...]) -> list[Mesh]:
+def _pieces(source: Source, placement: dict[str, str], above: tuple[Source, ...], uses: Counter[Source]) -> list[Mesh]:
     if source in above:
         raise unreadable(source, "names itself")
+    if len(above) > limits.NESTING:
+        raise unreadable(above[0], f"its indexes nest deeper than the limit of {limits.NESTING}")
     sort = _sort(source)
     if sort == _LEGACY:
         return _read(source, "legacy_reader:read")
     if sort not in _INDEXES:
         return _read(source, "xml_reader:read", placement)
+    uses[source] += 1
+    if uses[source] > _MOST_REPEATS:
+        raise unreadable(above[0], f"one step names {source.name} more often than the limit of {_MOST_REPEATS} times")
     index = _Index(source)
     if any(entry.time is not None for entry in index.entries):
         raise unreadable(source, f"has times of its own within a step of {above[0]}")
-    return index.pieces(index.entries, above)
+    return index.pieces(index.entries, above, uses)
+
+
+def _ends_within_a_number(source: Source) -> bool:
+    """It may have been cut off there, but some writers end every file so."""
+    with source.open() as stream:
+        head = tail = stream.read(1024)
+        if stream.seekable():
+            stream.seek(-1, os.SEEK_END)
+        while block := stream.read(limits.MIB):
+            tail = block
+    return bool(re.match(rb"(?:.*\n){2}\s*ascii", head, re.IGNORECASE)) and not tail[-1:].isspace()
 
 
 def open_mesh(request: Request) -> Opened[Series]:
     source = request.source
-    if _sort(source) not in _INDEXES:
-        return Series(source, [Step(None, partial(_pieces, source, {}, ()))]).opened()
+    sort = _sort(source)
+    if sort not in _INDEXES:
+        series = Series(source, [Step(None, partial(_pieces, source, {}, (), Counter()))])
+        if sort == _LEGACY and _ends_within_a_number(source):
+            series.inventory.leaves_out(f"whether the last number of {source.name} is whole", "no line end follows it")
+        return series.opened()
     index = _Index(source)
     steps = by_time((entry.time, entry) for entry in index.entries)
-    return Series(source, [Step(time, partial(index.pieces, entries, ())) for time, entries in steps.items()]).opened()
+    return Series(source, [Step(time, partial(index.step, entries)) for time, entries in steps.items()]).opened()
 
 
 def open_arrays(request: Request) -> Opened[Dataset]:

@@ -1,10 +1,11 @@
 """Opening an XDMF file. Its collections are followed here, and VTK's reader is given one grid at a time."""
 
+import os
 import posixpath
 from collections.abc import Iterator
 from copy import deepcopy
 from functools import cache, cached_property, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gaugeblock.contract.base import Read
 from gaugeblock.errors import import_extra
@@ -80,7 +81,7 @@ class _File:
             return [float(time.get("Value"))]
         item = time.find("DataItem")
         if heavy_data(item):
-            numbers: list[float] = read_apart(self._source, "vtk.xdmf_reader:numbers", self._standing_alone(item))
+            numbers: list[float] = self._read("numbers", item)
         else:
             numbers = [float(word) for word in item.text.split()]
         if given(time, "TimeType", "Type") != "hyperslab":
@@ -88,20 +89,22 @@ class _File:
         start, stride, count = numbers
         return [start + n * stride for n in range(min(int(count), len(grid)))]
 
-    def _standing_alone(self, element: Element) -> bytes:
-        """As XML whose paths lead to this side's files from anywhere."""
-        element = deepcopy(element)
+    def _read(self, function: str, element: Element) -> Any:
+        """The reader is given XML whose paths lead to this side's files from anywhere."""
+        element, sizes = deepcopy(element), {}
         for item in element.iter("DataItem"):
             origin = self._source.root / item.attrib.pop(SOURCE)
             if found := heavy_data(item):
                 path, name = self._on_disk(resolve(origin, found[0])), found[1]
                 item.text = f"{path}:{name}" if name else path
-        return bytes(import_extra("lxml.etree", "mesh").tostring(element, with_tail=False))
+                sizes[path] = os.path.getsize(path)
+        xml = import_extra("lxml.etree", "mesh").tostring(element, with_tail=False)
+        return read_apart(self._source, f"vtk.xdmf_reader:{function}", xml, more_bytes=sum(sizes.values()))
 
     def _pieces(self, grids: list[_Grid]) -> list[Mesh]:
         pieces: list[Mesh] = []
         for grid in grids:
-            for piece in read_apart(self._source, "vtk.xdmf_reader:read", self._standing_alone(grid.element)):
+            for piece in self._read("read", grid.element):
                 piece.name = block_name(grid.name, piece.name)
                 pieces.append(piece)
         pieces = pieces or [Mesh()]

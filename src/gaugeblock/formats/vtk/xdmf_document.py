@@ -59,13 +59,17 @@ class Document:
         self.root = self._included(source)
         for item in list(self.root.iter()):
             if isinstance(item.tag, str) and item.get("Reference"):
-                self._dereference(item)
+                self._dereference(item, 0)
+        if self.root.xpath("boolean(" + "/*" * (limits.NESTING + 1) + ")"):
+            raise ValueError(f"its elements nest deeper than the limit of {limits.NESTING}")
 
-    def _included(self, source: Source) -> Element:
+    def _included(self, source: Source, depth: int = 0) -> Element:
+        if depth > limits.NESTING:
+            raise ValueError(f"its includes nest deeper than the limit of {limits.NESTING}")
         if source not in self._roots:
             self._roots[source] = root = parsed(source)
             for include in list(root.iter("{*}include")):
-                other = self._included(resolve(source, include.get("href"))) if include.get("href") else root
+                other = self._included(resolve(source, include.get("href")), depth + 1) if include.get("href") else root
                 found = _pointed_at(other, include.get("xpointer"))
                 if not found or any(each.tag.endswith("}include") for one in found for each in one.iter("*")):
                     raise ValueError(f"an include leads nowhere: {include.get('xpointer') or include.get('href')}")
@@ -74,7 +78,9 @@ class Document:
                 include.getparent().remove(include)
         return self._roots[source]
 
-    def _dereference(self, item: Element) -> None:
+    def _dereference(self, item: Element, depth: int) -> None:
+        if depth > limits.NESTING:
+            raise ValueError(f"its references lead round in a circle, or deeper than the limit of {limits.NESTING}")
         target = item
         for _ in range(limits.NESTING):
             query = (target.text or "").strip() if given(target, "Reference") == "xml" else target.get("Reference")
@@ -92,7 +98,7 @@ class Document:
         item.extend(copy)
         for inner in item.iter("*"):
             if inner.get("Reference"):
-                self._dereference(inner)
+                self._dereference(inner, depth + 1)
 
     def _copy(self, element: Element) -> Element:
         self._copied += sum(1 for _ in element.iter())

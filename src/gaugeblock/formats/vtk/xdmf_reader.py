@@ -2,7 +2,9 @@
 
 import math
 import os
+import tempfile
 from contextlib import chdir
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -45,9 +47,13 @@ def read(xml: bytes) -> list[Mesh]:
     sets = grid.findall("Set")
     for each in sets:
         grid.remove(each)
-    for item in grid.iter("DataItem"):
-        _keep_every_digit(item)
-    [mesh] = pieces_of(_output(b'<Xdmf Version="2.2"><Domain>' + etree.tostring(grid) + b"</Domain></Xdmf>"))
+    with tempfile.TemporaryDirectory(prefix="gaugeblock-", ignore_cleanup_errors=True) as folder, chdir(folder):
+        for number, item in enumerate(grid.iter("DataItem")):
+            if os.name == "nt":
+                _restage(item, f"{number}.h5")
+            else:
+                _keep_every_digit(item)
+        [mesh] = pieces_of(_output(b'<Xdmf Version="2.2"><Domain>' + etree.tostring(grid) + b"</Domain></Xdmf>"))
     _check_counts(grid, mesh)
     mesh.unread = unread
     _add_arrays(arrays, mesh)
@@ -96,11 +102,30 @@ def _keep_every_digit(item: Element) -> None:
     item.attrib.update({"NumberType": "Int" if is_whole else "Float", "Precision": "8"})
 
 
+def _restage(item: Element, file_name: str) -> None:
+    """On Windows, VTK's reader follows no path with a drive, and garbles binary files and integers of 64 bits."""
+    is_whole = given(item, "NumberType", "DataType", default="float") != "float"
+    if _is_plain(item):
+        values = _values(item)
+        is_whole = values.dtype.kind in "iu"
+        stored = values.astype(np.int32 if is_whole else np.float64)
+        if is_whole and not np.array_equal(stored, values):
+            raise ValueError("on Windows, VTK cannot read an integer beyond 32 bits in a topology or a hyperslab")
+        if heavy_data(item):
+            with import_extra("h5py", "mesh").File(file_name, "w") as file:
+                file["values"] = stored.reshape([int(size) for size in item.get("Dimensions", "-1").split()])
+            item.set("Format", "HDF")
+            item.text = f"{file_name}:/values"
+    item.attrib.pop("DataType", None)
+    item.attrib.update({"NumberType": "Int" if is_whole else "Float", "Precision": "4" if is_whole else "8"})
+
+
 def _output(document: bytes) -> Any:
+    """Through a file in the working folder, since on Windows the reader crashes on a string."""
+    Path("grid.xmf").write_bytes(document)
     reader = module("IOXdmf2").vtkXdmfReader()
-    reader.ReadFromInputStringOn()
-    reader.SetInputString(document.decode())
-    with refusing_complaints("\0"):
+    reader.SetFileName("grid.xmf")
+    with refusing_complaints("grid.xmf"):
         reader.Update()
     output = reader.GetOutputDataObject(0)
     if output is None or not output.IsA("vtkDataSet"):
