@@ -3,10 +3,20 @@
 A difference gives exit code 1. Each function imports its own library, so that no peer pays for another's.
 """
 
+import glob
 import os
 import sys
 
 RELATIVE, ABSOLUTE = 1e-6, 1e-8
+
+
+def _separator(path):
+    """What the peer's user would tell it."""
+    if path.endswith(".gz"):
+        return ","
+    with open(path) as file:
+        lines = file.readline() + file.readline()
+    return next((mark for mark in "\t;," if mark in lines), None)
 
 
 def diffly(reference, actual, *keys):
@@ -14,18 +24,26 @@ def diffly(reference, actual, *keys):
     import polars
 
     def scan(path):
-        frame = polars.scan_parquet(path) if path.endswith(".parquet") else polars.scan_csv(path, null_values="NA")
-        return frame if keys else frame.with_row_index()
+        if path.endswith(".parquet"):
+            return polars.scan_parquet(path)
+        if path.endswith(".jsonl"):
+            return polars.scan_ndjson(path)
+        if path.endswith(".xlsx"):
+            return polars.read_excel(path)
+        separator = _separator(path)
+        return polars.scan_csv(path, separator=separator or ",", decimal_comma=separator == ";", null_values="NA")
 
     primary_key = list(keys) or ["index"]
-    frames = scan(reference), scan(actual)
+    frames = [scan(path) if keys else scan(path).with_row_index() for path in (reference, actual)]
     assert diffly.compare_frames(*frames, primary_key=primary_key, abs_tol=ABSOLUTE, rel_tol=RELATIVE).equal()
 
 
 def loadtxt(reference, actual):
     import numpy
 
-    numpy.testing.assert_allclose(numpy.loadtxt(actual), numpy.loadtxt(reference), RELATIVE, ABSOLUTE)
+    for paths in zip(sorted(glob.glob(actual)), sorted(glob.glob(reference)), strict=True):
+        delimiter = _separator(paths[0])
+        numpy.testing.assert_allclose(*(numpy.loadtxt(path, delimiter=delimiter) for path in paths), RELATIVE, ABSOLUTE)
 
 
 def pandas(reference, actual):

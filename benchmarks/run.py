@@ -11,7 +11,7 @@ import peers
 from checks import checks
 from inputs import SIDES
 from timing import heading, in_turn, megabytes_in_all, once, row, timed
-from workloads import WITH_PEERS, WORKLOADS
+from workloads import GROWTH_ONLY, OTHER_TABLES, WITH_PEERS, WORKLOADS
 
 BUILD = Path(__file__).resolve().parents[1] / "build"
 PROGRAMS = Path(sys.executable).parent
@@ -36,34 +36,58 @@ def verdict(**is_missed):
     return f"no: {', '.join(misses)}" if misses else "yes"
 
 
+def through_the_api(folder):
+    script = "import sys, gaugeblock; assert gaugeblock.verify(*sys.argv[1:])"
+    return [sys.executable, "-c", script, folder / "metadata.json", folder / "actual"]
+
+
+def through_pytest(folder):
+    pytest = [PROGRAMS / "pytest", "-q", "-p", "no:cacheprovider", "-c", "/dev/null"]
+    return [*pytest, "--gaugeblock-actual-root", folder / "actual", folder / "metadata.json"]
+
+
+def race(workload, folder, options):
+    """Our timing, the fastest peer's, and its name. Each first has to fail the planted fault, which warms it up."""
+    names = workload.peers.split()
+
+    def tools(side):
+        folders = folder / "reference", folder / side
+        theirs = [peers.command(name, options.peers, workload.comparison, folders) for name in names]
+        return [ours(folder, side), *theirs]
+
+    warm_up = max(timing.seconds for timing in in_turn(tools("faulty"), 1, expected=1))
+    own, *others = in_turn(tools("actual"), options.runs * (5 if warm_up < 0.5 else 1))
+    if workload.reads_in_other_processes:
+        own = own._replace(megabytes=max(own.megabytes, megabytes_in_all(ours(folder))))
+    return own, *min(zip(others, names, strict=True))
+
+
 def against_peers(options):
-    """Each tool first has to fail the planted fault, which also warms it up, and then to pass the good data."""
     heading("Workload", "gaugeblock", "Peer", "Ratio", "Goal", "Met")
     for workload in chosen(options, WITH_PEERS):
-        names = workload.peers.split()
-        if not names:
+        if not workload.goal:
             continue
-        folder = workload.prepare(options.data)
-
-        def tools(side, workload=workload, folder=folder, names=names):
-            folders = folder / "reference", folder / side
-            theirs = [peers.command(name, options.peers, workload.comparison, folders) for name in names]
-            return [ours(folder, side), *theirs]
-
-        warm_up = min(timing.seconds for timing in in_turn(tools("faulty"), 1, expected=1)[1:])
-        own, *others = in_turn(tools("actual"), options.runs * (5 if warm_up < 0.5 else 1))
-        if workload.reads_in_other_processes:
-            own = own._replace(megabytes=max(own.megabytes, megabytes_in_all(ours(folder))))
-        fastest, name = min(zip(others, names, strict=True))
+        own, fastest, name = race(workload, workload.prepare(options.data), options)
         ratio = fastest.seconds / own.seconds
         met = verdict(speed=ratio < workload.goal, memory=own.megabytes > workload.memory_goal)
         goal = f"{workload.goal}x, {workload.memory_goal} MB"
         row(workload.title, own, f"{name}: {fastest}", f"{ratio:.2f}x", goal, met)
 
 
+def other_tables(options):
+    heading("Workload", "Command", "Python API", "pytest", "Peer", "Ratio")
+    for workload in chosen(options, OTHER_TABLES):
+        if not workload.peers:
+            continue
+        folder = workload.prepare(options.data)
+        own, fastest, name = race(workload, folder, options)
+        ways = (f"{each.seconds:.2f} s" for each in in_turn([through_the_api(folder), through_pytest(folder)], 1))
+        row(workload.title, own, *ways, f"{name}: {fastest}", f"{fastest.seconds / own.seconds:.2f}x")
+
+
 def growth(options):
     heading("Workload", "A tenth", "Full size", "Growth", "Every value failing", "Failing / passing", "Met")
-    for workload in chosen(options, WORKLOADS):
+    for workload in chosen(options, WITH_PEERS | GROWTH_ONLY):
         tenth = workload.prepare(options.data, SIDES[:2], scale=0.1)
         can_fail = workload.command == "verify" and not workload.exit_code
         folder = workload.prepare(options.data, ("reference", "actual", "broken") if can_fail else SIDES[:2])
@@ -111,12 +135,10 @@ def commands(options):
     def line(title, command, expected=0):
         row(title, *(timed(command(folder), expected, options.runs) for folder in folders))
 
-    api = "import sys, gaugeblock; assert gaugeblock.verify(*sys.argv[1:])"
-    pytest = [PROGRAMS / "pytest", "-q", "-p", "no:cacheprovider", "-c", "/dev/null", "--gaugeblock-actual-root"]
     seal = 'cp "$1/metadata.json" "$1/sealed.json" && "$0" seal --metadata "$1/sealed.json"'
     line("`verify`", ours)
-    line("Python API", lambda f: [sys.executable, "-c", api, f / "metadata.json", f / "actual"])
-    line("pytest plug-in", lambda f: [*pytest, f / "actual", f / "metadata.json"])
+    line("Python API", through_the_api)
+    line("pytest plug-in", through_pytest)
     line("failing, with `--report-html`", lambda f: [*ours(f, "broken"), "--report-html", f / "report.html"], 1)
     line("`seal`", lambda f: ["sh", "-c", seal, OURS, f])
     line("`validate`, sealed", lambda f: [OURS, "validate", f / "sealed.json"])
@@ -146,7 +168,8 @@ def inputs(options):
         print(workload.prepare(options.data))
 
 
-SUITES = {suite.__name__: suite for suite in (against_peers, checks, growth, cores, commands, tenfold, alone, inputs)}
+_SUITES = against_peers, checks, growth, cores, other_tables, commands, tenfold, alone, inputs
+SUITES = {suite.__name__: suite for suite in _SUITES}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from inputs import SIDES, arrays, tables, texts
+from inputs import SIDES, arrays, other_tables, tables, texts
 
 TOLERANCE = {"absolute": 1e-8, "relative": 1e-6}
 
@@ -85,13 +85,34 @@ WITH_PEERS = {
     "renumbered": Workload(
         "The same, points and cells renumbered", arrays.renumbered_hexahedra, 1_000_000, _VTU, "fieldcompare", 5, 700),
 }
+OTHER_TABLES = {
+    "commas": Workload("CSV with decimal commas, 500 k x 10", other_tables.decimal_commas, 500_000, _CSV, "diffly"),
+    "dates": Workload(
+        "TSV keyed by a date, with text, 500 k x 9", other_tables.dates_and_text, 500_000,
+        {"reference": "a.tsv", "key_columns": ["when"]}, "diffly"),
+    "typed": Workload("The same as Parquet, 2 M rows", other_tables.typed_parquet, 2_000_000,
+        {"reference": "a.parquet", "key_columns": ["when"]}, "diffly"),
+    "lists": Workload("Parquet, 300 k lists of 3", other_tables.vectors_in_parquet, 300_000, _PARQUET, "diffly"),
+    "gzip": Workload("Wide CSV as gzip", tables.zipped, 500_000, {"reference": "a.csv.gz"}, "diffly"),
+    "columns": Workload("5,000 rows x 2,000 columns", tables.many_columns, 5000, _CSV, "diffly"),
+    "jsonl": Workload("JSON Lines, 500 k x 5", other_tables.json_lines, 500_000, {"reference": "a.jsonl"}, "diffly"),
+    "xlsx": Workload("A workbook, 30 k x 10", other_tables.workbook, 30_000, {"reference": "a.xlsx"}, "diffly"),
+    "window": Workload(
+        "A window on 1 M rows", other_tables.history, 1_000_000, _CSV | {"window": {"time": [100, None]}}, "diffly"),
+    "numeric-key": Workload(
+        "1 M rows with a numeric key", other_tables.history, 1_000_000,
+        _CSV | {"key_columns": ["time"], "key_tolerances": {"time": {"absolute": 1e-6}}}, "diffly"),
+    "padded": Workload("Padded commas under comments, 500 k x 8", other_tables.padded, 500_000, _COLUMNS, "loadtxt"),
+    "paged": Workload("A listing of 4,000 pages", other_tables.paged, 200_000, _COLUMNS, "numdiff"),
+    "xyz": Workload("xyz, 2,000 frames of 100 atoms", other_tables.trajectory, 2000, {"reference": "a.xyz"}, "numdiff"),
+    "commented": Workload(
+        "500 files of commented columns", other_tables.commented_files, 500, {"reference": "*.dat"}, "loadtxt"),
+}
 GROWTH_ONLY = {
     "components": Workload(
         "400,000 values of a `component` key", tables.components, 400_000,
         _CSV | {"key_columns": ["component"], "value_column": "value"}),
     "long-keys": Workload("1 M rows with 110-byte keys", tables.long_keys, 1_000_000, _CSV | {"key_columns": ["path"]}),
-    "columns": Workload("5,000 rows x 2,000 columns", tables.many_columns, 5000, _CSV),
-    "gzip": Workload("Wide CSV as gzip", tables.zipped, 500_000, {"reference": "a.csv.gz"}),
     "fortran": Workload("Whitespace columns with D exponents", tables.fortran, 500_000, _COLUMNS),
     "inserted": Workload("1 M log lines, 5 inserted", texts.log_with_insertions, 1_000_000, _LOG, exit_code=1),
     "one-line": Workload("One JSON line of 30 MB as `text`", texts.one_line, 1_500_000, _JSON | {"kind": "text"}),
@@ -99,4 +120,4 @@ GROWTH_ONLY = {
     "diff": Workload("`diff` on 20,000 small files", tables.small_folders, 20_000, {}, command="diff"),
 }
 # fmt: on
-WORKLOADS = WITH_PEERS | GROWTH_ONLY
+WORKLOADS = WITH_PEERS | OTHER_TABLES | GROWTH_ONLY

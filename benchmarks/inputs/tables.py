@@ -22,7 +22,7 @@ KEYS = [
 _CHUNK = 1_000_000
 
 
-def _write_csv(target, table, delimiter=",", header=True):
+def write_csv_file(target, table, delimiter=",", header=True):
     options = csv.WriteOptions(include_header=header, delimiter=delimiter, quoting_style="none", quoting_header="none")
     csv.write_csv(table, target, options)
 
@@ -38,7 +38,7 @@ def stress(folder, side, rows, shuffled=False):
             component = pa.array(["S11", "S22", "S33", "S12", "S13", "S23"]).take(i % 6)
             columns = [step, i // 480_000 + 1, part, i // 48 % 10_000 + 1, i // 6 % 8 + 1, section, position, component]
             names = [*KEYS, "coordinate_system", "unit", "value"]
-            _write_csv(file, pa.table([*columns, system, unit, values[i]], names), header=start == 0)
+            write_csv_file(file, pa.table([*columns, system, unit, values[i]], names), header=start == 0)
 
 
 def shuffled(folder, side, rows):
@@ -49,11 +49,13 @@ def long_keys(folder, side, rows):
     names = compute.binary_join_element_wise(
         "/assembly/wing/rib/flange/" * 4, pa.array(np.arange(rows)).cast(pa.string()), ""
     )
-    _write_csv(folder / "a.csv", pa.table({"path": names, "value": numbers(rows, side)}))
+    write_csv_file(folder / "a.csv", pa.table({"path": names, "value": numbers(rows, side)}))
 
 
 def wide(folder, side, rows, columns=20, name="a.csv", seed=0):
-    _write_csv(folder / name, pa.table({f"c{n}": each for n, each in enumerate(numbers((columns, rows), side, seed))}))
+    write_csv_file(
+        folder / name, pa.table({f"c{n}": each for n, each in enumerate(numbers((columns, rows), side, seed))})
+    )
 
 
 def many_columns(folder, side, rows):
@@ -109,12 +111,12 @@ def keyed_parquet(folder, side, rows):
 
 def components(folder, side, rows):
     names = [f"dof{n}" for n in range(rows)]
-    _write_csv(folder / "a.csv", pa.table({"component": names, "value": numbers(rows, side)}))
+    write_csv_file(folder / "a.csv", pa.table({"component": names, "value": numbers(rows, side)}))
 
 
 def curve(folder, side, rows):
     time = np.linspace(0, 100, rows if side == "reference" else rows * 9 // 10)
-    _write_csv(folder / "a.csv", pa.table({"t": time, "y": of_side(100 + np.sin(time), side)}))
+    write_csv_file(folder / "a.csv", pa.table({"t": time, "y": of_side(100 + np.sin(time), side)}))
 
 
 def small_folders(folder, side, count):

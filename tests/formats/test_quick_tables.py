@@ -1,13 +1,20 @@
 """The quick ways with text tables give what the general ones give."""
 
+import math
 import random
+from dataclasses import asdict
+from unittest import mock
 
+import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 from gaugeblock.contract.base import Read
+from gaugeblock.formats import arrow_table
 from gaugeblock.formats.text_table import grid, head, usual
 from gaugeblock.formats.text_table.finding import find_layout, search_for_layout
 from gaugeblock.formats.text_table.splitters import delimited
+from gaugeblock.kinds.table import texts
 
 NAMES = ["t", "x1", "Time", "m", "kg", "s", "e", "E5", "nan", "inf", "NA", "zone", "variables", "column_2", "a b", "1"]
 NUMBERS = ["1", "2", "3", "-40", "0.5", "-1.25e-03", "+7.", ".5", "1E5", "100", "1.000"]
@@ -50,3 +57,23 @@ def test_the_grid_finds_the_cells_that_a_line_by_line_split_finds(delimiter):
             texts = [data[start:end].decode().strip() for start, end in bounds.reshape(-1, 2).tolist()]
             assert [texts[n : n + width] for n in range(0, len(texts), width)] == list(map(splitter.split, lines))
     assert found > 40
+
+
+def test_lists_of_floats_in_bulk_are_judged_as_they_are_cell_by_cell(rig):
+    chance = random.Random(0)
+    usual, odd = [0.5, -2.0, 1e-17, 1e22, 0.1, -0.0, 1e5], [math.nan, math.inf, -math.inf, None]
+    for _ in range(60):
+        members = usual + chance.choice([[], [], odd])
+        rows = [chance.choices(members, k=2) for _ in range(6)] + chance.choice([[], [], [None]])
+        kind = chance.choice([pa.list_(pa.float64()), pa.large_list(pa.float32()), pa.list_(pa.float64(), 2)])
+        for folder in (rig.ref, rig.out):
+            parquet.write_table(pa.table({"v": pa.array(rows, kind)}), folder / "a.parquet")
+            rows[chance.randrange(6)] = chance.choices(members, k=2 if "fixed" in str(kind) else chance.randint(0, 3))
+        keys = {"reference": "a.parquet", "tolerance": {"absolute": 1.0}, "nonfinite": "match"}
+        quick = rig.result(**keys)
+        with (
+            mock.patch.object(arrow_table, "_is_list", return_value=False),
+            mock.patch.object(texts, "_lists_of_floats", return_value=None),
+        ):
+            general = rig.result(**keys)
+        assert asdict(quick) == asdict(general)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from rig import fresh_rig
 
 from gaugeblock import limits
-from gaugeblock.formats import lines, scanning, workers
+from gaugeblock.formats import jsonl_flat, lines, scanning, workers
 from gaugeblock.formats.text_table import table
 from gaugeblock.kinds.table import compare
 
@@ -61,6 +61,46 @@ def test_any_number_of_threads_gives_the_report_that_none_gives(seed, tolerance,
         for count in (1, 5):
             with mock.patch.object(workers, "cores", return_value=count):
                 assert asdict(rig.check(*sides, **keys)) == expected
+
+
+ODD_VALUES = [
+    "null",
+    "NaN",
+    "Inf",
+    "1e999",
+    "9" * 19,
+    "7",
+    "7.0",
+    "true",
+    '" a "',
+    '"\\ud800"',
+    '"é\u00a0"',
+    '""',
+    "[1]",
+]
+ODD_OBJECTS = ["", "null", "{}", "{} {}", '{"x": 1, "x": 1}', '{"new": 1}', '{"x":\n1.5}', "{}\n\n{} {}"]
+
+
+@settings(max_examples=150)
+@given(st.integers(0, 2**32), st.sampled_from([[], ["id"], ["name"]]))
+def test_arrow_reads_json_lines_as_the_general_parser_does(seed, key_columns):
+    chance = random.Random(seed)
+    rows = [{"id": str(n), "name": f'"é {n}"', "x": repr(chance.random()), "n": str(n % 3)} for n in range(20)]
+
+    def side():
+        for row in chance.sample(rows, chance.choice([0, 1])):
+            row[chance.choice(list(row))] = chance.choice(ODD_VALUES)
+        lines = ["{" + ", ".join(f'"{name}": {value}' for name, value in row.items()) + "}" for row in rows]
+        if chance.random() < 0.15:
+            lines[chance.randrange(20)] = chance.choice(ODD_OBJECTS)
+        return "\n".join(lines)
+
+    sides = side(), side()
+    keys = {"tolerance": CLOSE, "nonfinite": "match", "key_columns": key_columns, "read": {"format": "jsonl"}}
+    with fresh_rig() as rig:
+        quick = asdict(rig.check(*sides, **keys))
+        with mock.patch.object(jsonl_flat, "suits", return_value=False):
+            assert asdict(rig.check(*sides, **keys)) == quick
 
 
 def test_equal_blocks_are_parsed_once_and_still_judged(rig):

@@ -116,6 +116,24 @@ def joined(columns: Sequence[Any], separator: str) -> Strings:
     return _call("binary_join_element_wise", *columns, scalar(separator))
 
 
+def split(strings: Strings, separator: str) -> tuple[Array, Strings]:
+    """How many members each string has, and all of them."""
+    lists = _call("split_pattern", strings, options=kernels.SplitPatternOptions(separator))
+    return np.diff(to_numpy(lists.offsets, np.int32)), lists.values
+
+
+def list_offsets(lists: Any) -> Array:
+    """Where each list starts in `lists.flatten()`, and where the last ends."""
+    sizes = cast(_call("list_value_length", lists), pa.int64())
+    counts, is_null = to_numpy(sizes, np.int64), nulls(sizes)
+    return np.cumsum(np.append(0, counts if is_null is None else counts * ~is_null))
+
+
+def members_joined(offsets: Array, members: Strings, separator: str) -> Strings:
+    lists = pa.ListArray.from_arrays(from_numpy(offsets.astype(np.int32)), members)
+    return _call("binary_join", lists, scalar(separator))
+
+
 def equal(first: Strings, second: Strings) -> Array:
     return to_mask(_call("equal", first, second))
 

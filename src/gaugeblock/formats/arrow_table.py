@@ -163,6 +163,8 @@ def _as_strings(array: Any) -> arrow.Strings:
     kind = array.type
     if _is_number(kind) and not array.null_count:
         return arrow.cast(array, pa.string())
+    if _is_list(kind) and pa.types.is_floating(kind.value_type):
+        return _lists_of_floats(array)
     if pa.types.is_nested(kind):
         return arrow.from_texts([written(value) for value in _as_data(array)])
     if pa.types.is_duration(kind):
@@ -172,13 +174,37 @@ def _as_strings(array: Any) -> arrow.Strings:
         # The values of a column with a zone are in UTC, so no database of zones is needed.
         has_zone = pa.types.is_timestamp(kind) and kind.tz is not None
         strings = arrow.cast(array.view(pa.timestamp(kind.unit)) if has_zone else array, pa.string())
-        strings = arrow.substitute(strings, r"\.0+$|(\.[0-9]*[1-9])0*$", r"\1")
+        if kind.unit != "s":  # then every cell has a fraction
+            strings = arrow.trim_end(arrow.trim_end(strings, "0"), ".")
         strings = arrow.joined([strings, arrow.scalar("Z")], "") if has_zone else strings
     elif "binary" in str(kind) or pa.types.is_interval(kind):
         return arrow.from_texts([written(value) for value in array.to_pylist()])
     else:
         strings = arrow.cast(array, pa.string())
     return arrow.trim(arrow.filled(strings, ""))
+
+
+def _is_list(kind: Any) -> bool:
+    return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind))
+
+
+def _lists_of_floats(array: Any) -> arrow.Strings:
+    """As JSON, without a Python object for each number."""
+    values, missing = _as_numbers(array.flatten())
+    with np.errstate(invalid="ignore"):
+        values = values.astype(np.float64)
+        is_whole = values == np.rint(values)
+    members = arrow.cast(arrow.from_numpy(values), pa.string())
+    if is_whole.any():
+        members = arrow.substitute(members, "^-?[0-9]+$", r"\0.0")
+    if not np.isfinite(values).all():
+        members = arrow.substitute(arrow.substitute(members, "inf", "Infinity"), "-?nan", "NaN")
+    if missing is not None:
+        members = arrow.where(missing, arrow.scalar("null"), members)
+    inside = arrow.members_joined(arrow.list_offsets(array), members, ", ")
+    cells = arrow.joined([arrow.scalar("["), inside, arrow.scalar("]")], "")
+    is_null = arrow.nulls(array)
+    return cells if is_null is None else arrow.where(is_null, arrow.scalar(""), cells)
 
 
 def _as_data(array: Any) -> list[Any]:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,7 +61,8 @@ class Batch:
     def take(self, rows: Array) -> "Batch":
         columns = {name: take_column(column, rows) for name, column in self.columns.items()}
         fingerprints = None if self.fingerprints is None else self.fingerprints[rows]
-        return Batch(columns, self.position_array()[rows], fingerprints)
+        positions = rows + self.positions.start if isinstance(self.positions, range) else self.positions[rows]
+        return Batch(columns, positions, fingerprints)
 
     def cell(self, name: str, row: int) -> Any:
         column = self.columns[name]
@@ -78,8 +80,14 @@ class Batch:
             return batches[0]
         columns = {name: join_columns([batch.columns[name] for batch in batches]) for name in batches[0].columns}
         fingerprints = [batch.fingerprints for batch in batches if batch.fingerprints is not None]
-        positions = np.concatenate([batch.position_array() for batch in batches])
-        return cls(columns, positions, np.concatenate(fingerprints) if fingerprints else None)
+        return cls(columns, _joined_positions(batches), np.concatenate(fingerprints) if fingerprints else None)
+
+
+def _joined_positions(batches: Sequence[Batch]) -> Array | range:
+    runs = [batch.positions for batch in batches if isinstance(batch.positions, range)]
+    if len(runs) == len(batches) and all(earlier.stop == later.start for earlier, later in pairwise(runs)):
+        return range(runs[0].start, runs[-1].stop)
+    return np.concatenate([batch.position_array() for batch in batches])
 
 
 class Aside(NamedTuple):

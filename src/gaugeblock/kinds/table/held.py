@@ -74,7 +74,7 @@ class Held:
         columns = {name: _joined([batch.columns.pop(name) for batch in self._batches], sizes) for name in names}
         rows = Batch.joined(self._batches)
         self._batches, self.size = [], 0
-        return Batch(columns, rows.position_array(), rows.fingerprints)
+        return Batch(columns, rows.positions, rows.fingerprints)
 
 
 def _joined(parts: Sequence[Column], sizes: Sequence[int]) -> Column:

@@ -119,11 +119,11 @@ class RowJudge:
             ledger.count(len(reference))
             first, second = reference.columns[name], actual.columns[name]
             if name in columns.with_inner_numbers:
-                inner = texts.InnerNumbers(name, first, second)
-                for piece in inner.pieces(reference.position_array(), place):
+                pieces, unlike = texts.inner_numbers(name, first, second, reference.position_array(), place)
+                for piece in pieces:
                     ledger.judge(piece)
                 why = f"{name} differs in more than its numbers"
-                self._fail_cells(name, inner.unlike, reference, actual, place, "content-mismatch", why)
+                self._fail_cells(name, unlike, reference, actual, place, "content-mismatch", why)
             elif not first.equals(second):
                 why = f"{name} is text, as the reference holds {example[:40]!r} there, so its cells must be equal"
                 self._fail_cells(name, texts.unlike(first, second), reference, actual, place, "content-mismatch", why)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -12,10 +12,12 @@ from gaugeblock import numerals
 from gaugeblock.documents import DocumentError, parse_json
 from gaugeblock.formats import arrow, dates
 from gaugeblock.formats.arrow import Strings
+from gaugeblock.formats.cells import to_floats
 from gaugeblock.judge.piece import Piece, Term
 from gaugeblock.vectors import Array, has_large_integers
 
 Place = Callable[[int], str]
+_JSON_FLOAT = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+(?:[eE][-+]?[0-9]+)?|[eE][-+]?[0-9]+)"
 _NO_DURATION = (*numerals.MISSING, "NaT")
 DATES_REMEDY = (
     "whether a day or a month comes first is never guessed: 'read.dates' takes a strptime format such as '%d/%m/%Y'"
@@ -73,8 +75,32 @@ def _nested(text: str) -> list[Any] | dict[str, Any] | None:
     return nested
 
 
+def inner_numbers(
+    name: str, reference: Strings, actual: Strings, positions: Array, place: Place
+) -> tuple[Iterable[Piece], Array]:
+    """The numbers within one column's cells, paired, and the rows that differ in anything else."""
+    ours = _lists_of_floats(reference)
+    theirs = ours and _lists_of_floats(actual)
+    if ours and theirs and np.array_equal(ours[0], theirs[0]):
+        rows = np.repeat(np.arange(len(reference)), ours[0])
+        piece = Piece([Term(name)], ours[1], theirs[1], positions[rows], lambda n: place(int(rows[n])))
+        piece.labels, piece.tolerant = np.zeros(len(rows), np.intp), True
+        return [piece], np.empty(0, np.intp)
+    inner = InnerNumbers(name, reference, actual)
+    return inner.pieces(positions, place), inner.unlike
+
+
+def _lists_of_floats(cells: Strings) -> tuple[Array, Array] | None:
+    """If every cell is a list of finite floats, such as a vector: their lengths, and a line of all their numbers."""
+    if not arrow.matches(cells, rf"^\[{_JSON_FLOAT}(?:, ?{_JSON_FLOAT})*\]$").all():
+        return None
+    lengths, members = arrow.split(cells, ",")
+    values = to_floats(arrow.trim(members, "[] "))
+    return (lengths, values[np.newaxis]) if np.isfinite(values).all() else None
+
+
 class InnerNumbers:
-    """The numbers within one column's cells, paired. `unlike` has the rows that differ in anything else."""
+    """Cell by cell, for any durations, lists and records."""
 
     def __init__(self, name: str, reference: Strings, actual: Strings) -> None:
         self._name = name
