@@ -10,6 +10,7 @@ from typing import Any, Literal, get_args
 
 REPORT_VERSION = 1
 VIEW_SIDE = 800
+_LONGEST_INTEGER_BITS = 1000
 
 # Both lists are in order of precedence. A set-up fault means that no verdict on the numbers could be trusted.
 SetupFault = Literal[
@@ -59,6 +60,22 @@ def _with_lists(value: Any) -> Any:
     return list(map(_with_lists, value)) if isinstance(value, list | tuple) else value
 
 
+class Place(str):
+    """A row's keys as `worst_key` joins them, such as `243|1`, with the words that tell a reader what they are."""
+
+    where: str
+
+    @classmethod
+    def of(cls, key: str, where: str) -> Place:
+        place = cls(key)
+        place.where = where
+        return place
+
+
+def in_words(place: str) -> str:
+    return place.where if isinstance(place, Place) else place
+
+
 @dataclass
 class Finding:
     """One place where the two sides differ."""
@@ -70,6 +87,21 @@ class Finding:
     reference: Shown = None
     actual: Shown = None
     allowed: float | None = None
+    where: str | None = None  # the place with its keys' names and its frame, if it has any
+
+    def __post_init__(self) -> None:
+        if isinstance(self.place, Place):
+            self.where = self.place.where
+            self.place = str(self.place)
+        self.reference, self.actual = _short(self.reference), _short(self.actual)
+
+
+def _short(value: Shown) -> Shown:
+    """Python will not print an integer of thousands of digits, and nobody would read it."""
+    if not isinstance(value, int) or value.bit_length() <= _LONGEST_INTEGER_BITS:
+        return value
+    digits = math.floor(math.log10(abs(value))) + 1
+    return f"an integer of about {digits} digits that ends in {abs(value) % 10**12:012}"
 
 
 @dataclass
@@ -184,6 +216,7 @@ class Result:
     worst_key: str | None = None
     worst_component: str | None = None
     first_failing_key: str | None = None
+    first_failing_where: str | None = None
     findings: list[Finding] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)
@@ -199,6 +232,10 @@ class Result:
         result = cls(quantity, kind, "fail")
         result.add(*findings)
         return result
+
+    def diverges_at(self, place: str) -> None:
+        self.first_failing_key = str(place)
+        self.first_failing_where = place.where if isinstance(place, Place) else None
 
     def add(self, *findings: Finding) -> None:
         """Fail with these findings too. The foremost finding gives the classification and the message."""

@@ -91,6 +91,12 @@ def test_beam(gauge):
     suite.run(ACCEPT, "--gaugeblock-variant=../up", f=3).expect(1, "cannot name a variant")
 
 
+def test_a_value_that_cannot_be_stored_is_refused(suite):
+    suite.holds("def test_long(gauge):\n    gauge.check([10**5000])\n")
+    assert "ValueError" not in suite.run(ACCEPT).expect(1, "the value cannot be stored", "1 refused").text
+    assert suite.stored() == {}
+
+
 def test_what_is_never_accepted(suite):
     suite.holds("""
 def test_nan(gauge):

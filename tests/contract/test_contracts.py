@@ -148,6 +148,6 @@ def test_plan_shows_paths_and_tolerances_but_no_secret(rig, monkeypatch):
 
 def test_options_that_would_do_nothing_are_refused(rig):
     rig.pair("a.csv", TABLE, TABLE).contract(reference="a.csv")
-    rig.run("verify", "--relative", "1").expect(2, "edit the contract")
+    rig.run("verify", "--relative", "1").expect(2, "do not override a contract")
     rig.run("verify", "--shard", "0/2").expect(2, "I from 1")
     rig.cli("verify", "--metadata", rig.metadata, "--actual-root", "").expect(2, "--actual-root")

@@ -102,7 +102,7 @@ def test_a_variant_s_keys_win_over_those_of_any_file(rig, monkeypatch):
     [
         ({"arm": {"comparisons": {"q": {"tolerence": CLOSE}}}}, "variants.arm.comparisons.q.tolerence: unknown key"),
         ({"arm": {"defaults": {"tolerence": CLOSE}}}, "variants.arm.defaults.tolerence: unknown key"),
-        ({"arm": {"tolerance": CLOSE}}, "variants.arm.tolerance: unknown key 'tolerance'"),
+        ({"arm": {"tolerance": CLOSE}}, "variants.arm.tolerance: 'tolerance' belongs in"),
         ({"arm": {"comparisons": {"qq": {"tolerance": CLOSE}}}}, "did you mean 'q'"),
         ({"arm": {"comparisons": {"q": {"overrides": {"b.csv": {}}}}}}, "matches none"),
         ({"../up": {}}, "cannot name a variant"),

@@ -34,6 +34,11 @@ def _verify(session: Session, arguments: Namespace) -> int:
         report = session.verify(advance)
     if session.options.run:
         clear_the_way(arguments, session.reads)  # the commands have made inputs that were not there before
+    if arguments.command == "diff" and (arguments.relative, arguments.absolute) == (None, None) and not report:
+        from gaugeblock.run.advice import may_be_round_off
+
+        if any(map(may_be_round_off, report.quantities)):
+            report.remedies.append("with no tolerance, numbers must be equal; --relative R allows round-off")
     return deliver(report, paths, arguments.quiet)
 
 

@@ -147,7 +147,9 @@ def _prepare(update: Update, part: Part, drift: Drift, reason: str, contracts: s
     sealed.records[variant] |= {"toolchain": versions, "reason": reason}
     _stage_references(update, bundle, staged)
     stage_contract(update, bundle, sealed.block, changed=True)
-    yield f"{bundle.document.path}: {counted(len(staged), 'reference')} to replace ({listing(sorted(staged))})"
+    for verb, does_exist in (("replace", True), ("create", False)):
+        if names := sorted(name for name in staged if (bundle.reference_root / name).exists() == does_exist):
+            yield f"{bundle.document.path}: {counted(len(names), 'reference')} to {verb} ({listing(names)})"
     yield f"{bundle.document.path}: recording {whose}"
     if dropped := [tool for tool in record_of(bundle, variant).toolchain if tool not in versions]:
         yield f"{bundle.document.path}: that does not tell {listing(dropped)}; 'stamp --tool' would keep it on record"

@@ -1,6 +1,7 @@
 """Accepting one check of a test: its value or file becomes the reference, by the rules of `accept`."""
 
 import os
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -18,7 +19,6 @@ from gaugeblock.placeholders import Placeholders, hide
 from gaugeblock.provenance.loss import losses
 from gaugeblock.result import Result
 from gaugeblock.run.plan import AnyJob
-from gaugeblock.storage.atomic import durable
 from gaugeblock.storage.memory import Value
 from gaugeblock.storage.source import PENDING, Root, Source
 
@@ -93,19 +93,30 @@ def renew(
 
     `drift` is the failure against the old one. That is at the same path, unless a variant gets its first own.
     """
+    from gaugeblock.provenance.update import replace_one
+
     job = _job(reference, actual, wishes)
     if drift is not None and (why := job.spec.not_a_copy()):
         raise RefusedError(f"{why}; delete the reference to start again", drift)
+
+    def tried(candidates: Root) -> tuple[dict[str, Source], Result]:
+        staged = _stage(job, candidates / reference.name, wishes)
+        trial = verdict_on(Path(candidates.path, reference.name), actual, wishes)
+        if trial.result != "pass":
+            hide(trial, {os.path.join(candidates.path, reference.name): "the new reference"})
+            raise RefusedError("it would not pass afterwards", trial)
+        if drift is not None and not allow_loss:
+            _refuse_loss(drift, source_of(old), staged[reference.name])
+        return staged, trial
+
     try:
+        if _is_one_file(job):  # one rename is all or nothing, so xdist's workers need not take turns
+            with tempfile.TemporaryDirectory(prefix="gaugeblock-") as scratch:
+                _, trial = tried(Root(scratch))
+                replace_one(Path(scratch, reference.name), reference)
+            return trial
         with _updating(home) as update:
-            candidates = Root(os.fspath(update.scratch("reference")))
-            staged = _stage(job, candidates / reference.name, wishes)
-            trial = verdict_on(Path(candidates.path, reference.name), actual, wishes)
-            if trial.result != "pass":
-                hide(trial, {os.path.join(candidates.path, reference.name): "the new reference"})
-                raise RefusedError("it would not pass afterwards", trial)
-            if drift is not None and not allow_loss:
-                _refuse_loss(drift, source_of(old), staged[reference.name])
+            staged, trial = tried(Root(os.fspath(update.scratch("reference"))))
             for name, source in staged.items():
                 target = (reference.parent / name).relative_to(home).as_posix()
                 os.replace(source.path, update.stage(target, source.is_folder()))
@@ -115,6 +126,10 @@ def renew(
     except (GaugeblockError, OSError) as error:
         raise RefusedError(describe(error), drift) from None
     return trial
+
+
+def _is_one_file(job: AnyJob) -> bool:
+    return isinstance(job.actual, Value) or not (job.actual.is_folder() or job.named_files(job.actual))
 
 
 def _refuse_loss(drift: Result, old: Source, new: Source) -> None:
@@ -131,7 +146,9 @@ def _stage(job: AnyJob, target: Source, wishes: Wishes) -> dict[str, Source]:
         return stage_reference(job, target.root)
     shape = find_kind(job.spec.kind).reads
     placeholders = Placeholders(job.replacements, wishes.keys.get("replace_patterns"))
-    os.makedirs(target.root.path)
-    with durable(Path(target.path)) as stream:
-        store(job.actual, shape, placeholders, stream)
+    with open(target.path, "wb") as stream:
+        try:
+            store(job.actual, shape, placeholders, stream)
+        except ValueError as error:  # such as an integer that is too long for Python to write
+            raise RefusedError(f"the value cannot be stored ({str(error).partition(';')[0]})") from error
     return {target.name: target}

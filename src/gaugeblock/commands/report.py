@@ -8,10 +8,13 @@ from typing import Literal
 from pydantic import ValidationError
 
 from gaugeblock.contract.base import Model
+from gaugeblock.contract.document import problems_in
 from gaugeblock.errors import GaugeblockError, describe
 from gaugeblock.names import listing
 from gaugeblock.result import PRECEDENCE, REPORT_VERSION, Outcome, Report, Result, Shard
 from gaugeblock.storage.source import Root
+
+_REMEDY = "give a file that --report-json wrote"
 
 
 class SavedReport(Model):
@@ -32,6 +35,8 @@ class SavedReport(Model):
 
 
 def read_report(path: Path) -> Report:
+    if not path.exists():
+        raise GaugeblockError(f"{path} does not exist; {_REMEDY}")
     try:
         data = json.loads((Root(str(path.parent)) / path.name).read_bytes(), parse_constant=int)
         version = data.get("report_version") if isinstance(data, dict) else None
@@ -39,12 +44,11 @@ def read_report(path: Path) -> Report:
             raise GaugeblockError(f"{path}: report_version {version} is newer than this gaugeblock reads; upgrade it")
         saved = dict(SavedReport.model_validate(data))
     except ValidationError as error:
-        first = error.errors()[0]
-        raise GaugeblockError(
-            f"{path} is not a gaugeblock report: {'.'.join(map(str, first['loc']))}: {first['msg']}"
-        ) from error
+        location, problem = problems_in(SavedReport, error)[0]
+        told = ": ".join(filter(None, [".".join(map(str, location)), problem]))
+        raise GaugeblockError(f"{path} is not a gaugeblock report ({told}); {_REMEDY}") from error
     except (ValueError, RecursionError) as error:
-        raise GaugeblockError(f"{path} is not a JSON report ({describe(error)})") from error
+        raise GaugeblockError(f"{path} is not a JSON report ({describe(error)}); {_REMEDY}") from error
     stated, _ = saved.pop("overall_result"), saved.pop("report_version")
     report = Report(**saved)
     is_sound = all((result.result == "fail") == (result.classification != "N/A") for result in report.quantities)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gaugeblock.contract.suite import Suite, undeclared
 from gaugeblock.errors import GaugeblockError
-from gaugeblock.names import counted
+from gaugeblock.names import counted, listing
 from gaugeblock.provenance.digests import beside, digest
 from gaugeblock.provenance.seal import sealed_block, stage_contract
 from gaugeblock.provenance.update import updating
@@ -17,6 +17,8 @@ def seal(
 ) -> Iterator[str]:
     """Seal each contract in turn, saying what was done. The variant is whose making the other arguments tell."""
     suite = Suite(metadata)
+    if missing := [source for source in sources if not Path(source).exists()]:
+        raise GaugeblockError(f"--source {listing(missing)}: no such file; its path starts at the working folder")
     if variant and (problem := undeclared(variant, suite.variants(until=variant))):
         raise GaugeblockError(problem)
     for path, _ in suite.contracts:

@@ -22,7 +22,8 @@ def _relative_path(path: str) -> str:
     parsed = PureWindowsPath(path)  # takes both separators
     is_absolute = parsed.root or (parsed.drive and os.name == "nt")
     if not path or "\0" in path or is_absolute or ".." in parsed.parts:
-        raise ValueError(f"{path!r} must be a relative path without '..'")
+        remedy = "--reference-root and --actual-root can name a folder elsewhere"
+        raise ValueError(f"{path!r} must be a relative path without '..'; {remedy}")
     return parsed.as_posix()
 
 

@@ -1,6 +1,7 @@
 """A contract file's text and data, and its errors as `FILE:LINE: key: problem`."""
 
 import copy
+import json
 import typing
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from gaugeblock import limits
+from gaugeblock.contract.comparison import Comparison
 from gaugeblock.documents import DocumentError, Location, YamlReader, decode, json_lines, parse_json
 from gaugeblock.errors import ContractError, JobError, describe
 from gaugeblock.names import nearest
@@ -16,6 +18,14 @@ from gaugeblock.storage.source import Root, Source
 
 AnyModel = TypeVar("AnyModel", bound=BaseModel)
 _MOST_ERRORS = 200
+_OTHER_WORDS = {"rtol": "relative", "rel": "relative", "atol": "absolute", "abs": "absolute", "key": "key_columns"}
+_EXAMPLES = {
+    "comparisons": "{NAME: {reference: a.csv}}",
+    "tolerance": "{relative: 1e-6}",
+    "tolerances": "{NAME: {relative: 1e-6}}",
+    "skip": "{reason: TEXT}",
+    "command": "[solver, model.inp], since there is no shell",
+}
 
 
 class Document:
@@ -31,7 +41,9 @@ class Document:
         except DocumentError as error:
             raise ContractError(f"{path}:{error}") from error
         if not isinstance(self.data, dict):
-            raise ContractError(f"{path}:1: a contract is one mapping, with the key 'comparisons'")
+            raise ContractError(
+                f"{path}:1: a contract is one mapping, such as 'comparisons: {{NAME: {{reference: a.csv}}}}'"
+            )
 
     @classmethod
     def read(cls, path: Path, source: Source | None = None) -> "Document":
@@ -81,7 +93,7 @@ class Document:
         for location, problem in self._problems[:_MOST_ERRORS]:
             written = self.written(location)
             key = ".".join(map(str, written))
-            is_branch = len(written) < len(location) and problem.startswith("Input should")
+            is_branch = len(written) < len(location) and problem.startswith("should be")
             located.setdefault((self.lines.get(written, 1), key + ("" if is_branch else problem)), f"{key}: {problem}")
         told = sorted(located.items(), key=lambda item: item[0][0])
         return [f"{self.path}:{line}: {text.removeprefix(': ')}" for (line, _), text in told]
@@ -116,7 +128,20 @@ def mapping_at(data: Any, *keys: str) -> dict[str, Any]:
 
 
 def unknown_key(key: str, known: typing.Collection[str]) -> str:
-    return f"unknown key {key!r}; the nearest known key is {nearest(key, known, cutoff=0)!r}"
+    close = _OTHER_WORDS.get(key) if _OTHER_WORDS.get(key) in known else nearest(key, known, cutoff=0.6)
+    advice = f"the nearest known key is {close!r}" if close else f"the keys here are: {', '.join(sorted(known))}"
+    return f"unknown key {key!r}; {advice}"
+
+
+def _misplaced(key: str, model: type[BaseModel]) -> str | None:
+    """Where a key belongs that is written one level too high."""
+    if "defaults" in model.model_fields and key in Comparison.model_fields:
+        return f"{key!r} belongs in a comparison, or under 'defaults'"
+    for name in ("tolerance", "read"):
+        inner = _model_in(model.model_fields[name].annotation) if name in model.model_fields else None
+        if inner and (spelled := _OTHER_WORDS.get(key, key)) in inner.model_fields:
+            return f"{key!r} belongs under {name!r}, as in '{name}: {{{spelled}: ...}}'"
+    return None
 
 
 def known_keys(model: type[BaseModel]) -> list[str]:
@@ -129,17 +154,24 @@ def _explain(model: type[BaseModel], error: dict[str, Any]) -> str:
         for key in location[:-1]:
             field = model.model_fields.get(key)
             model = (field and _model_in(field.annotation)) or model
-        return unknown_key(str(location[-1]), known_keys(model))
+        return _misplaced(str(location[-1]), model) or unknown_key(str(location[-1]), known_keys(model))
     if error["type"] == "missing":
         return f"{location[-1]!r} is missing"
     if error["type"] == "value_error":
         return str(error["ctx"]["error"])
+    found = f"not {json.dumps(given, ensure_ascii=False) if isinstance(given, bool | None) else repr(given)[:60]}"
+    example = _EXAMPLES.get(str(location[-1])) if location else None
+    if location[-2:-1] == ("tolerances",):
+        example = _EXAMPLES["tolerance"]
+    if example and error["type"] in ("model_type", "dict_type", "list_type"):
+        return f"should be a {'list' if error['type'] == 'list_type' else 'mapping'}, {found}; write {example}"
     if error["type"] in ("model_type", "dict_type"):
         inner = model.model_fields.get(location[-1]) if location else None
-        example = _model_in(inner.annotation) if inner else None
-        keys = f" with keys such as {', '.join(known_keys(example)[:2])}" if example else ""
-        return f"should be a mapping{keys}, not {repr(given)[:60]}"
-    return f"{error['msg']}, not {repr(given)[:60]}"
+        nested = _model_in(inner.annotation) if inner else None
+        keys = f" with keys such as {', '.join(known_keys(nested)[:2])}" if nested else ""
+        return f"should be a mapping{keys}, {found}"
+    wanted = error["msg"].removeprefix("Input ").replace("a valid string", "text").replace("a valid ", "a ")
+    return f"{wanted.replace('a integer', 'a whole number')}, {found}"
 
 
 def _model_in(annotation: Any) -> type[BaseModel] | None:

@@ -70,6 +70,7 @@ class Layers:
         except ValidationError as invalid:
             for location, problem in problems_in(model, invalid):
                 if location and location[0] in keys:
+                    problem = _of_another_kind(str(location[0]), model) or problem
                     keys[str(location[0])].complain(problem, location[1:])
                 else:
                     self._complain_of_the_whole(name, problem, location)
@@ -138,6 +139,15 @@ class Layers:
         if entry.document is not contract:
             problem += f" (for {contract.path})"
         entry.complain(problem, location)
+
+
+def _of_another_kind(key: str, model: type[Comparison]) -> str | None:
+    if key in known_keys(model):
+        return None
+    kinds = [name for name, kind in BUILT_IN.items() if key in known_keys(kind.model)]
+    if not kinds:
+        return None
+    return f"unknown key {key!r} for this comparison's kind; it needs 'kind' to be {' or '.join(kinds)}"
 
 
 def _names(sections: Iterable[Written]) -> list[str]:

@@ -45,9 +45,8 @@ def sealing(
     root, sealed = stored.root, old.artifacts or {}
     references, absent = stored.compared()
     if absent and not staged:
-        raise GaugeblockError(
-            f"{bundle.document.path}: no reference at {listing([str(root / path) for path in absent])}"
-        )
+        problem = f"no reference at {listing([str(root / path) for path in absent])}"
+        raise GaugeblockError(f"{bundle.document.path}: {problem}; restore it, or create it with 'gaugeblock accept'")
     names = {name for name in sealed if name in staged or (root / name).exists()}
     names.update(stored.uncovered([*references, *staged]))
     refuse_unspellable(names)

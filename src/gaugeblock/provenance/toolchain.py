@@ -71,6 +71,8 @@ def stamp(actual_root: Path, tools: Sequence[str]) -> tuple[Path, Versions]:
         try:
             words = [tool] if shutil.which(tool) else words_of(tool) or [tool]
             version = _version_of(words if len(words) > 1 else [*words, "--version"], needs_success=len(words) == 1)
+        except FileNotFoundError as error:
+            raise GaugeblockError(f"--tool {tool}: there is no such program on PATH; give its path") from error
         except (OSError, ValueError) as error:
             raise GaugeblockError(f"--tool {tool}: {describe(error)}") from error
         if version is None:

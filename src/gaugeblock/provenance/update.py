@@ -60,6 +60,22 @@ class Update:
         _finish(self.folder)
 
 
+def replace_one(new: Path, target: Path) -> None:
+    """A single file needs no journal and no lock. One that replaces nothing is not worth the wait for the disk."""
+    _refuse_unwritable(target, is_folder=False)
+    _refuse_in_use(target)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    near, is_new = target.with_name(f"{OWN_PREFIX}-{os.urandom(8).hex()}"), not target.exists()
+    try:
+        with new.open("rb") as content, near.open("wb") if is_new else durable(near) as copy:
+            shutil.copyfileobj(content, copy)
+        if not is_new:
+            shutil.copymode(target, near)
+        replace(near, target)
+    finally:
+        near.unlink(missing_ok=True)
+
+
 def _refuse_unwritable(target: Path, is_folder: bool) -> None:
     if target.is_symlink():
         raise GaugeblockError(f"{target} is a link, and others may use what it points to; nothing was changed")

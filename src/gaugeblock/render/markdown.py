@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterable
 
 from gaugeblock.names import counted
-from gaugeblock.render.wording import LABELS, closing, detail, figure, pass_notes, printable, shortened, totals
+from gaugeblock.render.wording import (
+    LABELS,
+    closing,
+    detail,
+    figure,
+    pass_notes,
+    printable,
+    shortened,
+    totals,
+    worst_key,
+)
 from gaugeblock.result import Report, Result
 
 _MOST_ROWS = 100
@@ -45,7 +55,7 @@ def _row(result: Result) -> str:
     )
     figures = [figure(value) for value in (result.max_abs_error, result.max_rel_error, result.tolerance_used)]
     cells = [LABELS[result.result], _text(result.quantity), verdict, str(result.compared_values), *figures]
-    return f"| {' | '.join([*cells, _text(result.worst_key or '')])} |"
+    return f"| {' | '.join([*cells, _text(worst_key(result) or '')])} |"
 
 
 def render_markdown(report: Report) -> str:

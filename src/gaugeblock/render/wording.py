@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from gaugeblock.formats import Shape
+from gaugeblock.kinds import BUILT_IN
 from gaugeblock.names import counted, listing
 from gaugeblock.result import Finding, Report, Result, Shown
 from gaugeblock.shell import command_line
 
 LABELS = {"pass": "PASS", "fail": "FAIL", "not-validated": "NOT VALIDATED"}
 FIGURES = ("max_abs_error", "max_rel_error", "rms_error")
+_WITHOUT_ROWS = (Shape.ARRAYS, Shape.TREE, Shape.MESH)
 _LISTED_FINDINGS = 5
 _LONGEST_LEFT_OUT = 300
 _SHORTEST_NOTE = 70
@@ -41,13 +44,26 @@ def headline(result: Result) -> str:
     words = [result.quantity]
     if result.result == "fail":
         words.append(f"classification={result.classification}")
-    words.append(f"rows={result.compared_rows}")
-    if result.compared_values and not result.compared_rows:
+    kind = BUILT_IN.get(result.kind or "")
+    is_without_rows = bool(result.compared_values) or (kind is not None and kind.reads in _WITHOUT_ROWS)
+    if is_without_rows and not result.compared_rows:
         words.append(f"values={result.compared_values}")
+    else:
+        words.append(f"rows={result.compared_rows}")
     words += [f"{name}={figure(getattr(result, name))}" for name in FIGURES if getattr(result, name) is not None]
-    if result.worst_key is not None:
-        words.append(f"worst_key={result.worst_key}")
+    if (key := worst_key(result)) is not None:
+        words.append(f"worst_key={key}")
     return " ".join(words)
+
+
+def worst_key(result: Result) -> str | None:
+    """Where every number is equal, none is the worst."""
+    is_at_fault = any(finding.place == result.worst_key for finding in result.findings)
+    return result.worst_key if result.max_abs_error != 0 or is_at_fault else None
+
+
+def first_failure(result: Result) -> str | None:
+    return result.first_failing_where or result.first_failing_key
 
 
 def left_out(result: Result) -> str | None:
@@ -83,6 +99,7 @@ def shortened(note: str, width: int) -> str:
 def where(finding: Finding) -> str:
     place, component = finding.place or "", finding.component
     is_told = not component or place.startswith(component) or component in (*place.split("|"), "text")
+    place = finding.where or place
     return place if is_told else f"{place}, {component}".removeprefix(", ")
 
 
@@ -98,11 +115,18 @@ def _finding_lines(finding: Finding, result: Result) -> Iterator[str]:
     ]
     if finding.classification == "tolerance-failure" and finding.allowed is not None:
         sides.append(f"allowed error {figure(finding.allowed)}")
+    if finding is _first_out_of_tolerance(result) and message:  # it sums them all up, and is not about this place
+        yield message
+        message = ""
     told = ": ".join(filter(None, [message, ", ".join(sides)]))
     if finding.place is not None and not (not sides and finding.place in finding.message):
         yield f"at {where(finding)}" + (f": {told}" if told else "")
     elif told:
         yield told
+
+
+def _first_out_of_tolerance(result: Result) -> Finding | None:
+    return next((finding for finding in result.findings if finding.classification == "tolerance-failure"), None)
 
 
 def rerun(report: Report, result: Result) -> str | None:
@@ -121,7 +145,7 @@ def detail(report: Report, result: Result) -> list[str]:
     if result.failed_values > _LISTED_FINDINGS and result.classification != "tolerance-failure":
         lines.append(f"{counted(result.failed_values, 'value')} failed in all")
     if result.first_failing_key is not None and result.failed_values > 1:
-        lines.append(f"first diverges at {result.first_failing_key}")
+        lines.append(f"first diverges at {first_failure(result)}")
     if result.drawing and result.drawing.differences:
         lines.append(f"differences: {result.drawing.differences}")
     if shifts := smallest_shifts(result):

@@ -12,6 +12,7 @@ from gaugeblock.run.plan import AnyJob
 _DRIFT = ("schema-mismatch", "id-mismatch", "unit-or-coordinate-mismatch", "content-mismatch", "tolerance-failure")
 # A changed source or compiler explains none of these.
 _NOT_OF_THE_OUTPUT = ("missing-reference-artifact", "upstream-contract", "digest-mismatch", "source-hash-mismatch")
+_ROUND_OFF = 1e-4  # of single precision, or of six printed digits, with room to spare
 
 
 def advise(report: Report, options: Options, failures: Sequence[tuple[Entry, Result]]) -> None:
@@ -30,5 +31,16 @@ def advise(report: Report, options: Options, failures: Sequence[tuple[Entry, Res
             remedy = how_to_accept(part.bundle, report.metadata, options)
             if remedy and remedy not in report.remedies:
                 report.remedies.append(remedy)
+    if any(isinstance(job, Job) and _lacks_a_tolerance(job, result) for (_, job), result in failures):
+        remedy = "'tolerance: {relative: R}' in a comparison allows round-off, and 'gaugeblock calibrate' proposes one"
+        report.remedies.insert(0, f"where no tolerance is stated, numbers must be equal; {remedy}")
     for key, part in parts.items():
         report.provenance += what_moved(part.bundle, options, failed[key])
+
+
+def _lacks_a_tolerance(job: AnyJob, result: Result) -> bool:
+    return job.spec.tolerance is None and not job.spec.tolerances and may_be_round_off(result)
+
+
+def may_be_round_off(result: Result) -> bool:
+    return result.classification == "tolerance-failure" and 0 < (result.max_rel_error or 0) < _ROUND_OFF

@@ -126,7 +126,7 @@ class Part:
             if self.selection.picks([name, self.named(name)]):
                 yield Check.of(Result(self.named(name), None, "not-validated", message=reason))
         if not self.bundle.comparisons:
-            problem = "there is nothing to compare, so nothing can pass"
+            problem = f"{self.bundle.document.path} has nothing to compare, so nothing can pass; add 'comparisons'"
             yield Check.failing(self.named("contract"), "nothing-compared", problem)
         is_picked = self.selected or self.selection.is_everything
         if is_picked and self.options.validate_artifacts and (contract.provenance or contract.requires):

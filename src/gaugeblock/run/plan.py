@@ -101,7 +101,7 @@ def _expand(bundle: Bundle, whole: AnyJob, has_globs: bool, left_out: LeftOut) -
             raise JobError("nothing-compared", f"'exclude' leaves out every file that {leading.name} matches")
         raise JobError(
             "missing-reference-artifact" if spec.reference in spec.reference_names() else "missing-generated-output",
-            f"{leading.name} matches no file under {leading.root}",
+            f"{leading.name} matches no file under {leading.root}; '*' stays within a folder, and '**/' goes below it",
         )
     for name in names:
         yield Job(

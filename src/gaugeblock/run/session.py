@@ -67,7 +67,8 @@ class Session:
         if (options.relative, options.absolute) != (None, None) and not any(
             d.takes_tolerance_options for d in dialects
         ):
-            raise GaugeblockError("--relative and --absolute are for files that store no tolerance; edit the contract")
+            problem = "--relative and --absolute do not override a contract"
+            raise GaugeblockError(f"{problem}; write 'defaults: {{tolerance: {{relative: R, absolute: A}}}}' in it")
         if options.producer is not None and not any(dialect.takes_producer for dialect in dialects):
             raise GaugeblockError("--producer is for parser fixtures; in a contract, use 'run'")
 

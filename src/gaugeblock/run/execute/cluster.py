@@ -1,10 +1,11 @@
 """Running batches on Dask distributed, over a file system that the workers share."""
 
+import logging
 import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import chdir
+from contextlib import chdir, contextmanager
 from typing import Any
 
 from gaugeblock.errors import GaugeblockError, describe, import_extra
@@ -27,21 +28,37 @@ def run_on_cluster(batches: list[list[AnyJob]], address: str) -> Iterator[tuple[
     except (OSError, ValueError) as error:
         remedy = "check the address, and that 'dask scheduler' is running"
         raise GaugeblockError(f"cannot reach the scheduler at {address} ({describe(error)}); {remedy}") from error
-    with client:
+    gone = f"the scheduler at {address} went away before this job had ended; start it again, and rerun"
+    with _without_dasks_log(), client:
         futures = client.map(_run, [_Parcel(batch) for batch in batches], pure=False, key="gaugeblock")
         running = dict(zip(futures, batches, strict=True))
         had_workers_at, why = time.monotonic(), None
         while running and why is None:
             time.sleep(_POLL_SECONDS)
             for future in [future for future in running if future.done()]:
-                yield from _collected(future, running.pop(future))
+                yield from _collected(future, running.pop(future), gone)
             if client.status != "running":
-                why = "the scheduler went away"
+                why = gone
             elif not running or _has_workers(client):
                 had_workers_at = time.monotonic()
             elif time.monotonic() - had_workers_at > _WORKERLESS_SECONDS:
-                why = f"the cluster had no worker for {_WORKERLESS_SECONDS:g} s"
-        yield from ((job, lost(job, str(why))) for batch in running.values() for job in batch)
+                why = f"this job was lost: the cluster had no worker for {_WORKERLESS_SECONDS:g} s; start 'dask worker'"
+        yield from ((job, _unfinished(job, str(why))) for batch in running.values() for job in batch)
+
+
+@contextmanager
+def _without_dasks_log() -> Iterator[None]:
+    """It prints tracebacks of the faults that the results tell."""
+    logger = logging.getLogger("distributed.client")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was_disabled
+
+
+def _unfinished(job: AnyJob, why: str) -> Verdict:
+    return Verdict(job.failure("environment", why))
 
 
 def _has_workers(client: Any) -> bool:
@@ -51,11 +68,12 @@ def _has_workers(client: Any) -> bool:
         return False
 
 
-def _collected(future: Any, batch: list[AnyJob]) -> Iterator[tuple[AnyJob, Verdict]]:
+def _collected(future: Any, batch: list[AnyJob], gone: str) -> Iterator[tuple[AnyJob, Verdict]]:
     try:
         verdicts = future.result(timeout=_WORKERLESS_SECONDS)
     except Exception as error:
-        verdicts = [lost(job, describe(error)) for job in batch]
+        is_gone = future.client.status != "running" or str(getattr(error, "reason", "")).startswith("scheduler-")
+        verdicts = [_unfinished(job, gone) if is_gone else lost(job, describe(error)) for job in batch]
     return zip(batch, verdicts, strict=True)
 
 
