@@ -11,6 +11,7 @@ from typing import Any, Literal, get_args
 REPORT_VERSION = 1
 VIEW_SIDE = 800
 _LONGEST_INTEGER_BITS = 1000
+FIELD_SIDE = 40  # a field's plot has at most so many points along each of its two axes
 
 # Both lists are in order of precedence. A set-up fault means that no verdict on the numbers could be trusted.
 SetupFault = Literal[
@@ -105,6 +106,14 @@ def _short(value: Shown) -> Shown:
 
 
 @dataclass
+class Axis:
+    """What a plot is drawn against: a value for each of its points, or for evenly spaced indices of a field."""
+
+    name: str
+    values: list[float]
+
+
+@dataclass
 class Plot:
     """A sample of one failing term, with its worst point. `shape` is set for a field of two or more axes."""
 
@@ -116,6 +125,18 @@ class Plot:
     error: list[float | None]
     allowed: list[float | None]
     shape: list[int] | None = None
+    axes: list[Axis] = field(default_factory=list)  # one, or a field's last two; none if the values have no order
+
+
+@dataclass
+class PairedLines:
+    """A line of each side, as it was compared. One side may lack it."""
+
+    reference_number: int | None
+    reference: str | None
+    actual_number: int | None
+    actual: str | None
+    fails: bool
 
 
 @dataclass
@@ -223,6 +244,7 @@ class Result:
     lost: list[str] = field(default_factory=list)
     plots: list[Plot] = field(default_factory=list)
     tubes: list[Tube] = field(default_factory=list)
+    excerpts: list[list[PairedLines]] = field(default_factory=list)  # failing lines of a text, and those around them
     drawing: Drawing | None = None
     estimates: list[Estimate] = field(default_factory=list)
     courses: list[Courses] = field(default_factory=list)
@@ -247,7 +269,8 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {
             "findings": [dict(vars(finding)) for finding in self.findings],
-            "plots": [dict(vars(plot)) for plot in self.plots],
+            "plots": [vars(plot) | {"axes": [dict(vars(axis)) for axis in plot.axes]} for plot in self.plots],
+            "excerpts": [[dict(vars(lines)) for lines in excerpt] for excerpt in self.excerpts],
             "tubes": [dict(vars(tube)) for tube in self.tubes],
             "drawing": self.drawing and _with_lists(asdict(self.drawing)),
             "estimates": [_with_lists(asdict(estimate)) for estimate in self.estimates],

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from pydantic import TypeAdapter
 
 from gaugeblock.errors import GaugeblockError, describe
 from gaugeblock.pytest.journal import Journal, is_worker
-from gaugeblock.result import Finding, Plot, Report, Result
+from gaugeblock.result import Finding, Report, Result
 from gaugeblock.storage.atomic import write_atomically
 
 _OUR_PAGE = re.compile(rb"<title>(PASS|FAIL|NOT VALIDATED): ")
@@ -55,7 +56,8 @@ class Page:
             return
         from gaugeblock.render.html import render_html
 
-        results = sorted(map(_as_result, self._journal["results"]), key=lambda result: result.quantity)
+        results = TypeAdapter(list[Result]).validate_python(self._journal["results"])
+        results.sort(key=lambda result: result.quantity)
         report = Report("pytest", str(session.config.rootpath), results, variant=self._journal.variant)
         if exitstatus != pytest.ExitCode.OK and report.overall_result != "fail":
             problem = f"pytest exited with {int(exitstatus)}, so some checks may not have run; see its output"
@@ -70,10 +72,3 @@ class Page:
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self._outcome:
             terminalreporter.write_sep("-", f"gaugeblock: {self._outcome}")
-
-
-def _as_result(data: dict[str, Any]) -> Result:
-    result = Result(**data)
-    result.findings = [Finding(**each) for each in data["findings"]]
-    result.plots = [Plot(**each) for each in data["plots"]]
-    return result
