@@ -292,7 +292,7 @@ def test_a_suite_that_does_not_use_the_plug_in_pays_for_nothing(suite):
 def test_idle(pytestconfig):
     import sys
     ours = sorted(name.removeprefix("gaugeblock") for name in sys.modules if name.startswith("gaugeblock"))
-    assert ours == ["", ".pytest", ".pytest.plugin", ".version"]
+    assert ours == ["", ".pytest_plugin", ".version"]
     plugins = pytestconfig.pluginmanager
     hooks = sorted(hook.name for hook in plugins.get_hookcallers(plugins.get_plugin("gaugeblock")))
     assert hooks == ["pytest_addoption", "pytest_configure", "pytest_testnodedown"]

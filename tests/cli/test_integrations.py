@@ -97,7 +97,7 @@ def test_a_pass_in_pytest_says_what_it_left_out(rig, workers):
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
-        ("import gaugeblock.pytest.plugin", {"pydantic", "numpy", "pyarrow"}),
+        ("import gaugeblock.pytest_plugin", {"pydantic", "numpy", "pyarrow"}),
         (
             "from gaugeblock.cli import main\ntry: main(['--help'])\nexcept SystemExit: pass",
             {"pydantic", "numpy", "pyarrow"},
