@@ -142,3 +142,11 @@ def test_no_reading_of_a_number_hides_a_change(rig, reference, actual, tolerance
 def test_diff_declares_the_terms_of_a_log_that_hold_no_number(rig):
     rig.pair("a.log", *["cutoff = inf\nenergy = 1.5\n"] * 2)
     rig.cli("diff", "ref/a.log", "out/a.log").expect(0, "no number in cutoff = #")
+
+
+def test_blocks_under_equal_headings_share_one_hint(rig):
+    def report(*factors):
+        return "".join("forces\n" + "".join(f"{(n + 0.5) * factor}\n" for n in range(4)) for factor in factors)
+
+    hints = rig.check(report(1, 1), report(2, 2.0001), name="a.txt", kind="text", tolerance={"relative": 1e-9}).hints
+    assert len([hint for hint in hints if "times the reference" in hint]) == 1

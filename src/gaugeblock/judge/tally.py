@@ -165,7 +165,8 @@ class Tally:
             if spots := spots_of.get(term) or (series and series.worst(term)):
                 result.plots.append(plot(series, spots, self._trace.shape(term)))
             if series and spots and (cause := cause_of(term, series, self._trace, spots)):
-                terms_of.setdefault(cause, []).append(term.name)
+                if not any(term.name in names for names in terms_of.values()):  # blocks may share a heading
+                    terms_of.setdefault(cause, []).append(term.name)
             elif len(self.failed_by_term) > _EXPLAINED_TERMS:
                 break  # many terms fail and this one shows no cause; one more of them would tell nothing new
         result.hints += [f"{', '.join(terms)}: {cause}" for cause, terms in terms_of.items()]
