@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from dataclasses import asdict
 from unittest import mock
 
@@ -14,7 +15,7 @@ from gaugeblock.formats import arrow_table
 from gaugeblock.formats.text_table import grid, head, usual
 from gaugeblock.formats.text_table.finding import find_layout, search_for_layout
 from gaugeblock.formats.text_table.splitters import delimited
-from gaugeblock.kinds.table import texts
+from gaugeblock.kinds.table import surroundings, texts
 
 NAMES = ["t", "x1", "Time", "m", "kg", "s", "e", "E5", "nan", "inf", "NA", "zone", "variables", "column_2", "a b", "1"]
 NUMBERS = ["1", "2", "3", "-40", "0.5", "-1.25e-03", "+7.", ".5", "1E5", "100", "1.000"]
@@ -57,6 +58,19 @@ def test_the_grid_finds_the_cells_that_a_line_by_line_split_finds(delimiter):
             texts = [data[start:end].decode().strip() for start, end in bounds.reshape(-1, 2).tolist()]
             assert [texts[n : n + width] for n in range(0, len(texts), width)] == list(map(splitter.split, lines))
     assert found > 40
+
+
+def test_equal_lines_around_a_table_get_the_verdict_of_a_closer_look(rig):
+    chance = random.Random(0)
+    words = ["mesh", "64", "0.5", "=", "NaN", "-Inf", "****", "1e999", "1.5+400", "1.#QNAN", "2024-01-02", "9" * 400]
+    for _ in range(60):
+        lines = [f"# {' '.join(chance.choices(words, k=2))}\n" * chance.randint(0, 1) for _ in range(2)]
+        text = f"{lines[0]}x,y\n1.5,2.5\n{lines[1]}3.5,4.5\n"
+        keys = chance.choice([{}, {"tolerance": {"relative": 0.1}}, {"ignore_lines": ["mesh"]}, {"nonfinite": "match"}])
+        quick = rig.check(text, text, **keys)
+        with mock.patch.object(surroundings, "_MAY_NOT_BE_FINITE", re.compile("")):
+            general = rig.check(text, text, **keys)
+        assert (quick.result, quick.findings, quick.unchecked) == (general.result, general.findings, general.unchecked)
 
 
 def test_lists_of_floats_in_bulk_are_judged_as_they_are_cell_by_cell(rig):

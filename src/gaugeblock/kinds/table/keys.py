@@ -93,6 +93,8 @@ class Keys:
             first, second = reference.columns[name], actual.columns[name]
             if name in self._clusters:
                 values = self._finite(reference, name), self._finite(actual, name)
+                if np.array_equal(*values):
+                    continue
                 differs_here = ~agree(*values, self._columns.key_tolerances[name])
                 differs_here |= self._clusters[name].of(values[0]) != self._clusters[name].of(values[1])
             elif first.equals(second):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,8 @@ from gaugeblock.run.job import Job
 _MARK = re.compile(r"^(?:[#%!]|//)++")
 _SPACING = re.compile(r'(?:[\s;|"]|(?<![0-9]),|,(?![0-9]))++')
 _RULE = re.compile(r"([-=_*])\1{2,}+")
+_MAY_NOT_BE_FINITE = re.compile(r"nan|inf|\*\*|\.#|[0-9.](?:[ed][-+]?|[-+])[0-9]{3}|[0-9]{200}")
+_PLACED = attrgetter("rows_before", "text")
 _PREAMBLE_REMEDY = (
     "the lines above the rows are compared; 'ignore_lines' or 'mask' leaves out a part, and "
     "'compare_preamble: false' all of them"
@@ -55,12 +58,12 @@ class Surroundings:
         theirs, spare_heads = _with_needed_heads(theirs, later_heads, ours)
         if spec.compare_preamble is False:
             self._skip(reference.preamble, [*self._actual.preamble, *spare_heads])
-        elif reference.preamble or self._actual.preamble or spare_heads:
+        elif spare_heads or not self._settled_as_equal(reference.preamble, self._actual.preamble):
             failures = ledger.failed_values
             self._compare_preambles(spare_heads)
             if ledger.failed_values > failures:
                 ledger.hint(_PREAMBLE_REMEDY)
-        if ours or theirs:
+        if not self._settled_as_equal(ours, theirs):
             first, second = self._prepared(ours, theirs)
             self._judge(first, second)
             if first.texts != second.texts:
@@ -68,6 +71,19 @@ class Surroundings:
             # Rows that pair by key may come in any order, so only for the others does a line's place count.
             if self._rows_pair and not (spec.key_columns or spec.interpolate or ledger.has_unpaired_rows):
                 self._compare_places(first, second)
+
+    def _settled_as_equal(self, ours: list[Aside], theirs: list[Aside]) -> bool:
+        """The same lines in the same places need no closer look, unless a number in them might not be finite."""
+        if not ours and not theirs:
+            return True
+        is_rewritten = self._job.replacements or self._spec.replace_patterns or self._spec.mask
+        if is_rewritten or self._job.against_itself or list(map(_PLACED, ours)) != list(map(_PLACED, theirs)):
+            return False
+        if _MAY_NOT_BE_FINITE.search("\n".join(aside.text for aside in ours).lower()):
+            return False
+        self._settle(len(ours), len(theirs))
+        note_edits(self._spec, self._ledger)
+        return True
 
     def compare_at_joint(self, earlier: list[Aside], later: list[Aside], prefix: str) -> None:
         if earlier or later:
