@@ -71,7 +71,7 @@ mutants: .venv/dev
 	$(BIN)/mutmut results
 
 fuzz: .venv/dev
-	FUZZ_EXAMPLES=15000 $(BIN)/python -m pytest -q -n auto tests/test_fuzz.py
+	FUZZ_EXAMPLES=15000 $(BIN)/python -m pytest -q -n auto tests/test_fuzz.py tests/formats/test_damage.py
 
 constraints: .venv/dev
 	$(BIN)/uv pip compile --quiet --all-extras --universal --python-version 3.11 --no-header --no-annotate \

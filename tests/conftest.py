@@ -1,4 +1,6 @@
 import os
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -15,3 +17,18 @@ os.environ["GAUGEBLOCK_TRACEBACK"] = "1"  # an unforeseen error must not hide be
 def rig(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return Rig(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def skip_without_symbolic_links(monkeypatch):
+    """Windows lets only some users make one, and Wine only pretends to."""
+    real = Path.symlink_to
+
+    def symlink_to(path, *words, **options):
+        with suppress(OSError):
+            real(path, *words, **options)
+        if not path.is_symlink():
+            pytest.skip("needs symbolic links")
+
+    if os.name == "nt":
+        monkeypatch.setattr(Path, "symlink_to", symlink_to)

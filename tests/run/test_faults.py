@@ -92,9 +92,7 @@ def test_a_report_is_never_half_written(good):
     )
 
 
-@pytest.mark.parametrize(
-    "target", ["ref/a.csv", "out/a.csv", "ref/metadata.json", pytest.param("link", marks=needs("symbolic links"))]
-)
+@pytest.mark.parametrize("target", ["ref/a.csv", "out/a.csv", "ref/metadata.json", "link"])
 def test_a_report_never_replaces_an_input(good, target):
     if target == "link":
         (good.root / "link").symlink_to(good.ref / "a.csv")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -142,3 +143,16 @@ def test_every_integer_of_an_xdmf_hyperslab_counts(rig):
 
     assert verdict(rig.check(made(8), made(8), "a.xdmf", kind="mesh")) == "pass"
     assert rig.check(None, made(9), "a.xdmf", kind="mesh").max_abs_error == 1
+
+
+@pytest.mark.parametrize(
+    "name", ["a.xml", "arrays.gauge", "data.gauge", "table.gauge", "two.zarr", "a.pvd", "text.vtk"]
+)
+def test_references_to_which_git_gave_windows_line_ends(rig, name):
+    kind, make = SAMPLES[name]
+    for folder in (rig.ref, rig.out):
+        make(folder / name)
+    for file, content in rig.contract(kind=kind, reference=name, nonfinite="match-all").stored().items():
+        if b"\0" not in content:
+            write(rig.ref / file, re.sub(b"\r?\n", b"\r\n", content))
+    assert verdicts(rig.verify()) == {"q": "pass"}
