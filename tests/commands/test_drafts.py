@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import yaml
-from rig import verdict
+from rig import WINDOWS, verdict
 
 import gaugeblock
 
@@ -92,7 +92,9 @@ def test_diff_options(rig):
 
 def test_diff_of_folders_fails_on_a_file_that_one_side_lacks(rig):
     rig.cli("diff", rig.ref, rig.out).expect(1, "nothing-compared")
-    rig.pair("a: b.csv", TABLE, TABLE).pair("x[1].csv", TABLE, TABLE).pair("new.log", None, "x")
+    rig.pair("a #b.csv" if WINDOWS else "a: b.csv", TABLE, TABLE).pair("x[1].csv", TABLE, TABLE).pair(
+        "new.log", None, "x"
+    )
     rig.cli("diff", rig.ref, rig.out).expect(2, "2 passed, 1 failed", "missing-reference-artifact")
     rig.cli("diff", rig.ref, rig.out, "--ignore", "*.log").expect(0, "new.log: --ignore")
     rig.pair("old.csv", TABLE, None).cli("diff", rig.ref, rig.out, "--ignore", "*.log").expect(

@@ -1,7 +1,6 @@
 """No file goes uncompared for its name, or for the way to it."""
 
 import json
-import os
 import sys
 
 import h5py
@@ -101,7 +100,7 @@ def save_netcdf(path):
 
 
 @on_linux
-@pytest.mark.parametrize("stem", [os.fsdecode(b"caf\xe9"), "back\\slash"], ids=["latin-1", "backslash"])
+@pytest.mark.parametrize("stem", ["caf\udce9", "back\\slash"], ids=["latin-1", "backslash"])
 @pytest.mark.parametrize(
     ("suffix", "save"),
     [

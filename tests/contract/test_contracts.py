@@ -1,6 +1,7 @@
 """Loading contracts, and planning them."""
 
 import json
+import os
 
 import pytest
 from rig import CLOSE, verdict, verdicts, write
@@ -105,7 +106,7 @@ def test_a_folder_of_contracts_goes_on_past_a_bad_one(rig):
     assert list(verdicts(rig.verify(quantities=["s"]))) == ["umat/beam/s", "umat/plate/s"]
     assert list(verdicts(rig.verify(quantities=["umat/plate/u"]))) == ["umat/plate/u"]
     write(rig.ref / "broken/metadata.json", "{")
-    rig.run("verify").expect(2, "4 passed, 1 failed", "broken/metadata.json:1")
+    rig.run("verify").expect(2, "4 passed, 1 failed", f"broken{os.sep}metadata.json:1")
     rig.run("verify", "--quantity", "ss").expect(2, "no quantity is named 'ss'")
     rig.cli("verify", "--metadata", rig.out, "--actual-root", rig.out).expect(2, "no contract")
 
@@ -140,9 +141,7 @@ def test_baselines_from_the_same_run_or_another(rig):
 def test_plan_shows_paths_and_tolerances_but_no_secret(rig, monkeypatch):
     monkeypatch.setenv("TOKEN", "hunter2")
     rig.pair("a.csv", TABLE, None).contract(reference="*.csv", tolerance=CLOSE, replace={"${TOKEN}": "<T>"})
-    said = rig.run("plan").expect(
-        0, "q:a.csv kind=table", str(rig.ref / "a.csv"), str(rig.out / "a.csv"), "relative=1e-06"
-    )
+    said = rig.run("plan").expect(0, "q:a.csv kind=table", f"{rig.ref}/a.csv", f"{rig.out}/a.csv", "relative=1e-06")
     assert "hunter2" not in said.text
 
 
