@@ -27,7 +27,8 @@ def skip_without_symbolic_links(monkeypatch):
     def symlink_to(path, *words, **options):
         with suppress(OSError):
             real(path, *words, **options)
-        if not path.is_symlink():
+        is_pytests_own = path.name.endswith("current")  # to its latest temporary folder
+        if not path.is_symlink() and not is_pytests_own:
             pytest.skip("needs symbolic links")
 
     if os.name == "nt":

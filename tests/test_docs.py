@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from rig import PROJECT, write
+from rig import PROJECT, WINDOWS, write
 
 from gaugeblock import limits
 from gaugeblock.contract.load import load
@@ -27,6 +27,8 @@ def test_a_page_s_examples_and_links(rig, page):
     shutil.copytree(PROJECT / "manifests", rig.root / "manifests")
     environment = {**os.environ, "PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
     for command in "".join(blocks(page, "sh")).splitlines():
+        if WINDOWS:
+            pytest.skip("its examples need a POSIX shell")
         done = subprocess.run(command, shell=True, env=environment, capture_output=True, text=True, check=False)
         assert done.returncode == int(command.partition("# exits ")[2] or 0), f"{command}\n{done.stdout}{done.stderr}"
     for code in blocks(page, "python"):

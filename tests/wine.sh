@@ -7,7 +7,8 @@ home=${WINE_HOME:-$project/build/wine}
 python=$home/python
 packages=$python/Lib/site-packages
 
-export WINEPREFIX=$home/prefix WINEDEBUG=-all LANG=C.UTF-8 WINEDLLOVERRIDES='mscoree=;mshtml='
+# With the mount manager, each look at a file would wait for one more process.
+export WINEPREFIX=$home/prefix WINEDEBUG=-all LANG=C.UTF-8 WINEDLLOVERRIDES='mscoree=;mshtml=;mountmgr.sys=d'
 unset PYTHONDONTWRITEBYTECODE  # compiling every library anew would double the time
 
 make_python() {
