@@ -65,6 +65,15 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
+def unpaired(missing: int, extra: int, noun: str) -> str:
+    told = []
+    if missing:
+        told.append(f"{counted(missing, noun)} of the reference missing from the actual")
+    if extra:
+        told.append(f"{counted(extra, noun)} in the actual alone")
+    return "; ".join(told)
+
+
 def is_glob(path: str) -> bool:
     return _PATH_WILDCARD.search(path) is not None
 
