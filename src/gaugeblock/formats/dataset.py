@@ -32,7 +32,7 @@ def by_meaning(values: Any, enumeration: dict[str, int] | None) -> Any:
     return np.vectorize(lambda number: meanings.get(number, number), [object])(values) if meanings else values
 
 
-@dataclass
+@dataclass(slots=True)
 class Variable:
     shape: tuple[int, ...]
     fetch: Callable[[Slab], Any]  # the stored values
@@ -44,6 +44,7 @@ class Variable:
     stored_name: str | None = None  # where the contract renames it
     scales: tuple[str, ...] = ()  # coordinates that the file attaches to it, beyond those of its axes
     fault: JobError | None = None  # why it cannot be read, which matters unless the contract leaves it out
+    is_compressed: bool = False  # by a library that allows no second thread, and works in a fork
 
     def read(self, slab: Slab) -> tuple[Array, Array | None]:
         """The values, unpacked, and where the file marks them as missing."""
@@ -147,8 +148,9 @@ class Dataset:
         variable = self.variables[name]
         for axis in variable.axes or ():
             yield from self.labels_of(axis, name)
-        yield from (each for each in variable.scales if each in self.variables)
-        yield from self.named_by(name, "coordinates")
+        if variable.scales or variable.attributes:
+            yield from (each for each in variable.scales if each in self.variables)
+            yield from self.named_by(name, "coordinates")
 
     def labels_of(self, axis: str, seen_from: str) -> list[str]:
         """The variables that label one axis of a variable."""
@@ -179,7 +181,8 @@ class Dataset:
         for name, variable in self.variables.items():
             if fault := _too_many_values(name, variable, request):
                 variable = self.variables[name] = replace(unreadable_variable(fault), attributes=variable.attributes)
-            inventory.holds("attribute", variable.own_attributes(name))
+            if variable.attributes:
+                inventory.holds("attribute", variable.own_attributes(name))
             variable.fetch = partial(_fetch_or_explain, variable.fetch, name, request.source)
         return Opened(self, inventory)
 

@@ -12,7 +12,8 @@ from gaugeblock.formats import format_of, named
 from gaugeblock.formats.attributes import text_of
 from gaugeblock.formats.dataset import Dataset, Slab, Variable, unreadable_variable
 from gaugeblock.formats.hdf5_links import Files, Node
-from gaugeblock.formats.hdf5_survey import BARE_DIMENSION, decoded
+from gaugeblock.formats.hdf5_small import Small, small_datasets
+from gaugeblock.formats.hdf5_survey import BARE_DIMENSION, decoded, survey
 from gaugeblock.formats.hdf5_values import Kept, Values
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.loading import loaded
@@ -35,7 +36,7 @@ class _Group:
     members: dict[str, Hashable] = field(default_factory=dict)  # each one's key among the objects
 
 
-@dataclass
+@dataclass(slots=True)
 class _Array:
     node: Node
     dtype: np.dtype[Any]
@@ -55,11 +56,16 @@ class Reader:
         self._with_attributes: list[Hashable] = []
         self._last_read: tuple[Node, Any] | None = None  # each open dataset holds a cache, so only one is kept
         self._repeats = 0
+        self._small: dict[bytes, Small] = {}
 
     def is_netcdf(self) -> bool:
         return bool(self._h5py.h5a.exists(self._root.file, b"_NCProperties"))
 
     def dataset(self) -> Dataset:
+        held = survey(self._files.path_of(self._root.source))
+        names = [name for name, entry in held.entries.items() if entry.is_dataset] if held else []
+        paths = [f"/{name}".encode(errors="surrogateescape") for name in names]
+        self._small = small_datasets(self._h5py, self._root.file, paths)
         waiting: list[tuple[_Group, bytes, str]] = []
         root = self._meet(self._root, "", waiting)
         for group, link, name in waiting:  # it grows meanwhile
@@ -95,12 +101,24 @@ class Reader:
             self._objects[key] = group = _Group(node)
             for link in sorted(stored) if status.type == h5py.h5g.GROUP else ():  # a named type has only attributes
                 inner = f"{name}/{decoded(link)}" if name else decoded(link)
-                if stored.links.get_info(link).type == h5py.h5l.TYPE_HARD:
-                    group.members[decoded(link)] = self._meet(node.child(link), inner, waiting)
+                child = node.child(link)
+                if node.file is self._root.file and (small := self._small.pop(child.path, None)):
+                    group.members[decoded(link)] = self._meet_small(child, inner, status.fileno, small)
+                elif stored.links.get_info(link).type == h5py.h5l.TYPE_HARD:
+                    group.members[decoded(link)] = self._meet(child, inner, waiting)
                 else:
                     waiting.append((group, link, inner))
         if h5py.h5a.get_num_attrs(stored):
             self._with_attributes.append(key)
+        return key
+
+    def _meet_small(self, node: Node, name: str, file_number: Hashable, small: Small) -> Hashable:
+        key, values = (file_number, small.number), small.values
+        if key not in self._objects:
+            self._names[key] = name
+            self._objects[key] = _Array(node, values.dtype, Variable(values.shape, values.__getitem__))
+            if small.has_attributes:
+                self._with_attributes.append(key)
         return key
 
     def _open(self, node: Node, is_dataset: bool) -> Any:
@@ -122,7 +140,7 @@ class Reader:
             return _Array(node, np.dtype(float), Variable((0,), np.empty(0).__getitem__))
         variable = Variable(shape + dtype.shape, fetch)
         if properties.get_layout() == self._h5py.h5d.CHUNKED and not dtype.shape:
-            variable.chunks = properties.get_chunk()
+            variable.chunks, variable.is_compressed = properties.get_chunk(), properties.get_nfilters() > 0
         return _Array(node, dtype.base, variable)
 
     def _target_of(self, node: Node, reference: Any) -> str:
@@ -155,7 +173,8 @@ class Reader:
                 del self._objects[key]  # it has no values, and the variables that use it show its length
 
     def _name(self, key: Hashable, name: str, dataset: Dataset, above: dict[Hashable, str], met: set[Hashable]) -> None:
-        self._repeats += key in met
+        is_repeat = key in met
+        self._repeats += is_repeat
         if self._repeats > limits.ALIASED_NODES:
             raise ValueError(f"its links repeat objects past the limit of {limits.ALIASED_NODES} names")
         met.add(key)
@@ -163,7 +182,7 @@ class Reader:
         if isinstance(found, JobError):
             dataset.add(name, unreadable_variable(found), np.dtype(float))
         elif isinstance(found, _Array):
-            dataset.add(name, replace(found.variable), found.dtype)
+            dataset.add(name, replace(found.variable) if is_repeat else found.variable, found.dtype)
         elif key in above:
             dataset.add_whole(name, f"a link to /{above[key]}")
         elif found is not None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from gaugeblock.errors import JobError, unreadable
 from gaugeblock.formats import Shape
-from gaugeblock.formats.hdf5_survey import decoded, is_numbered
+from gaugeblock.formats.hdf5_survey import decoded, is_numbered, with_a_small_cache
 from gaugeblock.formats.members import lies_apart, resolve
 from gaugeblock.formats.opening import Request
 from gaugeblock.storage.source import Source
@@ -48,7 +48,7 @@ class Files:
     def root(self, source: Source) -> Node:
         if source.name not in self._roots:
             file = self._request.stack.enter_context(self._h5py.File(self.path_of(source), "r"))
-            self._roots[source.name] = Node(source, file.id, b"/")
+            self._roots[source.name] = Node(source, with_a_small_cache(file.id), b"/")
         return self._roots[source.name]
 
     def dataset(self, node: Node) -> Any:

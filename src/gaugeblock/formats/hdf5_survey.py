@@ -11,6 +11,7 @@ from gaugeblock.formats.opening import Request
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _SMALLEST_USER_BLOCK = 512
+_CACHED_BYTES = 1 << 19
 _NETCDF_OWN = {"_NCProperties", "_nc3_strict", "_Netcdf4Dimid", "_Netcdf4Coordinates", "DIMENSION_LIST"}
 _OF_A_SCALE = {"CLASS", "NAME", "REFERENCE_LIST"}
 BARE_DIMENSION = "This is a netCDF dimension but not a netCDF variable"
@@ -20,6 +21,17 @@ class Entry(NamedTuple):
     is_dataset: bool
     attributes: frozenset[str]  # the names, bar those that NetCDF keeps for itself
     is_bare_dimension: bool = False  # a NetCDF dimension that has no variable
+
+
+class _Outside(NamedTuple):
+    """What an object shows without being opened, which costs several times as much."""
+
+    is_dataset: bool
+    has_attributes: bool
+    leads_elsewhere: bool
+
+
+_BARE = {is_dataset: Entry(is_dataset, frozenset()) for is_dataset in (False, True)}
 
 
 @dataclass
@@ -60,30 +72,49 @@ def _survey(path: str, state: tuple[int, ...]) -> Survey | None:
         if not is_hdf5(stream):
             return None
     h5py = import_extra("h5py", "arrays")
-    found, links = Survey(), []
+    found, links, objects = Survey(), [], dict[int, _Outside]()
+
+    def note(_: bytes, info: Any) -> None:
+        is_dataset = info.type == h5py.h5o.TYPE_DATASET
+        # The names of a dataset's other files are all that it keeps in a heap.
+        objects[info.addr] = _Outside(is_dataset, info.num_attrs > 0, is_dataset and info.meta_size.obj.heap_size > 0)
+
     with h5py.File(path, "r") as file:
-        root = file.id
-        root.links.visit(lambda name, link: links.append((name, link.type)), info=True)  # which follows no link
+        root = with_a_small_cache(file.id)
+        root.links.visit(lambda name, link: links.append((name, link.type, link.u)), info=True)  # follows no link
+        h5py.h5o.visit(root, note, info=True)
         found.entries[""] = _entry(h5py.h5o.open(root, b"/"), h5py)
-        seen = {h5py.h5g.get_objinfo(root).objno}
-        for name, link_type in links:
+        seen = {h5py.h5o.get_info(root).addr}
+        for name, link_type, address in links:
             if link_type == h5py.h5l.TYPE_EXTERNAL:
                 found.paths[decoded(root.links.get_val(name)[0])] = None
             found.is_a_plain_tree &= name.decode(errors="replace") == decoded(name)
             if link_type != h5py.h5l.TYPE_HARD:
                 found.is_a_plain_tree = False
                 continue
-            node = h5py.h5o.open(root, name)
-            entry = found.entries[decoded(name)] = _entry(node, h5py)
-            found.is_a_plain_tree &= _has_sound_scales(node, h5py)
-            if not entry.is_dataset:
-                address = h5py.h5g.get_objinfo(root, name).objno
+            is_dataset, has_attributes, leads_elsewhere = objects.get(address) or _Outside(False, True, False)
+            found.entries[decoded(name)] = _BARE[is_dataset]
+            if has_attributes:
+                node = h5py.h5o.open(root, name)
+                found.entries[decoded(name)] = _entry(node, h5py)
+                found.is_a_plain_tree &= _has_sound_scales(node, h5py)
+            if not is_dataset:
                 found.is_a_plain_tree &= address not in seen
                 seen.add(address)
-            elif paths := list(_data_files(node.get_create_plist(), h5py)):
+            elif leads_elsewhere:
+                paths = _data_files(h5py.h5d.open(root, name).get_create_plist(), h5py)
                 found.paths.update((each, None) for each in paths if each != ".")
                 found.is_a_plain_tree = False
     return found
+
+
+def with_a_small_cache(file: Any) -> Any:
+    """We meet each object once, and the library holds ten times as much as it counts."""
+    settings = file.get_mdc_config()
+    settings.set_initial_size = True
+    settings.initial_size = settings.min_size = settings.max_size = _CACHED_BYTES
+    file.set_mdc_config(settings)
+    return file
 
 
 def _entry(node: Any, h5py: Any) -> Entry:

@@ -21,6 +21,8 @@ from gaugeblock.storage.source import join
 
 _EXODUS_STORAGE = {"floating_point_word_size", "file_size", "maximum_name_length", "int64_status"}
 _NAMED_LIKE_A_DIMENSION = "_nc4_non_coord_"
+_COMPRESSORS = ("zlib", "szip", "zstd", "bzip2")
+_CACHED_BYTES = 64 << 20
 _NOT_UNDERSTOOD = (OSError, LookupError, RuntimeError, AttributeError, ValueError)
 
 
@@ -76,7 +78,7 @@ def _read(request: Request, stack: ExitStack, held: Survey | None) -> Dataset:
         raise LookupError("netCDF4 passes over a part of the file")
     is_exodus = "num_dim" in file.dimensions and "time_whole" in file.variables
     used_axes = {axis for group in groups.values() for node in group.variables.values() for axis in node.dimensions}
-    as_hdf5 = cache(partial(_as_hdf5, request))
+    as_hdf5, caches = cache(partial(_as_hdf5, request)), _ChunkCaches()
     for prefix, group in groups.items():
         dataset.add_attributes(prefix, {name: group.getncattr(name) for name in group.ncattrs()})
         if not is_exodus:  # there, these only count what the variables hold
@@ -89,6 +91,9 @@ def _read(request: Request, stack: ExitStack, held: Survey | None) -> Dataset:
         for name, node in group.variables.items():
             dtype = np.dtype(object if node.dtype is str else node.dtype)
             variable = _netcdf_variable(node, dtype, netcdf.default_fillvals, is_exodus)
+            if variable.chunks:
+                variable.is_compressed = any((node.filters() or {}).get(each) for each in _COMPRESSORS)
+                variable.fetch = partial(caches.fetch, node, variable.chunks, variable.fetch)
             if held is not None and variable.shape == node.shape:
                 variable.fetch = partial(_by_either_library, variable.fetch, as_hdf5, join(prefix, name))
             dataset.add(join(prefix, name), variable, dtype)
@@ -98,6 +103,27 @@ def _read(request: Request, stack: ExitStack, held: Survey | None) -> Dataset:
         dataset.storage = FORMAT_VERSIONS | _EXODUS_STORAGE
         name_results(dataset)
     return dataset
+
+
+class _ChunkCaches:
+    """The library keeps tens of megabytes for each variable. Only the last whose chunks were cut needs them."""
+
+    def __init__(self) -> None:
+        self._has_a_cache: tuple[Any, ...] = ()
+
+    def fetch(self, node: Any, chunks: tuple[int, ...], fetch: Callable[[Slab], Any], slab: Slab) -> Any:
+        spans = [
+            (*part.indices(size)[:2], size, chunk) for part, size, chunk in zip(slab, node.shape, chunks, strict=True)
+        ]
+        cuts_a_chunk = any(start % chunk or (stop % chunk and stop < size) for start, stop, size, chunk in spans)
+        if cuts_a_chunk and node not in self._has_a_cache:
+            for earlier in self._has_a_cache:
+                earlier.set_var_chunk_cache(0)
+            node.set_var_chunk_cache(_CACHED_BYTES)
+            self._has_a_cache = (node,)
+        elif node not in self._has_a_cache and node.get_var_chunk_cache()[0]:
+            node.set_var_chunk_cache(0)
+        return fetch(slab)
 
 
 def _groups(group: Any, prefix: str) -> Iterator[tuple[str, Any]]:

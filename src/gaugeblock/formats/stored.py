@@ -31,6 +31,8 @@ def unpacked(
     if "_Unsigned" in attributes and stored.dtype.kind in "iu":
         kind = _SIGNEDNESS.get(text_of(attributes["_Unsigned"]).lower(), stored.dtype.kind)
         values = stored.view(f"{kind}{stored.itemsize}")
+    if not attributes and default_fill is None:
+        return values, missing
     is_retyped = values.dtype != stored.dtype
     # The default fill of the stored type lies in the middle of the other type's range.
     fill = attributes.get("_FillValue", None if is_retyped else default_fill)

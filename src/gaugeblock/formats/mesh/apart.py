@@ -13,39 +13,17 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
-from typing import IO, Any
-
-import numpy as np
+from typing import Any
 
 from gaugeblock.errors import JobError, describe, unreadable
+from gaugeblock.formats.piping import receive, send, widen
 from gaugeblock.limits import MIB
 from gaugeblock.loading import loaded
 from gaugeblock.processes import Child
 from gaugeblock.storage.source import Source
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as module; module.serve()"
-_LARGE_PIPE = 1 << 20
 _PATIENCE = "GAUGEBLOCK_READER_SECONDS"  # for one call, which gets a second more for each MiB
-
-
-def _send(stream: IO[bytes], box: list[Any]) -> None:
-    """The box is emptied and each array freed once it is written, so that a mesh is never whole on both sides."""
-    buffers: list[pickle.PickleBuffer] = []
-    head = pickle.dumps(box.pop(), protocol=5, buffer_callback=buffers.append)
-    pickle.dump((head, [buffer.raw().nbytes for buffer in buffers]), stream)
-    buffers.reverse()
-    while buffers:
-        stream.write(buffers.pop().raw())
-    stream.flush()
-
-
-def _receive(stream: Any) -> Any:
-    head, sizes = pickle.load(stream)
-    buffers = [np.empty(size, np.uint8) for size in sizes]
-    for buffer in buffers:
-        if stream.readinto(buffer) != len(buffer):
-            raise EOFError
-    return pickle.loads(head, buffers=buffers)
 
 
 class _Reader:
@@ -60,18 +38,14 @@ class _Reader:
         )
         assert self.process.stdin and self.process.stdout
         self._requests, self._answers = self.process.stdin, self.process.stdout
-        if sys.platform == "linux":
-            import fcntl
-
-            with suppress(OSError):
-                fcntl.fcntl(self._answers, fcntl.F_SETPIPE_SZ, _LARGE_PIPE)
+        widen(self._answers)
 
     def ask(self, function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
         """The function's value or its exception. If the process ends instead, that is raised."""
         start = time.monotonic()
         try:
-            _send(self._requests, [(function, arguments, seconds)])
-            return _receive(self._answers)
+            send(self._requests, [(function, arguments, seconds)])
+            return receive(self._answers)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
             with suppress(subprocess.TimeoutExpired):
                 self.process.wait(5)
@@ -135,7 +109,7 @@ def serve() -> None:
     with os.fdopen(os.dup(1), "wb") as answers, suppress(EOFError, BrokenPipeError):
         os.dup2(2, 1)  # the libraries print
         while True:
-            _send(answers, [_answer(*_receive(sys.stdin.buffer))])
+            send(answers, [_answer(*receive(sys.stdin.buffer))])
 
 
 def _end_after(seconds: float) -> None:

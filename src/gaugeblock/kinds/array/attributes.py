@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from gaugeblock.formats.attributes import Attribute, Attributes, Role
 from gaugeblock.formats.inventory import Excuse
 from gaugeblock.judge.ledger import Ledger
-from gaugeblock.judge.piece import Term
+from gaugeblock.judge.piece import Piece, Term
 from gaugeblock.judge.sequences import as_piece
+from gaugeblock.kinds.array.small import SmallPieces
 from gaugeblock.names import listing
 from gaugeblock.result import Classification
 from gaugeblock.vectors import Array
@@ -20,13 +19,13 @@ _REMEDY = "'ignore' leaves an attribute out"
 class AttributeComparison:
     """`listed` names attributes to compare that a default would excuse, and `ignore` those to leave out."""
 
-    def __init__(self, ledger: Ledger, listed: Sequence[str], ignore: Sequence[str]) -> None:
-        self._ledger, self._listed, self._ignore = ledger, listed, ignore
+    def __init__(self, ledger: Ledger, small: SmallPieces, listed: Sequence[str], ignore: Sequence[str]) -> None:
+        self._ledger, self._small, self._listed, self._ignore = ledger, small, listed, ignore
         # `ignore: [u*]` is written for variables, and must not take every variable's units with it.
         self._pointed = [name for name in ignore if ":" in name or not {"*", "?"} & set(name)]
         self._left_out: dict[str, dict[str, None]] = {}
         self._excused: dict[Excuse, dict[str, None]] = {}
-        self._failing: dict[str, None] = {}
+        self._unequal: list[Piece] = []
 
     def compare(self, reference: Attributes, actual: Attributes) -> None:
         self._account_for(reference, actual)
@@ -63,10 +62,15 @@ class AttributeComparison:
             self._ledger.accounts.excuse("attribute", list(places), why)
         for excuse, places in self._excused.items():
             self._ledger.accounts.note_default(excuse, list(places))
-        if self._failing:
+        if failing := dict.fromkeys(piece.terms[0].name for piece in self._unequal if self._fails(piece)):
             self._ledger.hint(
-                f"numeric attributes are compared ({listing(self._failing)}); {_REMEDY}, and 'tolerances' can name one"
+                f"numeric attributes are compared ({listing(failing)}); {_REMEDY}, and 'tolerances' can name one"
             )
+
+    def _fails(self, piece: Piece) -> bool:
+        ledger = self._ledger
+        may_fail = ledger.failed_values or ledger.is_out_of_tolerance(piece.terms[0])
+        return bool(may_fail) and not ledger.agrees(piece).all()
 
     def is_listed(self, attribute: Attribute) -> bool:
         return self._matches("attributes", self._listed, attribute)
@@ -113,6 +117,6 @@ class AttributeComparison:
         piece.terms = [Term(place, None if attribute.name == place else attribute.name, instance=1)]
         if ours.shape:
             piece.shape = (1, ours.size)  # one record, so that a range such as [0, inf] is no run that diverged
-        self._ledger.judge(piece)
-        if not np.array_equal(ours, theirs) and not self._ledger.agrees(piece).all():
-            self._failing[place] = None
+        self._small.judge(piece)
+        if ours.tobytes() != theirs.tobytes():
+            self._unequal.append(piece)

@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Collection, Iterator
-from contextlib import closing, nullcontext
+from contextlib import nullcontext
 
 from gaugeblock.errors import JobError
 from gaugeblock.formats import Shape
-from gaugeblock.formats.ahead import ahead
 from gaugeblock.formats.attributes import Attributes
 from gaugeblock.formats.dataset import Dataset, Variable
 from gaugeblock.judge.ledger import Ledger
@@ -14,13 +13,13 @@ from gaugeblock.judge.piece import Term
 from gaugeblock.kinds.array.attributes import AttributeComparison
 from gaugeblock.kinds.array.coordinates import check_spacing, with_coordinates
 from gaugeblock.kinds.array.parts import Records
-from gaugeblock.kinds.array.slabs import Pair, agrees, judge_slab, read_slabs
+from gaugeblock.kinds.array.slabs import Pair, agrees, judge_slab, reading
+from gaugeblock.kinds.array.small import SmallPieces
 from gaugeblock.kinds.array.spec import ArraySpec
 from gaugeblock.kinds.array.window import AxisWindow, kept_pairs
 from gaugeblock.names import suggestion
 from gaugeblock.run.job import Job
 
-_WORTH_A_THREAD = 1 << 20  # values
 _BROUGHT_ALONG = "'variables' brings a coordinate along, unless 'ignore' leaves it out"
 
 
@@ -47,19 +46,20 @@ def compare(job: Job[ArraySpec], ledger: Ledger) -> None:
     window.settle()
     if len(parts) > 1 and pairs and not is_joined:
         ledger.fail("id-mismatch", "each part is as long as the whole reference; did the restart begin again?")
-    slabs = (slab for pair in pairs for slab in read_slabs(pair))
-    is_large = sum(math.prod(pair.actual.shape) for pair in pairs) > _WORTH_A_THREAD
-    with closing(ahead(slabs, depth=1) if is_large else slabs) as read:
-        for slab in read:
-            judge_slab(slab, ledger)
+    small = SmallPieces(ledger)
+    with reading(pairs) as slabs:
+        for slab in slabs:
+            judge_slab(slab, ledger, small.judge if slab.pair.is_counted else None)
             if slab.pair.keeps_spacing:
                 check_spacing(slab, ledger)
             if chosen[slab.pair.term.name] and not agrees(slab, ledger):
                 ledger.hint(f"{slab.pair.term.name}: {_BROUGHT_ALONG}")
-    attributes = AttributeComparison(ledger, spec.attributes, spec.ignore)
+    small.flush()
+    attributes = AttributeComparison(ledger, small, spec.attributes, spec.ignore)
     for part in parts:
         with nullcontext() if part is parts[0] else ledger.uncounted():
             _compare_attributes(reference, part, set(chosen), spec, attributes)
+            small.flush()
     attributes.finish()
 
 
@@ -71,7 +71,8 @@ def _compare_attributes(
     reference: Dataset, actual: Dataset, chosen: set[str], spec: ArraySpec, attributes: AttributeComparison
 ) -> None:
     """A variable's attributes go with it. `variables` also leaves out those of groups that hold none of its own."""
-    for name in reference.variables | actual.variables:
+    with_attributes = {name for side in (reference, actual) for name, each in side.variables.items() if each.attributes}
+    for name in filter(with_attributes.__contains__, reference.variables | actual.variables):
         ours, theirs = (
             side.variables[name].own_attributes(name) if name in side.variables else {} for side in (reference, actual)
         )

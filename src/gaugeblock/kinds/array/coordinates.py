@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from gaugeblock.formats.attributes import text_of
 from gaugeblock.formats.dataset import Dataset
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.spots import shown
@@ -28,7 +29,7 @@ def with_coordinates(names: Iterable[str], dataset: Dataset) -> set[str]:
 def check_spacing(read: Slabs, ledger: Ledger) -> None:
     """Fail where a coordinate has moved by more than a hundredth of the distance to its neighbour."""
     pair, slab, (ours, our_gaps), (theirs, their_gaps) = read
-    if not ours.shape or ours.dtype.kind not in "iuf" or theirs.dtype.kind not in "iuf":
+    if ours.dtype.kind not in "iuf" or theirs.dtype.kind not in "iuf":
         return
     with np.errstate(all="ignore"):
         moved = errors(ours.ravel(), theirs.ravel())
@@ -37,13 +38,17 @@ def check_spacing(read: Slabs, ledger: Ledger) -> None:
                 moved[gaps.ravel()] = 0
         if not moved.any():
             return
-        allowed = _SHARE_OF_SPACING * _spacing(read).ravel()
+        spacing = _spacing(read).ravel() if ours.shape else np.full(1, np.nan)
+        units = text_of(pair.reference.attributes.get("units", ""))
+        # An instant counts from any date that its writer likes, so with no neighbour it goes by its unit.
+        stands_alone = np.isnan(spacing) & (" since " in units.lower())
+        allowed = _SHARE_OF_SPACING * np.where(stands_alone, 1.0, spacing)
     too_far = np.flatnonzero((moved > allowed) & np.isfinite(moved))
     if len(too_far) and ledger.has_room("unit-or-coordinate-mismatch"):
         row, name = int(too_far[0]), pair.term.name
+        measure = f"its unit ({units})" if stands_alone[row] else "its spacing"
         problem = (
-            f"the coordinate {name} has moved by more than a hundredth of its spacing; "
-            "if it may, name it in 'tolerances'"
+            f"the coordinate {name} has moved by more than a hundredth of {measure}; if it may, name it in 'tolerances'"
         )
         place = namer(pair, positions_of(slab, pair.reference.shape))(row)
         ledger.fail("unit-or-coordinate-mismatch", problem, place, name, shown(ours.flat[row]), shown(theirs.flat[row]))

@@ -1,15 +1,17 @@
 """Reading two variables slab by slab, and judging each slab."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from itertools import product
 from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
 
+from gaugeblock.formats.ahead import ahead
 from gaugeblock.formats.dataset import NUMERIC, Dataset, Slab, Variable
+from gaugeblock.formats.forking import made_beside
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Piece, Term
 from gaugeblock.kinds.array.others import as_text, judge_others
@@ -17,6 +19,8 @@ from gaugeblock.vectors import Array
 
 SLAB_VALUES = 1 << 19
 _PIECE_VALUES = 1 << 17  # small enough to stay in the processor's cache
+_WORTH_A_THREAD = 1 << 20  # values
+WORTH_A_FORK = 1 << 21
 LIBRARY = Lock()  # coordinates are looked up on the judging thread while the next slab is being read
 
 Values = tuple[Array, Array | None]
@@ -44,6 +48,8 @@ class Slabs(NamedTuple):
 
 def slabs_of(shape: tuple[int, ...], chunks: tuple[int, ...] | None) -> Iterator[Slab]:
     """Boxes of whole chunks, so that none is decompressed twice."""
+    if 0 < math.prod(shape) <= SLAB_VALUES:
+        return iter([tuple([slice(0, size) for size in shape])])
     box = [max(1, min(size, chunk)) for size, chunk in zip(shape, chunks or [1] * len(shape), strict=True)]
     box = box if math.prod(box) <= 16 * SLAB_VALUES else [1] * len(shape)
     for axis in reversed(range(len(shape))):
@@ -54,14 +60,37 @@ def slabs_of(shape: tuple[int, ...], chunks: tuple[int, ...] | None) -> Iterator
     return product(*steps)
 
 
+@contextmanager
+def reading(pairs: Sequence[Pair]) -> Iterator[Iterator[Slabs]]:
+    """All their slabs. Where there is much to decompress, a fork reads the actual's."""
+    wanted = [(pair, slab) for pair in pairs for slab in _slabs(pair)]
+    compressed = sum(math.prod(pair.actual.shape) for pair in pairs if pair.actual.is_compressed)
+    is_large = sum(math.prod(pair.actual.shape) for pair in pairs) > _WORTH_A_THREAD
+    with made_beside(_of_the_actual, wanted, compressed > WORTH_A_FORK) as actuals:
+        slabs = (Slabs(pair, *_of_the_reference(pair, slab), next(actuals)) for pair, slab in wanted)
+        with closing(ahead(slabs, depth=1) if is_large else slabs) as read:
+            yield read
+
+
 def read_slabs(pair: Pair) -> Iterator[Slabs]:
-    for slab in slabs_of(pair.actual.shape, pair.reference.chunks or pair.actual.chunks):
-        moved = slab
-        if pair.origin:
-            moved = tuple(slice(part.start + n, part.stop + n) for part, n in zip(slab, pair.origin, strict=True))
-        with LIBRARY:
-            read = Slabs(pair, moved, pair.reference.read(moved), pair.actual.read(slab))
-        yield read
+    return (Slabs(pair, *_of_the_reference(pair, slab), _of_the_actual((pair, slab))) for slab in _slabs(pair))
+
+
+def _slabs(pair: Pair) -> Iterator[Slab]:
+    return slabs_of(pair.actual.shape, pair.reference.chunks or pair.actual.chunks)
+
+
+def _of_the_reference(pair: Pair, slab: Slab) -> tuple[Slab, Values]:
+    if pair.origin:
+        slab = tuple(slice(part.start + n, part.stop + n) for part, n in zip(slab, pair.origin, strict=True))
+    with LIBRARY:
+        return slab, pair.reference.read(slab)
+
+
+def _of_the_actual(wanted: tuple[Pair, Slab]) -> Values:
+    pair, slab = wanted
+    with LIBRARY:
+        return pair.actual.read(slab)
 
 
 def positions_of(slab: Slab, shape: tuple[int, ...]) -> Array | range:
@@ -96,14 +125,21 @@ def _coordinates(pair: Pair, index: list[int]) -> Iterator[str]:
 
 def pieces(pair: Pair, reference: Values, actual: Values, positions: Array | range) -> Iterator[Piece]:
     first, second = reference[0].reshape(1, -1), actual[0].reshape(1, -1)
-    masks = [None if mask is None else mask.reshape(1, -1) for mask in (reference[1], actual[1])]
+    our_mask, their_mask = _as_a_line(reference[1]), _as_a_line(actual[1])
     for start in range(0, first.size, _PIECE_VALUES):
         rows = slice(start, start + _PIECE_VALUES)
         piece = Piece([pair.term], first[:, rows], second[:, rows], positions[rows], namer(pair, positions[rows]))
-        gaps = (mask[:, rows] if mask is not None and mask[:, rows].any() else None for mask in masks)
-        piece.reference_missing, piece.actual_missing = gaps
+        piece.reference_missing, piece.actual_missing = _gaps(our_mask, rows), _gaps(their_mask, rows)
         piece.missing_is_marked, piece.shape = True, pair.reference.shape
         yield piece
+
+
+def _as_a_line(mask: Array | None) -> Array | None:
+    return None if mask is None else mask.reshape(1, -1)
+
+
+def _gaps(mask: Array | None, rows: slice) -> Array | None:
+    return mask[:, rows] if mask is not None and mask[:, rows].any() else None
 
 
 def agrees(read: Slabs, ledger: Ledger) -> bool:
@@ -114,13 +150,14 @@ def agrees(read: Slabs, ledger: Ledger) -> bool:
     return all(ledger.agrees(each).all() for each in pieces(pair, first, second, range(first[0].size)))
 
 
-def judge_slab(read: Slabs, ledger: Ledger) -> None:
+def judge_slab(read: Slabs, ledger: Ledger, judge: Callable[[Piece], None] | None = None) -> None:
     pair, slab, reference, actual = read
-    positions = positions_of(slab, pair.reference.shape)
+    shape = pair.reference.shape
+    positions = range(reference[0].size) if reference[0].shape == shape else positions_of(slab, shape)
     with nullcontext() if pair.is_counted else ledger.uncounted():
         if reference[0].dtype.kind in NUMERIC and actual[0].dtype.kind in NUMERIC:
             for piece in pieces(pair, reference, actual, positions):
-                ledger.judge(piece)
+                (judge or ledger.judge)(piece)
         else:
             ours, theirs = (_with_gaps_spelled(*side).ravel() for side in (reference, actual))
             judge_others(pair.term.name, ours, theirs, namer(pair, positions), ledger)
