@@ -436,7 +436,7 @@ def test_the_files_of_an_index_are_sealed_and_accepted(rig):
     pvd(rig.ref, {0.5: PLATE})
     pvd(rig.out, {0.5: HOT.renumbered(), 1.0: HOT})
     rig.contract(kind="mesh", reference="a.pvd").seal().expect(0, "2 digests")
-    rig.accept().expect(0, "3 references")
+    rig.accept().expect(0, "2 references to replace", "1 reference to create")
     assert verdicts(rig.verify()) == {"q": "pass"}
     pvd(rig.out, {0.5: HOT})
     rig.accept().expect(2, "would lose 1 step")

@@ -119,7 +119,9 @@ def _finding_lines(finding: Finding, result: Result) -> Iterator[str]:
         yield message
         message = ""
     told = ": ".join(filter(None, [message, ", ".join(sides)]))
-    if finding.place is not None and not (not sides and finding.place in finding.message):
+    is_told_again = any(other.place == finding.place and other is not finding for other in result.findings)
+    adds_nothing = not sides and ((finding.place or "") in finding.message or (not told and is_told_again))
+    if finding.place is not None and not adds_nothing:
         yield f"at {where(finding)}" + (f": {told}" if told else "")
     elif told:
         yield told
