@@ -30,7 +30,7 @@ from _pytest.config import get_config
 
 config = get_config()
 start = time.perf_counter()
-config.pluginmanager.import_plugin("gaugeblock.pytest.plugin")
+config.pluginmanager.import_plugin("gaugeblock.pytest_plugin")
 print(time.perf_counter() - start)
 """
 

@@ -53,11 +53,15 @@ def _saved_as_csv(source: Source, sheet: str | int | None) -> tuple[bytes, list[
     worksheet = Worksheet(source, package, name)
     worksheet.refuse_broken_cells()
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        map(_shown_cell, row) for row in sheets[name].to_python(skip_empty_area=False)
-    )
+    rows = sheets[name].to_python(skip_empty_area=False)
+    csv.writer(text, lineterminator="\n").writerows(map(_shown_row, rows))
     others = [other for other, each in sheets.items() if each.height and other != name]
     return text.getvalue().encode(), others, worksheet.comments()
+
+
+def _shown_row(row: list[Any]) -> list[Any]:
+    """Fractions, which most cells are, are left for the writer to spell."""
+    return [cell if type(cell) is float and cell % 1 else _shown_cell(cell) for cell in row]
 
 
 def _shown_cell(value: Any) -> str:

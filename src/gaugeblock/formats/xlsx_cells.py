@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from gaugeblock.errors import JobError, unreadable
+from gaugeblock.formats import scanning
 from gaugeblock.storage.source import Source
 
 # XML cannot spell an error's type or a formula without one of these. The zero is for UTF-16.
@@ -48,7 +49,7 @@ class Worksheet:
 
     def refuse_broken_cells(self) -> None:
         content = self._read(self._part)
-        if not any(mark in content for mark in _WORTH_PARSING):
+        if not any(scanning.count(content, mark[:2]) and mark in content for mark in _WORTH_PARSING):
             return
         number = 0
         for _, element in ElementTree.iterparse(io.BytesIO(content)):

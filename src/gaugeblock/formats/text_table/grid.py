@@ -14,7 +14,7 @@ from gaugeblock.formats import arrow
 from gaugeblock.formats.text_table.splitters import Delimited
 from gaugeblock.vectors import Array
 
-_WORTH_PACKING = 50_000
+_LONG_BLOCK = 50_000  # bytes
 
 
 def _packed(mask: Array) -> Array:
@@ -43,7 +43,7 @@ def cell_bounds(data: bytes, splitter: Delimited, rows: int, width: int) -> Arra
     # One pass finds both kinds of end where no other character of a number is so low.
     are_ends_lowest = mark <= ord(",") and b"+" not in data
     is_end = text <= ord(",") if are_ends_lowest else (text == 10) | (text == mark)
-    ends = is_end.nonzero()[0] if len(text) < _WORTH_PACKING else _set_bits(_packed(is_end), rows * width)
+    ends = is_end.nonzero()[0] if len(text) < _LONG_BLOCK else _set_bits(_packed(is_end), rows * width)
     if len(ends) != rows * width or text[ends].tobytes() != bytes([mark] * (width - 1) + [10]) * rows:
         return None
     bounds = np.zeros(2 * rows * width, np.int32)
@@ -84,5 +84,7 @@ def convert(data: bytes, bounds: Array, width: int, places: Sequence[int], to: A
     rows = len(bounds) // (2 * width)
     validity = _eight_rows(width, tuple(places)) * (rows // 8 + 1)
     cells = pa.Array.from_buffers(pa.string(), len(bounds) - 1, [*map(pa.py_buffer, (validity, bounds, data))])
+    if len(data) > _LONG_BLOCK:
+        arrow.cast(cells[: 2 * width], to)  # a cast that fails in every row is slow, so try one first
     values = arrow.to_numpy(arrow.cast(cells, to), dtype)[::2].reshape(rows, width).T
     return np.ascontiguousarray(values if list(places) == list(range(width)) else values[places])
