@@ -121,6 +121,7 @@ class Table(ABC):
         self.decimal_found = decimal  # what the rows turn out to use
         self.preamble: list[Aside] = []  # the lines above the rows
         self.asides: list[Aside] = []  # the other lines, once the rows have been read
+        self.frame_starts: list[int] = []  # the first row of each frame, as far as the rows have been read
         self.known_text: dict[str, str] = {}  # columns with text in the head, each with a cell that shows it
         self.known_numbers: set[str] = set()  # columns whose stored type is numeric
 

@@ -38,10 +38,20 @@ class Numbers(NamedTuple):
         return np.zeros(len(self.values), bool) if self.missing is None else self.missing
 
 
+def _about_commas(cell: str) -> str:
+    if "," not in cell:
+        return ""
+    if re.fullmatch(r"[-+]?[0-9]{1,3}(,[0-9]{3})+(\.[0-9]*)?", cell):
+        return "; thousands separators are never read"
+    if numerals.to_number(cell.replace(",", ".")) is not None:
+        return ", which has a decimal comma; write one decimal mark throughout, and 'read.decimal' says which"
+    return ""
+
+
 class TextInNumbersError(JobError):
     def __init__(self, where: str, column: str, cell: str) -> None:
-        never = "; thousands separators are never read" if "," in cell and cell[-1].isdigit() else ""
-        super().__init__("schema-mismatch", f"{where}: the numeric column {column!r} holds {cell[:80]!r}{never}")
+        problem = f"the numeric column {column!r} holds {cell[:80]!r}{_about_commas(cell.strip())}"
+        super().__init__("schema-mismatch", f"{where}: {problem}")
         self.column, self.cell = column, cell
 
 

@@ -49,6 +49,7 @@ class Inventory:
         self.excused: dict[tuple[Excuse, str], object] = {}
         self.left_out: dict[str, str] = {}
         self.outline: dict[str, str] = {}
+        self.frame_lines: list[int] = []  # where each frame starts, in a text that is read as several
 
     def holds(self, sort: str, names: Iterable[str] = ("",), count: int = 1) -> None:
         for name in names:

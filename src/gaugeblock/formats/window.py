@@ -67,6 +67,8 @@ def within_window(blocks: Callable[[], Iterable["Lines"]], read: Read, inventory
     wanted = _wanted_part(blocks, read)
     parts = _Parts(read)
     for number, lines in parts.lines(blocks(), wanted):
+        if wanted is None:
+            inventory.frame_lines += [int(lines.numbers[0])] * (number - len(inventory.frame_lines))
         if wanted in (None, number):
             yield lines
     if parts.begun < (wanted or 1):

@@ -78,6 +78,7 @@ class FrameSorter(Sorter):
             return
         elif re.fullmatch("[0-9]{1,12}", text):
             self._atoms_left, self._wants_title = int(text), True
+            self.frame_lines.append(number)
         else:
             raise JobError("schema-mismatch", f"{self._label}:{number}: expected the atom count of an xyz frame")
         self.asides.append(Aside(self.rows, number, text))

@@ -16,6 +16,7 @@ from gaugeblock.judge.census import Census
 from gaugeblock.judge.estimates import Estimates
 from gaugeblock.judge.findings import Findings
 from gaugeblock.judge.forms import EXACT, Tolerance
+from gaugeblock.judge.gap_words import what_is_wrong
 from gaugeblock.judge.measure import Measurement, agree
 from gaugeblock.judge.nonfinite import Screening
 from gaugeblock.judge.peaks import Peaks
@@ -26,7 +27,7 @@ from gaugeblock.judge.signs import Signs, spans_terms
 from gaugeblock.judge.spots import earliest
 from gaugeblock.judge.tally import Tally
 from gaugeblock.judge.trace import Series
-from gaugeblock.names import counted, listing
+from gaugeblock.names import listing, unpaired
 from gaugeblock.result import Classification, Drawing, Finding, Result, Tube
 from gaugeblock.vectors import Array, are_integers
 
@@ -55,6 +56,7 @@ class Ledger:
         self._lost: dict[str, None] = {}
         self._hints: dict[str, None] = {}
         self._drawing: Drawing | None = None
+        self.row_noun = "row"  # what the comparator pairs
         self._tubes: list[Tube] = []
 
     def count(self, values: int = 1) -> None:
@@ -239,24 +241,25 @@ class Ledger:
         self.count(len(wrong))
         if screening.reference.finite[wrong].any():
             self.lose("finite numbers")
-        remedy = "" if may_match else "; where the reference rightly has the same, set 'nonfinite: match'"
-        self._fail_values("nonfinite-result", f"not a finite number on both sides{remedy}", piece, screening, wrong)
+        self._fail_values("nonfinite-result", None, piece, screening, wrong)
 
     def _check_unavailable(self, piece: Piece) -> None:
         reference, actual = screening = Screening.of(piece)
         numbers = np.flatnonzero(reference.finite | actual.finite)
         stars = np.flatnonzero(reference.stars | actual.stars)
         self._fail_values("schema-mismatch", "declared unavailable, but it holds a number", piece, screening, numbers)
-        self._fail_values("nonfinite-result", "a number overflowed its field", piece, screening, stars)
+        self._fail_values("nonfinite-result", None, piece, screening, stars)
 
     def _fail_values(
-        self, classification: Classification, message: str, piece: Piece, screening: Screening, flat: Array
+        self, classification: Classification, message: str | None, piece: Piece, screening: Screening, flat: Array
     ) -> None:
+        """Without a message, each says which of its sides is no finite number."""
         self._findings.failed_values += len(flat)
         if len(flat) and (room := self.has_room(classification)):
             for index in earliest(piece, flat, room).tolist():
                 place, name = piece.place(index % piece.rows), piece.term_at(index).name
-                self.fail(classification, message, place, name, screening[0].show(index), screening[1].show(index))
+                told = message or what_is_wrong(screening, index, self.spec.nonfinite != "fail")
+                self.fail(classification, told, place, name, screening[0].show(index), screening[1].show(index))
 
     @property
     def values(self) -> int:
@@ -326,8 +329,7 @@ class Ledger:
 
     def _lead_with(self, lead: Finding, result: Result) -> None:
         if lead.classification == "id-mismatch" and self.has_unpaired_rows:
-            missing, extra = counted(self._missing_rows, "row"), counted(self._extra_rows, "row")
-            result.message = f"{missing} of the reference missing from the actual; {extra} in the actual alone"
+            result.message = unpaired(self._missing_rows, self._extra_rows, self.row_noun)
         if lead.place and not self._tally.deviation.failed:
             result.worst_key, result.worst_component = lead.place, lead.component
 
@@ -349,7 +351,7 @@ class Ledger:
         if compared:
             return
         if self._has_content:
-            self.fail("nothing-compared", "no value was compared")
+            self.fail("nothing-compared", "no value was compared: all that the files hold is a key or is left out")
         elif not self.spec.allow_empty:
             remedy = "if both sides are meant to be empty, set 'allow_empty: true'"
             self.fail("nothing-compared", f"no value was compared; {remedy}")

@@ -14,8 +14,8 @@ from gaugeblock.judge.measure import Measurement
 from gaugeblock.judge.piece import Piece, Term
 from gaugeblock.judge.spots import MOST_FINDINGS, Spot, Worst, earliest, shown
 from gaugeblock.judge.trace import Series, Trace
-from gaugeblock.names import listing
-from gaugeblock.result import Finding, Result, finite_or_none
+from gaugeblock.names import counted, listing
+from gaugeblock.result import Finding, Result, finite_or_none, in_words
 from gaugeblock.vectors import Array
 
 _COUNTED_TERMS = 1000
@@ -123,16 +123,18 @@ class Tally:
             finite_or_none(deviation.max_rel),
         )
         result.rms_error, result.tolerance_used = finite_or_none(deviation.rms), finite_or_none(deviation.max_share)
-        result.worst_key, result.worst_component = self.worst.spots[0].place, self.worst.spots[0].term.name
+        result.worst_key, result.worst_component = str(self.worst.spots[0].place), self.worst.spots[0].term.name
         if deviation.failed:
-            result.first_failing_key = self._first.place if self._first else None
+            if self._first:
+                result.diverges_at(self._first.place)
             result.add(*self._findings())
             self._explain(result)
         self._trace = Trace()  # its pieces refer back to the comparator, and would wait for the garbage collector
 
     def _findings(self) -> Iterator[Finding]:
         terms = [f"{term.name} ({count})" for term, count in sorted(self.failed_by_term.items(), key=_most_first)]
-        summary = f"{self.deviation.failed} of {self.deviation.count} values are out of tolerance, in {listing(terms)}"
+        failed, values = self.deviation.failed, counted(self.deviation.count, "value")
+        summary = f"{failed} of {values} {'is' if failed == 1 else 'are'} out of tolerance, in {listing(terms)}"
         notes_told = set()
         for spot in self.worst.spots[:MOST_FINDINGS]:
             note = "" if spot.note in notes_told else spot.note
@@ -173,7 +175,9 @@ class Tally:
         if advice := next(filter(None, map(clock_advice, self.worst.spots)), None):
             result.hints.append(advice)
         if self._first and diverges(self._trace.sample(self._first.term), self._first.position):
-            result.hints.append(f"{self._first.term.name} agrees at first and diverges from {self._first.place} on")
+            result.hints.append(
+                f"{self._first.term.name} agrees at first and diverges from {in_words(self._first.place)} on"
+            )
 
 
 def _most_first(item: tuple[Term, int]) -> tuple[int, str]:

@@ -16,6 +16,7 @@ from gaugeblock.formats.text_table import head
 from gaugeblock.formats.text_table.layout import Layout
 from gaugeblock.formats.text_table.recognisers.paged import Pages
 from gaugeblock.formats.text_table.splitters import QUOTED, escaped
+from gaugeblock.names import counted
 from gaugeblock.vectors import Array
 
 
@@ -54,6 +55,7 @@ class Sorter:
         self._ignorable = [re.compile(pattern) for pattern in ignorable]
         self._layout, self._pages, self._label = layout, pages, label
         self.asides: list[Aside] = []
+        self.frame_lines: list[int] = []
         self.rows = self.empty_rows = self.repeats = 0
         self.folded_lines = 0  # the further lines of quoted cells
         self.trailer_line: int | None = None  # where the rows first stop
@@ -182,7 +184,11 @@ class Sorter:
     def _ragged(self, line: int, fields: int) -> JobError:
         width = self._layout.width
         shape = "short" if fields < width else "long"
-        problem = f"a {shape} row, with {fields} fields for {width} columns" if fields else "a quote is never closed"
+        problem = (
+            f"a {shape} row, with {counted(fields, 'field')} for {counted(width, 'column')}"
+            if fields
+            else "a quote is never closed"
+        )
         remedy = "if the file is whole, set 'read' (names, start, end, skip_rows, delimiter, widths), or 'kind: text'"
         return JobError("schema-mismatch", f"{self._label}:{line}: {problem}; {remedy}")
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from gaugeblock.formats.text_table.partition import Above
 from gaugeblock.formats.text_table.sorting import Sorter
 from gaugeblock.formats.text_table.splitters import delimited
 from gaugeblock.names import find_name
+from gaugeblock.vectors import Array
 
 _COLUMNS_IN_A_BLOCK = 200  # beyond this, blocks grow, so that the cost of each column is spread over enough rows
 _GOES_ON = r"(?i)\bcont(?:inu|'?d\b|\.)|\bpage\b"
@@ -80,7 +81,7 @@ class TextTable(Table):
         parser = Parser(layout, wanted, converter)
         started = (self._start(number, block, parser, sorter) for number, block in enumerate(self._body()))
         for block, guess, early in self.workers.in_hand(started) if self.workers else started:
-            start, columns = sorter.rows, None
+            start, columns, numbers = sorter.rows, None, block.numbers
             if sorter.expects_plain_rows and not self._may_hide_other_lines(block.data, parser):
                 is_current = guess == parser.guess  # a block in between may have taught the parser better
                 columns = parser.take(
@@ -93,10 +94,18 @@ class TextTable(Table):
                 if not len(rows.numbers):
                     continue
                 columns = parser.careful(rows.data, len(rows.numbers), line_namer(f"{self.label}:", rows.numbers))
+                numbers = rows.numbers
+            self._note_frames(sorter.frame_lines or self.inventory.frame_lines, start, numbers)
             yield sorter.rows - start, columns
         sorter.finish()
         self.trailer_line, self.decimal_found = sorter.trailer_line, converter.decimal
         self._account(sorter)
+
+    def _note_frames(self, lines: list[int], start: int, numbers: Sequence[int] | Array) -> None:
+        """From the lines that start frames, given the line of each row from `start` on."""
+        for line in lines[len(self.frame_starts) :]:
+            if len(numbers) and line <= numbers[-1]:
+                self.frame_starts.append(start + bisect_left(numbers, line))
 
     def _start(self, number: int, block: Lines, parser: Parser, sorter: Sorter) -> _Started:
         """A worker parses the block as plain rows, while those above it have yet to show that it is."""

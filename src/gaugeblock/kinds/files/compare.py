@@ -18,6 +18,7 @@ def compare(job: Job[FilesSpec], ledger: Ledger) -> None:
     if reference.is_folder() != actual.is_folder():
         raise JobError("environment", f"of {reference} and {actual}, one is a folder and the other is not")
     expected, found = (side.contents() if side.is_folder() else {reference.name: side} for side in (reference, actual))
+    ledger.row_noun = "file"
     ledger.accounts.take(_inventory(reference, expected), _inventory(actual, found))
     ignored = [name for name in sorted({*expected, *found}) if spec.leaves_out(name)]
     if ignored:

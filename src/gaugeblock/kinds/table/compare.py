@@ -44,6 +44,7 @@ def compare(job: Job[TableSpec], ledger: Ledger, instead_of_pairing: RowComparat
     columns = Columns(job.spec, reference, parts, {**reference.known_text, **assumed.text}, ledger)
     pieces = Pieces(columns, assumed.fractional)
     judge = RowJudge(columns, pieces, job.replacements, ledger)
+    judge.frame_starts = reference.frame_starts
     if reference.is_large:
         _lend_workers(reference, parts, judge)
     try:

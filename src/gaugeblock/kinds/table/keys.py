@@ -14,6 +14,7 @@ from gaugeblock.judge.measure import agree
 from gaugeblock.kinds.table.columns import Columns
 from gaugeblock.kinds.table.rows import differing
 from gaugeblock.names import counted
+from gaugeblock.result import Place
 from gaugeblock.vectors import Array, as_float
 
 _SUSPECTS = 1000
@@ -137,7 +138,8 @@ class Keys:
             for row in np.flatnonzero(np.isin(batch.fingerprints, repeats[:_SUSPECTS], kind="sort")).tolist():
                 position = int(batch.positions[row])
                 if (first := first_rows.setdefault(self.identity(batch, row), position)) != position:
-                    key = "|".join(str(batch.cell(name, row)) for name in self.names)
+                    cells = {name: str(batch.cell(name, row)) for name in self.names}
+                    key = Place.of("|".join(cells.values()), ", ".join(map("=".join, cells.items())))
                     problem = f"{label}: rows {first + 1} and {position + 1} have the same key"
                     problem += f" ({counted(len(repeats), 'repeat')} in all)"
                     problem += "; add a key column, or set 'duplicate_keys: in-order'"

@@ -1,5 +1,6 @@
 """Judging rows that have been paired up."""
 
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from itertools import product
@@ -20,7 +21,7 @@ from gaugeblock.kinds.table import texts
 from gaugeblock.kinds.table.columns import Columns
 from gaugeblock.kinds.table.pieces import Group, Pieces
 from gaugeblock.placeholders import Placeholders
-from gaugeblock.result import Classification
+from gaugeblock.result import Classification, Place
 from gaugeblock.vectors import Array
 
 _NOT_UNAVAILABLE: tuple[tuple[str, Classification, str], ...] = (
@@ -44,6 +45,7 @@ class RowJudge:
     def __init__(self, columns: Columns, pieces: Pieces, replacements: Mapping[str, str], ledger: Ledger) -> None:
         self.columns, self._pieces, self.ledger = columns, pieces, ledger
         self.workers: Workers | None = None
+        self.frame_starts: Sequence[int] = ()  # the reference's
         self._in_hand: deque[tuple[Batch, Batch, Callable[[], Assessed]]] = deque()
         self._unpaired: dict[tuple[object, ...], str] = {}
         self._has_hinted = False
@@ -65,16 +67,28 @@ class RowJudge:
             batch.columns[name] = column
         return batch
 
-    def place(self, batch: Batch, row: int) -> str:
+    def place(self, batch: Batch, row: int, prefix: str = "", frames: Sequence[int] = ()) -> str:
+        """`frames` are the first rows of the frames of the batch's table."""
         keys = [*self.columns.keys, *filter(None, [self.columns.interpolated])]
-        cells = (batch.cell(name, row) for name in keys or self.columns.index)
-        label = "|".join("" if cell is None else str(cell) for cell in cells)
+        cells = ["" if (cell := batch.cell(name, row)) is None else str(cell) for name in keys or self.columns.index]
+        label, position = "|".join(cells), int(batch.positions[row])
+        may_repeat = bool(keys) and self.columns.spec.duplicate_keys == "in-order" and not self.columns.interpolated
         if keys:
-            return label
-        return f"row {batch.positions[row] + 1}" + (f" ({label})" if label else "")
+            where = (
+                ", ".join(f"{name}={cell}" for name, cell in zip(keys, cells, strict=True) if cell) or "an empty key"
+            )
+        else:
+            where = label = f"row {position + 1}" + (f" ({label})" if label else "")
+        which = [f"frame {bisect_right(frames, position)}"] if frames and not self.columns.interpolated else []
+        if may_repeat:
+            which.append(f"row {position + 1}")
+        if which:
+            where += f" ({', '.join(which)})"
+        return prefix + label if where == label else Place.of(prefix + label, prefix + where)
 
     def _namer(self, reference: Batch, prefix: str = "") -> Callable[[int], str]:
-        return lambda row: prefix + self.place(reference, row)
+        frames = () if prefix else self.frame_starts  # with a prefix, both sides are parts of the actual
+        return lambda row: self.place(reference, row, prefix, frames)
 
     def aligned(self, reference: Batch, actual: Batch) -> None:
         """Rows of the reference, and the rows of the actual that they pair with."""
@@ -162,7 +176,8 @@ class RowJudge:
         problem = why or ("missing from the actual" if is_missing else "only in the actual")
         room = self.ledger.has_room("id-mismatch")
         for row in range(min(len(batch), room // 2 or room)):  # half is kept for the other side's rows
-            self.ledger.fail("id-mismatch", problem, place := self.place(batch, row))
+            place = self.place(batch, row, frames=self.frame_starts if is_missing else ())
+            self.ledger.fail("id-mismatch", problem, place)
             self._note_spelling(place)
         if self.columns.component and self.ledger.rules.differ_by_term:
             for component in arrow.encode(batch.columns[self.columns.component])[1]:
