@@ -61,8 +61,9 @@ class Batch:
     def take(self, rows: Array) -> "Batch":
         columns = {name: take_column(column, rows) for name, column in self.columns.items()}
         fingerprints = None if self.fingerprints is None else self.fingerprints[rows]
-        positions = rows + self.positions.start if isinstance(self.positions, range) else self.positions[rows]
-        return Batch(columns, positions, fingerprints)
+        if isinstance(self.positions, range):
+            return Batch(columns, np.add(rows, self.positions.start, dtype=np.int64), fingerprints)
+        return Batch(columns, self.positions[rows], fingerprints)
 
     def cell(self, name: str, row: int) -> Any:
         column = self.columns[name]

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
+import pyarrow as pa
+
 from gaugeblock.formats import Shape
 from gaugeblock.formats.ahead import ahead
 from gaugeblock.formats.batch import OTHER_LINE, Batch, Table
@@ -123,6 +125,7 @@ def _compare_rows(
             from gaugeblock.kinds.table.curves.compare import compare_curves  # only curves pay for loading it
 
             wholes = [Batch.joined(batches, columns.wanted) for batches in _side_by_side(first, second)]
+            pa.default_memory_pool().release_unused()
             compare_curves(wholes, [ours, theirs], keys, judge)
         else:
             try:
