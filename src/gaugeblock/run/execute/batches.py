@@ -1,11 +1,10 @@
 """How many workers a plan is worth, and which jobs travel together."""
 
 import os
-import sys
-import threading
 from collections.abc import Sequence
 from contextlib import suppress
 
+from gaugeblock.formats.forking import can_fork as can_fork
 from gaugeblock.formats.workers import cores as cores
 from gaugeblock.limits import MIB
 from gaugeblock.run.plan import AnyJob
@@ -15,10 +14,6 @@ _JOB_OVERHEAD = 200_000
 _WORTH_A_PROCESS = 12 * MIB
 _BATCH = 16 * MIB
 _STREAMING_JOB = 8 * MIB  # such a job reads each side on a thread of its own
-
-
-def can_fork() -> bool:
-    return sys.platform == "linux" and threading.active_count() == 1
 
 
 def _cost(job: AnyJob) -> int:
