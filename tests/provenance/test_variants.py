@@ -97,6 +97,21 @@ def test_a_variant_s_keys_win_over_those_of_any_file(rig, monkeypatch):
     rig.cli("diff", "ref/more.csv", "out/more.csv").expect(0)
 
 
+@pytest.mark.parametrize("place", ["comparisons", "defaults"])
+def test_a_variant_s_keys_win_over_overrides_but_its_own(rig, place):
+    loose = {"overrides": {"a.csv": {"tolerance": {"relative": 0.5}}}}
+    variants = {
+        "tight": {"comparisons": {"q": {"tolerance": CLOSE}}},
+        "other": {"comparisons": {"q": {"allow_empty": True}}},
+        "own": {"comparisons": {"q": {"tolerance": CLOSE, **loose}}},
+    }
+    top, keys = ({"defaults": loose}, {}) if place == "defaults" else ({}, loose)
+    rig.pair("a.csv", TABLE(1.5), TABLE(1.7)).contract(
+        {"variants": variants} | top, reference="*.csv", tolerance=CLOSE, **keys
+    )
+    assert [bool(rig.verify(variant=name)) for name in (None, *variants)] == [True, False, True, True]
+
+
 @pytest.mark.parametrize(
     ("variants", "words"),
     [

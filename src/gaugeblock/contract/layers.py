@@ -110,10 +110,12 @@ class Layers:
         if malformed := [entry for entry in entries if not isinstance(entry.value, dict)]:
             malformed[0].complain("a comparison is a mapping, such as {reference: a.csv}")
             return None
-        own = [_keys_of(entry) for entry in entries]
+        own = [_keys_of(section / name) for section in self._comparisons]
         defaults = [_keys_of(section) for section in self._defaults]
-        overrides = [_overriding(_nearest([*own, *defaults], "overrides"), glob) for glob in globs]
-        kind = _nearest([*overrides, *own, *defaults], "kind")
+        holder = next((n for n, layer in enumerate([*own, *defaults]) if "overrides" in layer), 0) % len(own)
+        # Overrides win over the keys beside them and farther off, and yield to those of a nearer file or variant.
+        own[holder:holder] = [_overriding(_nearest([*own, *defaults], "overrides"), glob) for glob in globs]
+        kind = _nearest([*own, *defaults], "kind")
         try:
             model = find_kind(DEFAULT_KIND if kind is None else str(kind.value)).model
         except GaugeblockError as error:
@@ -121,7 +123,7 @@ class Layers:
             return None
 
         keys: dict[str, Written] = {}
-        for layer in (*overrides, *own):
+        for layer in own:
             keys |= _not_yet_given(layer, keys, model)
         given = set(keys)
         for layer in defaults:
