@@ -34,13 +34,13 @@ def test_the_page_draws_both_series_and_keeps_their_name_as_text(actual):
     page = render_html(report(actual))
     assert all(f'class="{part} {side}"' in page for part in ("course", "band", "mean") for side in ("ours", "theirs"))
     assert NAME not in page
-    assert ('class="beyond"' in page) == (actual == 3.0)
+    assert ('<text class="fail"' in page) == (actual == 3.0)
 
 
 def test_means_and_bands_lie_where_the_axis_says():
     chart = courses.chart(BOTH)
     height = {float(label): y for y, label in chart.y_ticks}
-    lines = dict(chart.lines)
+    lines = dict(chart.paths)
     top, bottom = map(float, re.fullmatch(r"M\d+ (.+)H\d+V(.+)H\d+z", lines["band ours"]).groups())
     assert f" {height[2.0]:g}H" in lines["mean ours"]
     assert (top + bottom) / 2 == pytest.approx(height[2.0], abs=0.1)

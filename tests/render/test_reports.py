@@ -15,6 +15,8 @@ import pytest
 from rig import CLOSE, PROJECT, write
 
 from gaugeblock.contract.document import Document
+from gaugeblock.render.html import render_html
+from gaugeblock.result import Report, Result
 from gaugeblock.schemas import schema_files
 
 HOSTILE = "<img src=x onerror=document.title='run'>|```@all\x1b[2J\x07"
@@ -158,6 +160,24 @@ def test_the_page_stays_small_whatever_fails(rig):
     assert 1_000_000 < (rig.root / "r.html").stat().st_size < 2_000_000
 
 
+def title_after(script, rig):
+    """The title of the page r.html, once a browser has run this in it."""
+    page = write(rig.root / "typed.html", (rig.root / "r.html").read_text() + script)
+    flags = "--headless --disable-gpu --disable-quic --no-first-run"
+    flags += " --disable-background-networking --disable-component-update --disable-sync"
+    as_root = ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    command = [
+        "chromium",
+        *flags.split(),
+        *as_root,
+        f"--user-data-dir={rig.root / 'profile'}",
+        "--dump-dom",
+        page.as_uri(),
+    ]
+    shown = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
+    return html.unescape(re.search("<title>(.*)</title>", shown)[1])
+
+
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
 def test_the_page_filters_in_a_browser_and_runs_nothing_of_the_users(mixed):
     mixed.run("verify", "--report-html", "r.html")
@@ -172,17 +192,22 @@ def test_the_page_filters_in_a_browser_and_runs_nothing_of_the_users(mixed):
         document.querySelector("[value=fail]").click();
         document.title += ` saw ${seen},${visible()} and ${document.querySelectorAll("svg").length} plots`;
     </script>"""
-    page = write(mixed.root / "typed.html", (mixed.root / "r.html").read_text() + typing)
-    flags = "--headless --disable-gpu --disable-quic --no-first-run"
-    flags += " --disable-background-networking --disable-component-update --disable-sync"
-    as_root = ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    command = [
-        "chromium",
-        *flags.split(),
-        *as_root,
-        f"--user-data-dir={mixed.root / 'profile'}",
-        "--dump-dom",
-        page.as_uri(),
-    ]
-    shown = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
-    assert re.fullmatch("FAIL: .* saw 6,2,6,2 and 2 plots", html.unescape(re.search("<title>(.*)</title>", shown)[1]))
+    assert re.fullmatch("FAIL: .* saw 6,2,6,2 and 2 plots", title_after(typing, mixed))
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
+def test_many_results_sort_and_show_their_closest_passes_in_a_browser(rig):
+    results = [Result(f"case_{n}/stresses", "table", "pass", tolerance_used=n / 300 or None) for n in range(300)]
+    write(rig.root / "r.html", render_html(Report("m", "a", results)))
+    clicking = """<script>
+        const body = document.querySelector("#summary tbody");
+        const seen = [];
+        for (const control of ["h1", "th:nth-child(2) button", "th:nth-child(4) button", "th:nth-child(4) button",
+                               ".tall > button", "[name=close]"]) {
+            document.querySelector(control).click();
+            seen.push(`${body.rows.length} from ${body.rows[0].cells[1].textContent.match(/[0-9]+/)}`);
+        }
+        document.title = `${seen.join(", ")}; ${body.rows[0].cells[1].innerHTML.trim().replaceAll("<wbr>", "~")}`;
+    </script>"""
+    seen = "200 from 299, 200 from 0, 200 from 299, 200 from 1, 300 from 1, 149 from 151; case_~151/~stresses"
+    assert title_after(clicking, rig) == seen

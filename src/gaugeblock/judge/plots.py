@@ -4,11 +4,10 @@ import numpy as np
 
 from gaugeblock.judge.spots import Spot
 from gaugeblock.judge.trace import Series
-from gaugeblock.result import Plot
+from gaugeblock.result import FIELD_SIDE, Plot
 from gaugeblock.vectors import Array, as_float, errors
 
 _LINE_POINTS = 400
-_FIELD_SIDE = 40
 
 
 @np.errstate(all="ignore")
@@ -28,8 +27,8 @@ def plot(series: Series | None, worst: list[Spot], shape: tuple[int, ...] | None
     field = tuple(size for size in shape or () if size > 1)
     if len(field) >= 2:
         rows, columns = field[-2:]
-        patch = position // columns % rows * _FIELD_SIDE // rows * _FIELD_SIDE
-        patch += position % columns * _FIELD_SIDE // columns
+        patch = position // columns % rows * FIELD_SIDE // rows * FIELD_SIDE
+        patch += position % columns * FIELD_SIDE // columns
     else:
         patch = (position - position.min()) * _LINE_POINTS // max(_LINE_POINTS, int(np.ptp(position)) + 1)
     order = np.lexsort((-share, np.arange(len(share)) > 0, patch))  # the worst spot of all leads its patch

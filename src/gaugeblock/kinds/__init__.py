@@ -20,7 +20,7 @@ class Kind(NamedTuple):
     job into several. `sketch(source, wishes) -> Sketch | None` drafts a comparison for one reference, and
     `draft(folder, wishes) -> Draft | None` a contract for a whole layout of them. `rewrite(job)` gives the bytes that
     `accept` stores, or None for a plain copy of the actual. `learn(sketch, source, others, wishes)` adds to a sketch
-    what the same file of other good runs teaches.
+    what the same file of other good runs teaches, and `illustrate(job, result)` adds axes or excerpts to a failure.
     """
 
     spec: type[Comparison] | str
@@ -31,6 +31,7 @@ class Kind(NamedTuple):
     sketch: Callable[..., Any] | str | None = None
     rewrite: Callable[..., Any] | str | None = None
     learn: Callable[..., Any] | str | None = None
+    illustrate: Callable[..., Any] | str | None = None
 
     @property
     def model(self) -> type[Comparison]:
@@ -52,10 +53,10 @@ def _built_in(folder: str, model: str, reads: Shape | None, *roles: str) -> Kind
 DEFAULT_KIND = "table"
 # `diff` and `init` take the first kind that reads a file's usual shape.
 BUILT_IN = {
-    "table": _built_in("table", "TableSpec", Shape.ROWS, "sketch", "rewrite", "learn"),
-    "text": _built_in("text", "TextSpec", Shape.LINES, "sketch", "rewrite", "learn"),
+    "table": _built_in("table", "TableSpec", Shape.ROWS, "sketch", "rewrite", "learn", "illustrate"),
+    "text": _built_in("text", "TextSpec", Shape.LINES, "sketch", "rewrite", "learn", "illustrate"),
     "tree": _built_in("tree", "TreeSpec", Shape.TREE, "sketch", "rewrite"),
-    "array": _built_in("array", "ArraySpec", Shape.ARRAYS, "sketch"),
+    "array": _built_in("array", "ArraySpec", Shape.ARRAYS, "sketch", "illustrate"),
     "mesh": _built_in("mesh", "MeshSpec", Shape.MESH, "sketch"),
     "statistics": _built_in("statistics", "StatisticsSpec", Shape.ROWS, "rewrite"),
     "files": _built_in("files", "FilesSpec", None, "sketch"),

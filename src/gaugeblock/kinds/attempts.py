@@ -1,6 +1,7 @@
 """The one driver of a comparator: attempts, each with a fresh ledger, until one has assumed nothing wrong."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from gaugeblock.contract.comparison import Comparison
@@ -8,6 +9,7 @@ from gaugeblock.errors import JobError
 from gaugeblock.judge.assumptions import Assumptions, WrongAssumptionError
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds import find_kind
+from gaugeblock.result import Result
 from gaugeblock.run.job import Job
 
 AnyLedger = TypeVar("AnyLedger", bound=Ledger)
@@ -33,3 +35,11 @@ def compare(job: Job[Comparison], new_ledger: Callable[[Comparison, Assumptions]
     raise JobError(
         "environment", f"the files read differently in each of {_MOST_ATTEMPTS} attempts; are they changing?"
     )
+
+
+def illustrate(job: Job[Comparison], result: Result) -> None:
+    """Add to a failure what only its report needs. The verdict stands even if the files cannot be read again."""
+    kind = find_kind(job.spec.kind)
+    if kind.illustrate:
+        with suppress(JobError, OSError):
+            kind.function("illustrate")(job, result)

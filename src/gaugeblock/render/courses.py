@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from gaugeblock.render.charts import BOTTOM, LEFT, RIGHT, TOP, Chart, digits_for, scale, ticks
+from gaugeblock.render.axes import Scale, digits_for
+from gaugeblock.render.charts import LEFT, RIGHT, Chart, across, up
 from gaugeblock.result import Course, Courses, Estimate, Result
 
 BAR_LEFT = 20
@@ -27,12 +28,12 @@ def chart(courses: Courses) -> Chart:
     values = [value for side in sides.values() for value in (*side.lowest, *side.highest)]
     low, high = min(values), max(values)
     rows = max(side.rows for side in sides.values())
-    x, y = scale(1, rows, LEFT + 6, RIGHT - 6), scale(low, high, BOTTOM - 6, TOP + 6)
+    x, y = across([0, rows]), up(values)
 
     def course(side: Course) -> str:
         xs = [x(1 + n * (side.rows - 1) / max(1, len(side.lowest) - 1)) for n in range(len(side.lowest))]
         outline = [*zip(xs, side.highest, strict=True), *zip(xs[::-1], side.lowest[::-1], strict=True)]
-        return "M" + "L".join(f"{across:g} {y(value):g}" for across, value in outline) + "z"
+        return "M" + "L".join(f"{left:g} {y(value):g}" for left, value in outline) + "z"
 
     def band(side: Course) -> str:
         top, bottom = y(min(side.mean + _BAND * side.error, high)), y(max(side.mean - _BAND * side.error, low))
@@ -41,9 +42,9 @@ def chart(courses: Courses) -> Chart:
     lines = [(f"course {name}", course(side)) for name, side in sides.items()]
     lines += [(f"band {name}", band(side)) for name, side in sides.items()]
     lines += [(f"mean {name}", f"M{LEFT} {y(side.mean):g}H{RIGHT}") for name, side in sides.items()]
-    x_ticks = [(x(row), str(row)) for row in sorted({1, (1 + rows) // 2, rows})]
-    title = f"By row, with each mean \u00b1 {_BAND} standard errors"
-    return Chart(title, [("ours", "reference"), ("theirs", "actual")], lines, None, x_ticks, ticks(low, high, y))
+    title = f"Both series, with each mean \u00b1 {_BAND} standard errors"
+    legend = [("ours", "reference"), ("theirs", "actual")]
+    return Chart(title, *x.ticks("row", whole=True), *y.ticks(courses.term), lines, legend)
 
 
 def bars(result: Result, term: str) -> list[Bar]:
@@ -52,7 +53,7 @@ def bars(result: Result, term: str) -> list[Bar]:
 
 def _bar(estimate: Estimate) -> Bar:
     values = estimate.low, estimate.high, estimate.reference, estimate.actual
-    x = scale(min(values), max(values), BAR_LEFT + 6, RIGHT - 6)
+    x = Scale.of(values, BAR_LEFT + 6, RIGHT - 6)
     digits = digits_for(estimate.low, estimate.high) + 1
     low, high, reference, actual = (f"{value:.{digits}g}" for value in values)
     ours, theirs = estimate.independent_samples

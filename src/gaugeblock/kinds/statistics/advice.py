@@ -30,10 +30,10 @@ def advise_on_chaos(columns: Columns, reference: Table, ledger: Ledger) -> None:
         return
     failing, by_term = found
     names, samples = [term.name for term in by_term], list(by_term.values())
-    if any(name not in columns.numbers for name in names) or (rows := _common_tenfold(samples)) is None:
-        return
     first = min(int(series.position[0]) for series in samples)
-    if failing - first < _LEAST_AGREEING_ROWS or not (clock := _clock(columns, reference, names)):
+    if failing - first < _LEAST_AGREEING_ROWS or any(name not in columns.numbers for name in names):
+        return
+    if (rows := _common_tenfold(samples)) is None or not (clock := _clock(columns, reference, names)):
         return
     axis, times = clock
     last_kept = first + int(_SHARE_KEPT * (failing - first - 1))
