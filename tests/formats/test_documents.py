@@ -142,3 +142,15 @@ def test_long_repetitive_text_takes_no_more_than_linear_time(rig, name, text, fi
     start = time.process_time()
     assert rig.result(kind="tree", reference=name).result in ("pass", "fail")
     assert time.process_time() - start < 2
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        *((word, "nonfinite-result") for word in ("nan", "-nan", "NaN", "inf", "-Infinity", "[1.5, nan]")),
+        *((word, "pass") for word in ("'nan'", "!!str inf", "info", "{nan: 1}")),
+    ],
+)
+def test_a_bare_nan_in_yaml_is_the_number(rig, value, expected):
+    text = f"steps: 3\nresidual: {value}\n"
+    assert verdict(rig.check(text, text, "a.yaml", kind="tree")) == expected

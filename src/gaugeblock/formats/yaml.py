@@ -9,7 +9,7 @@ from gaugeblock.formats.trees import as_document, hash_comments, text_of, well_f
 
 def open_tree(request: Request) -> Opened[Any]:
     with well_formed(request.source):
-        text, reader = text_of(request), YamlReader()
+        text, reader = text_of(request), YamlReader(is_output=True)
         tree = reader.read(text)
     opened = as_document(request, {} if tree is None else tree, hash_comments(text))
     # Several documents are read as a list, which one document may be as well.

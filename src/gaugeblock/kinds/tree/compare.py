@@ -1,5 +1,6 @@
 """Comparing two documents."""
 
+import gc
 from typing import NamedTuple
 
 from gaugeblock.formats import Shape
@@ -20,6 +21,17 @@ class Overflows(NamedTuple):
 
 
 def compare(job: Job[TreeSpec], ledger: Ledger) -> None:
+    """A tree has no cycles, and Python's collector would search it for them again and again as it grows."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        _compare(job, ledger)
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _compare(job: Job[TreeSpec], ledger: Ledger) -> None:
     spec = job.spec
     reference = actual = ledger.accounts.open_reference(job, Shape.TREE)
     if _parse_alike(job):

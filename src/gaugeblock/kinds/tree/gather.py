@@ -3,9 +3,9 @@
 import struct
 from array import array
 from bisect import bisect_right
-from functools import partial
+from collections.abc import Callable
 from operator import countOf
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from gaugeblock.vectors import LARGEST_EXACT_INTEGER, Array, as_float, concatena
 
 Path = tuple[Any, str | int] | None  # the parent's path and a key; cheaper to extend than a flat tuple
 VALUES_IN_A_PIECE = 50_000
+_LONG_LIST = 500
 
 
 def location_of(path: Path) -> Location:
@@ -30,19 +31,28 @@ def location_of(path: Path) -> Location:
 def as_vector(items: list[Any]) -> Array | None:
     """A list of floats alone, or of 64-bit integers alone, as a vector; None for any other list."""
     kind = type(items[0])
-    if countOf(map(type, items), kind) < len(items) or kind not in (int, float):
+    if kind not in (int, float):
         return None
     code = "q" if kind is int else "d"
     try:
-        return np.frombuffer(struct.pack(f"{len(items)}{code}", *items), code)
-    except struct.error:
+        vector = np.frombuffer(struct.Struct(f"{len(items)}{code}").pack(*items), code)
+    except (struct.error, OverflowError):
         return None
+    if len(items) > _LONG_LIST:
+        # Packing lets integers in among floats, and truth values among both. Only whole values can have been those.
+        doubtful = np.flatnonzero(vector == (vector & 1 if kind is int else np.trunc(vector)))
+        if len(doubtful) < len(items) // 4:
+            items = list(map(items.__getitem__, doubtful.tolist()))
+    return vector if countOf(map(type, items), kind) == len(items) else None
 
 
-def _term(owners: list[tuple[Path, str | None]], index: int) -> Term:
-    owner, chosen = owners[index]
-    path = json_path(location_of(owner))
-    return Term(path, is_nameable=False, chosen=chosen, family=without_indices(path))
+class Gathered(NamedTuple):
+    reference: Array
+    actual: Array
+    positions: Array
+    location: Callable[[int], Location]  # of a value
+    labels: Array
+    owner: Callable[[int], tuple[Location, str | None]]  # of a label: its term's place, and its key in `tolerances`
 
 
 class Gatherer:
@@ -81,7 +91,7 @@ class Gatherer:
 
     def _joined(self, chunks: list[Any]) -> Array:
         vectors = [self._vector(chunk) if type(chunk) is list else chunk for chunk in chunks if len(chunk)]
-        return concatenate(vectors)[np.newaxis]
+        return concatenate(vectors)
 
     def _vector(self, numbers: list[Any]) -> Array:
         """Python's own numbers stay as they are where a machine's would round an integer."""
@@ -102,27 +112,38 @@ class Gatherer:
         sizes = np.diff([*starts, self._size])
         places = np.arange(self._size) + np.repeat(np.subtract(positions, starts), sizes)
 
-        owners, matrices = self._owners, self._matrices
+        owners = self._owners
 
         def location(row: int) -> Location:
             run = bisect_right(starts, row) - 1
             return location_of((paths[run], row - starts[run]) if are_lists[run] else paths[run])
 
-        def place(row: int) -> str:
-            return json_path(location(row))
+        def owner(label: int) -> tuple[Location, str | None]:
+            return location_of(owners[label][0]), owners[label][1]
+
+        first, second = map(self._joined, self._chunks)
+        self._clear()
+        self.judge(Gathered(first, second, places, location, np.repeat(labels, sizes), owner))
+
+    def judge(self, gathered: Gathered) -> None:
+        first, second, positions, location, labels, owner = gathered
+        matrices = self._matrices
+
+        def term(label: int) -> Term:
+            place, chosen = owner(label)
+            path = json_path(place)
+            return Term(path, is_nameable=False, chosen=chosen, family=without_indices(path))
 
         def grid(wanted: Array) -> tuple[Array, Array]:
             """For the values of one term."""
-            rows = np.searchsorted(places, wanted).tolist()
-            owner = location_of(owners[labels[bisect_right(starts, rows[0]) - 1]][0])
-            cells = np.array([matrices.cell(owner, location(row)) for row in rows])
+            rows = np.searchsorted(positions, wanted).tolist()
+            place = owner(int(labels[rows[0]]))[0]
+            cells = np.array([matrices.cell(place, location(row)) for row in rows])
             return cells[:, 0], cells[:, 1]
 
-        vectors = self._joined(self._chunks[0]), self._joined(self._chunks[1])
         if self._code == "d" and not self.has_infinity:
-            self.has_infinity = any(np.isinf(as_float(side)).any() for side in vectors)
-        terms = LazyTerms(len(self._owners), partial(_term, self._owners))
-        piece = Piece(terms, *vectors, places, place, np.repeat(labels, sizes), grid=grid)
+            self.has_infinity = any(np.isinf(as_float(side)).any() for side in (first, second))
+        terms, lines = LazyTerms(int(labels.max()) + 1, term), (first[np.newaxis], second[np.newaxis])
+        piece = Piece(terms, *lines, positions, lambda row: json_path(location(row)), labels, grid=grid)
         piece.tolerant = self._code == "d"  # each pair has a float on one side or the other
         self._ledger.judge(piece)
-        self._clear()

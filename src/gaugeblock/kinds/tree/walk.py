@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from gaugeblock.formats.trees import ORDER, KeyOrder, json_path, leaves
 from gaugeblock.judge.ledger import Ledger
-from gaugeblock.kinds.tree.gather import Gatherer, Path, as_vector, location_of
+from gaugeblock.kinds.tree.gather import VALUES_IN_A_PIECE, Gatherer, Path, as_vector, location_of
 from gaugeblock.kinds.tree.marks import Marks, find_marks
 from gaugeblock.kinds.tree.matrices import Matrices
+from gaugeblock.kinds.tree.records import NotAlikeError, Records, Run
 from gaugeblock.kinds.tree.spec import TreeSpec
 from gaugeblock.numerals import MISSING, STARS_VALUE
 from gaugeblock.placeholders import Placeholders
@@ -26,6 +27,8 @@ _TYPE_NAMES = {
 }
 _Below = dict[str | int, Marks]
 _SHORT_LIST = 32
+FEWEST_RECORDS = 128  # that are worth taking apart into columns
+_MOST_RECORDS = 2048  # at once, as more would not stay in the processor's cache
 _OVERFLOWED = struct.pack("d", STARS_VALUE)
 _PLACEHOLDER = re.compile("<[A-Z][A-Z_]*>")
 
@@ -153,8 +156,32 @@ class _Walk:
             gatherer.add(first, second, path, owner, context.tolerance, self._position)
             self._position += len(reference)
             return
-        for index, (value, other) in enumerate(zip(reference, actual, strict=True)):
-            self.visit(value, other, (path, index), owner, below.get(index), context)
+        start, count = 0, FEWEST_RECORDS
+        is_plain = not below and not self._rewrite and not context.may_be_redacted
+        while start < len(reference):
+            ours, theirs, width = reference[start : start + count], actual[start : start + count], None
+            if is_plain and len(ours) >= FEWEST_RECORDS:
+                run = Run(location_of(path), start, location_of(owner), context.tolerance, self._position)
+                width = self._records(ours, theirs, run)
+            if width is None:
+                for index, (value, other) in enumerate(zip(ours, theirs, strict=True), start):
+                    self.visit(value, other, (path, index), owner, below.get(index), context)
+            start += count
+            count = max(FEWEST_RECORDS, min(_MOST_RECORDS, 2 * VALUES_IN_A_PIECE // (width or 1)))
+
+    def _records(self, reference: list[Any], actual: list[Any], run: Run) -> int | None:
+        """Judge items that are built alike, and return how many numbers each has. None, with nothing done, if not."""
+        try:
+            records = Records(reference, actual, lambda key: key not in self._redacted_under)
+        except NotAlikeError:
+            return None
+        for are_integers, gatherer in ((False, self._floats), (True, self._integers)):
+            if gathered := records.numbers(are_integers, run):
+                gatherer.flush()
+                gatherer.judge(gathered)
+        self._position += records.width * len(reference)
+        self._other_values += records.other_values
+        return records.width
 
     def _check_unavailable(self, reference: Any, actual: Any, path: Path) -> None:
         numbers = [leaf for leaf in leaves([reference, actual]) if type(leaf) in _NUMBERS]

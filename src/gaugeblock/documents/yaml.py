@@ -1,21 +1,15 @@
-"""JSON and YAML as plain data, with the position of every fault. Contracts and trees are both read here."""
+"""YAML, built from the parser's events."""
 
 import io
-import json
 import re
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, NamedTuple
-
-import jiter
+from typing import Any
 
 from gaugeblock import limits
-from gaugeblock.numerals import fortran_float
+from gaugeblock.documents.faults import DocumentError
+from gaugeblock.numerals import fortran_float, is_nonfinite_word, to_number
 
-Location = Sequence[str | int]
-
-_BLANKS = re.compile(r"[ \t\r\n]*")
 _YAML_INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,4000})")
 _YAML_FLOAT = re.compile(r"[-+]?(([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+)")
 _YAML_NONFINITE = re.compile(r"[-+]?\.(inf|nan)", re.IGNORECASE)
@@ -23,99 +17,6 @@ _YAML_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _TAG_KEY = "#tag"
 _CORE_TAG = "tag:yaml.org,2002:"
 _CORE_TYPES = {"int": int, "float": float, "bool": bool, "null": type(None), "map": dict, "seq": list}
-# A number past the largest double has an exponent of three digits, or else over 200 digits, which cover a whole stride.
-_LONG_EXPONENTS = [re.compile(letter + rb"\+?[0-9]{3,}+\s*+(?:[,\]}]|\Z)") for letter in (b"e", b"E")]
-_NO_LONG_MANTISSA = re.compile(rb"(?:(?![0-9]{100}).{100})*+.{0,99}", re.DOTALL)
-
-
-class DocumentError(Exception):
-    def __init__(self, line: int, problem: str, repeated_key: bool = False) -> None:
-        super().__init__(f"{line}: {problem}")
-        self.problem, self.repeated_key = problem, repeated_key
-
-
-def decode(data: bytes, encoding: str = "utf-8-sig") -> str:
-    try:
-        return data.decode(encoding)
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise DocumentError(line, f"is not in the {encoding.removesuffix('-sig')} encoding") from error
-
-
-def parse_json(data: bytes, finds_overflow: bool = True) -> Any:
-    """NaN and Infinity are numbers; a repeated key is an error; a number too large for a double has overflowed."""
-    data = data.removeprefix(b"\xef\xbb\xbf")
-    try:
-        tree = jiter.from_json(data, catch_duplicate_keys=True, cache_mode="keys")
-    except ValueError as error:
-        decode(data)  # a wrong encoding is the better explanation
-        position = re.search(r"at line (\d+)", str(error))
-        problem = str(error).replace("Detected duplicate", "repeated").replace("recursion limit", "nesting limit")
-        is_repeated = problem.startswith("repeated")
-        raise DocumentError(
-            int(position[1]) if position else 1, problem if is_repeated else f"malformed JSON: {problem}", is_repeated
-        ) from error
-    if finds_overflow and may_overflow(data):  # jiter would give infinity, and so make all such numbers equal
-        return json.loads(data.decode(), parse_float=fortran_float)
-    return tree
-
-
-def may_overflow(data: bytes) -> bool:
-    lower, upper = _LONG_EXPONENTS
-    return bool(lower.search(data) or (b"E" in data and upper.search(data)) or not _NO_LONG_MANTISSA.fullmatch(data))
-
-
-class Member(NamedTuple):
-    """Where one entry of a JSON object or array stands in the text."""
-
-    key: str | int
-    start: int
-    value_start: int
-    end: int
-
-
-def _quoting(text: str, line: int) -> str:
-    """The line at fault, spelled so that a tab or an odd blank in it shows."""
-    written = next(islice(io.StringIO(text), line - 1, None), "").rstrip("\r\n")
-    return f", in {written[:80]!r}" if written else ""
-
-
-def skip_blanks(text: str, position: int) -> int:
-    match = _BLANKS.match(text, position)
-    return match.end() if match else position
-
-
-def json_members(text: str, start: int = 0) -> Iterator[Member]:
-    """The entries of the object or array at `start` in valid JSON."""
-    decoder, position = json.JSONDecoder(), skip_blanks(text, start)
-    opening, index = text[position], 0
-    while opening in "{[" and text[position] not in "}]":
-        position = value_start = skip_blanks(text, position + 1)
-        if text[position] in "}]":
-            return
-        key: str | int = index
-        if opening == "{":
-            key, after_key = decoder.raw_decode(text, position)
-            value_start = skip_blanks(text, skip_blanks(text, after_key) + 1)
-        end = decoder.raw_decode(text, value_start)[1]
-        yield Member(key, position, value_start, end)
-        position, index = skip_blanks(text, end), index + 1
-
-
-def json_lines(text: str) -> dict[tuple[str | int, ...], int]:
-    """The line of every key and item."""
-    lines: dict[tuple[str | int, ...], int] = {}
-    counted_to, line = 0, 1
-
-    def visit(location: tuple[str | int, ...], start: int) -> None:
-        nonlocal counted_to, line
-        for member in json_members(text, start):
-            line, counted_to = line + text.count("\n", counted_to, member.start), member.start
-            lines[(*location, member.key)] = line
-            visit((*location, member.key), member.value_start)
-
-    visit((), 0)
-    return lines
 
 
 def yaml_scalar(text: str) -> Any:
@@ -168,7 +69,9 @@ class _Open:
 class YamlReader:
     """Builds plain data from the parser's events, so that limits hold before any recursion or expansion."""
 
-    def __init__(self, keep_lines: bool = False) -> None:
+    def __init__(self, keep_lines: bool = False, is_output: bool = False) -> None:
+        """In a solver's output, a bare `nan` or `inf` is the number, as C and Fortran print it."""
+        self._is_output = is_output
         self.lines: dict[tuple[str | int, ...], int] = {}
         self._keep_lines = keep_lines
         self._documents: list[Any] = []
@@ -228,7 +131,7 @@ class YamlReader:
         self._nodes += 1
         depth = 1
         if kind == "ScalarEvent":
-            self._place(_tagged_scalar(event.value, event.tag, bool(event.style)), event.anchor, 1, 0)
+            self._place(self._scalar(event), event.anchor, 1, 0)
         elif kind == "AliasEvent":
             if event.anchor not in self._anchors:
                 raise DocumentError(line, f"the alias *{event.anchor} has no finished anchor; quote a glob: '*.csv'")
@@ -242,6 +145,11 @@ class YamlReader:
             self._open.append(_Open(empty, location, event.anchor, self._nodes, event.tag))
         if len(self._open) + depth - 2 > limits.NESTING:
             raise DocumentError(line, f"nested past the limit of {limits.NESTING} levels")
+
+    def _scalar(self, event: Any) -> Any:
+        value = _tagged_scalar(event.value, event.tag, bool(event.style))
+        is_bare_word = type(value) is str and not event.style and event.tag is None
+        return to_number(value) if self._is_output and is_bare_word and is_nonfinite_word(value) else value
 
     def _note(self, top: _Open, line: int) -> tuple[str | int, ...]:
         if not self._keep_lines or top.value is self._documents:
@@ -268,3 +176,9 @@ def _merge(mapping: Any, line: int) -> None:
         if not isinstance(base, dict):
             raise DocumentError(line, "'<<' takes a mapping or a list of mappings")
         mapping.update({key: item for key, item in base.items() if key not in mapping and key != _TAG_KEY})
+
+
+def _quoting(text: str, line: int) -> str:
+    """The line at fault, spelled so that a tab or an odd blank in it shows."""
+    written = next(islice(io.StringIO(text), line - 1, None), "").rstrip("\r\n")
+    return f", in {written[:80]!r}" if written else ""
