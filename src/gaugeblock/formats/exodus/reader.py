@@ -20,6 +20,7 @@ _STORAGE = re.compile(
     r"(?:api[_ ])?version|floating.point.word.size|file_size|int64_status|maximum_name_length|last_written_time"
 )
 _OF_VARIABLES = ("_FillValue", "elem_type", "name", "entity_type1", "entity_type2")
+_MEMBERS = {"eb": "num_el_in_blk", "ns": "num_nod_ns", "ss": "num_side_ss"}
 _NUMBERING = {"node_num_map": On.POINTS, "elem_num_map": On.CELLS, "elem_map": On.CELLS}
 _NO_SIDES = np.empty((0, 0), int)
 
@@ -88,9 +89,11 @@ class _Model:
         ids, names = stored.numbers(f"{prefix}_prop1").tolist(), stored.texts(f"{prefix}_names") or [""] * count
         others = [name for name in stored.left() if re.fullmatch(rf"{prefix}_prop\d+", name)]
         properties = {name: stored.numbers(name) for name in others}
-        stored.take(f"{prefix}_status")  # whether it has members
+        statuses = stored.numbers(f"{prefix}_status").tolist() if f"{prefix}_status" in stored else [1] * count
         for index in range(count):
             label = f"{sort} {ids[index]}"
+            if statuses[index] != 1 and stored.size(f"{_MEMBERS[prefix]}{index + 1}"):  # readers pass over such a one
+                self.mesh.labels[f"the status of {label}"] = str(statuses[index])
             if names[index]:
                 self.mesh.labels[f"the name of {label}"] = names[index]
             for name, values in properties.items():
@@ -128,7 +131,9 @@ class _Model:
     def _polyhedra(self, number: int) -> tuple[Block, Faces]:
         stored = self._stored
         lists = (self._polygons(f"fbconn{n}", f"fbepecnt{n}") for n in range(1, stored.size("num_fa_blk") + 1))
-        stored.take("fa_prop1", "fa_status", "fa_names")  # the blocks of faces are only where their nodes are kept
+        stored.take("fa_prop1", "fa_names")  # the blocks of faces are only where their nodes are kept
+        if "fa_status" in stored and (statuses := stored.numbers("fa_status")).min(initial=1) != 1:
+            self.mesh.labels["fa_status"] = str(statuses.tolist())
         counts = stored.numbers(f"ebepecnt{number}")
         faces = Faces(
             np.repeat(np.arange(len(counts)), counts),

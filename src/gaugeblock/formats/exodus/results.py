@@ -10,6 +10,7 @@ from gaugeblock.formats.mesh.model import Field, On
 from gaugeblock.vectors import Array
 
 _COMPONENT = re.compile(r"(.+?)_?(?:[xyz]{1,2})", re.IGNORECASE)
+_HOLDERS = {"elem": "eb", "nset": "ns", "sset": "ss"}
 _NOT_YET_READ = np.empty((0, 1))
 
 
@@ -29,7 +30,7 @@ class Result(NamedTuple):
 
 def results_of(stored: Stored, places: dict[tuple[str, int], Place]) -> list[Result]:
     def names(entity: str) -> list[str]:
-        stored.take(f"{entity}_var_tab")  # the variables themselves tell which block or set has which result
+        _take_truth_table(stored, entity)
         return stored.names(f"name_{entity}_var", stored.size(f"num_{entity}_var"), f"{entity} variable")
 
     def holders(entity: str, number: int, sort: str) -> dict[str, Place]:
@@ -58,6 +59,15 @@ def results_of(stored: Stored, places: dict[tuple[str, int], Place]) -> list[Res
         raise ValueError(f"it names a result whose variable {missing[0]} is missing")
     stored.take(*wanted)
     return results
+
+
+def _take_truth_table(stored: Stored, entity: str) -> None:
+    """It tells which block or set has which result. If the variables tell otherwise, it is left to be compared."""
+    if (name := f"{entity}_var_tab") in stored and entity in _HOLDERS:
+        table = np.atleast_2d(stored.file[name][...])
+        held = (f"vals_{entity}_var{number + 1}{_HOLDERS[entity]}{n + 1}" in stored for n, number in np.ndindex(table.shape))
+        if not (np.fromiter(held, bool) & (table.ravel() != 1)).any():
+            stored.take(name)
 
 
 def _mark_vectors(fields: list[Field]) -> None:

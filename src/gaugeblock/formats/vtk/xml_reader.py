@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from gaugeblock.formats.vtk.xml_words import count_numbers
 from gaugeblock.formats.mesh.model import Field, Mesh, On, refuse_repeats
 from gaugeblock.formats.vtk.datasets import fields_of, pieces_of
 from gaugeblock.formats.vtk.library import module, refusing_complaints
@@ -45,6 +46,8 @@ class _File:
     def __init__(self, path: str, root: Element, content: mmap.mmap) -> None:
         self._root, self._content, self._copies = root, content, Copies(path, root, content)
         self._sort = root.attributes["type"]
+        in_ascii = (each for each in root.descendants() if each.attributes.get("format") == "ascii")
+        self._counts = {each.start: count_numbers(each, content) for each in in_ascii}
 
     def pieces(self, placement: dict[str, str]) -> list[Mesh]:
         grids = self._root.named(self._sort)
@@ -129,13 +132,9 @@ class _File:
 
     def _check_surplus(self, element: Element, wanted: int) -> None:
         """VTK stops reading numbers once it has enough."""
-        tag = START_TAG.match(self._content, element.start)
-        if tag and element.attributes.get("format") == "ascii":
-            is_word = np.frombuffer(self._content[tag.end() - 1 : self._content.find(b"<", tag.end())], np.uint8) > 32
-            is_word[0] = False
-            if (count := np.count_nonzero(is_word[1:] > is_word[:-1])) > wanted:
-                name = element.attributes.get("Name", "an array")
-                raise ValueError(f"{name} holds {count} numbers where {wanted} belong")
+        if (count := self._counts.get(element.start, 0)) > wanted:
+            name = element.attributes.get("Name", "an array")
+            raise ValueError(f"{name} holds {count} numbers where {wanted} belong")
 
     def add_field_data(self, holder: Element, mesh: Mesh) -> None:
         """VTK itself reads it in only one of the places where writers put it."""

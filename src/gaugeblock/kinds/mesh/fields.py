@@ -80,7 +80,11 @@ class Frame:
         values = aligned(
             pair.reference, pair.actual, pairing, (self.reference.mesh.count(on), self.actual.mesh.count(on))
         )
-        return worst_copies(values, partial(agreeing, pair.term, ledger)) if values.are_copies else (values, None)
+        if not values.are_copies:
+            return values, None
+        tolerance = ledger.rules.tolerance(ledger.rules.of(pair.term))
+        is_turned = bool(tolerance.up_to_sign or tolerance.period)
+        return worst_copies(values, partial(agreeing, pair.term, ledger), is_turned)
 
 
 def _term(each: Field, is_alone: bool) -> Term:

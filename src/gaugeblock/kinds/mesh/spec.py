@@ -39,7 +39,8 @@ class MeshSpec(Comparison):
         """What places and times pair under, where no key of their own is given."""
         if self._is_calibrating:
             return Tolerance(relative=_WIDEST_SCATTER)
-        return self.tolerance or EXACT
+        general = self.tolerance or EXACT
+        return Tolerance.model_construct(**general.model_dump(exclude={"period", "up_to_sign"}))
 
     def for_calibrating(self) -> Self:
         spec = super().for_calibrating()

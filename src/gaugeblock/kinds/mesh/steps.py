@@ -14,6 +14,8 @@ from gaugeblock.kinds.window import within
 from gaugeblock.names import counted
 from gaugeblock.vectors import Array
 
+_SHARE_OF_SPACING = 0.01
+
 
 def paired_steps(reference: Series, actual: Series, spec: MeshSpec, ledger: Ledger) -> list[tuple[Step, Step]]:
     ours, theirs, window = reference.steps, actual.steps, spec.window.get(TIME)
@@ -38,7 +40,7 @@ def paired_steps(reference: Series, actual: Series, spec: MeshSpec, ledger: Ledg
             ledger.accounts.note_default(Excuse.MESH_LABELS, ["the time"])
         missing, extra = ([], []) if pairs else (ours, theirs)
     else:
-        pairs = _by_time(np.array([each.time for each in ours]), np.array([each.time for each in theirs]), spec)
+        pairs = _by_time(_times(ours), _times(theirs), _reach(_times(reference.steps), spec)[-len(ours) :], spec)
         missing = list(filter(is_wanted, _without(ours, [n for n, _ in pairs])))
         extra = list(filter(is_wanted, _without(theirs, [n for _, n in pairs])))
         # Round-off may put one of a pair just outside the window.
@@ -67,13 +69,31 @@ def _without(steps: Sequence[Step], indices: list[int]) -> list[Step]:
     return [step for n, step in enumerate(steps) if n not in taken]
 
 
-def _by_time(ours: Array, theirs: Array, spec: MeshSpec) -> list[tuple[int, int]]:
+def _times(steps: Sequence[Step]) -> Array:
+    return np.array([each.time for each in steps], float)
+
+
+def _reach(times: Array, spec: MeshSpec) -> Array:
+    """The furthest that each step's partner may be. A tolerance that was meant for the fields may span many steps."""
+    if TIME in spec.key_tolerances:
+        return np.full(len(times), np.inf)
+    distinct, which = np.unique(times, return_inverse=True)
+    gaps = np.diff(distinct, prepend=-np.inf, append=np.inf)
+    spacing = np.minimum(gaps[:-1], gaps[1:]) if len(distinct) > 1 else np.abs(distinct)
+    return np.asarray(_SHARE_OF_SPACING * spacing[which])
+
+
+def _by_time(ours: Array, theirs: Array, reach: Array, spec: MeshSpec) -> list[tuple[int, int]]:
     """In order if that pairs all. Otherwise two steps pair where each is the other's nearest."""
     tolerance, peak = spec.key_tolerances.get(TIME, spec.pairing_tolerance), float(np.abs(ours).max())
-    if len(ours) == len(theirs) and agree(ours, theirs, tolerance, peak).all():
+
+    def are_close(partners: Array) -> Array:
+        return np.asarray(agree(ours, partners, tolerance, peak) & (np.abs(partners - ours) <= reach))
+
+    if len(ours) == len(theirs) and are_close(theirs).all():
         return [(n, n) for n in range(len(ours))]
     nearest = _nearest(ours, theirs)
-    is_pair = (_nearest(theirs, ours)[nearest] == np.arange(len(ours))) & agree(ours, theirs[nearest], tolerance, peak)
+    is_pair = (_nearest(theirs, ours)[nearest] == np.arange(len(ours))) & are_close(theirs[nearest])
     return [(n, int(nearest[n])) for n in np.flatnonzero(is_pair).tolist()]
 
 

@@ -157,10 +157,11 @@ def _numbered_apart(keys: Array, limit: int) -> Array:
     return apart
 
 
-def worst_copies(values: Aligned, agreeing: Callable[[Array, Array], Array]) -> tuple[Aligned, Aligned]:
+def worst_copies(values: Aligned, agreeing: Callable[[Array, Array], Array], is_turned: bool) -> tuple[Aligned, Aligned]:
     """One row for each point, with the worst of its copies, so that no figure depends on the partition.
 
-    The second is for copies that hold a number where the worst does not.
+    The second is for copies that hold a number where the worst does not. Where the judge is yet to turn the
+    actual, by a sign or a period, nobody knows which is the worst, and the second has every copy that is another.
     """
     first, second, at = values.reference, values.actual, np.asarray(values.at)
     is_first = np.diff(at, prepend=-1) != 0
@@ -179,6 +180,8 @@ def worst_copies(values: Aligned, agreeing: Callable[[Array, Array], Array]) -> 
         ours[rows[worst], component], theirs[rows[worst], component] = one[worst], other[worst]
         if not is_text(first):
             is_hidden |= np.isfinite(as_float(one)) & ~np.isfinite(as_float(ours[rows, component]))
+        if is_turned:
+            is_hidden |= (one != ours[rows, component]) | (other != theirs[rows, component])
     hidden = copies[is_hidden]
     return values._replace(reference=ours, actual=theirs, at=at[is_first]), Aligned(
         first[hidden], second[hidden], at[hidden]
