@@ -44,7 +44,11 @@ def test_every_copy_on_a_seam_is_turned_alike(rig, turn, factor, shift, wrong):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [*(("322.5<", f"322.5{tail}<") for tail in ("+100", "D+09", ",9", "#INF")), ("321.0", "321.0+322.5"), ("9<", "9.5<")],
+    [
+        *(("322.5<", f"322.5{tail}<") for tail in ("+100", "D+09", ",9", "#INF")),
+        ("321.0", "321.0+322.5"),
+        ("9<", "9.5<"),
+    ],
 )
 def test_a_number_that_vtk_would_cut_short_is_refused(rig, old, new):
     result = judged(rig.pair("a.vtu", vtu(PLATE), vtu(PLATE).replace(old, new)))

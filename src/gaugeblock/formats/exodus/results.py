@@ -65,7 +65,9 @@ def _take_truth_table(stored: Stored, entity: str) -> None:
     """It tells which block or set has which result. If the variables tell otherwise, it is left to be compared."""
     if (name := f"{entity}_var_tab") in stored and entity in _HOLDERS:
         table = np.atleast_2d(stored.file[name][...])
-        held = (f"vals_{entity}_var{number + 1}{_HOLDERS[entity]}{n + 1}" in stored for n, number in np.ndindex(table.shape))
+        held = (
+            f"vals_{entity}_var{number + 1}{_HOLDERS[entity]}{n + 1}" in stored for n, number in np.ndindex(table.shape)
+        )
         if not (np.fromiter(held, bool) & (table.ravel() != 1)).any():
             stored.take(name)
 

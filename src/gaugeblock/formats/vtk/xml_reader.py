@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from gaugeblock.formats.vtk.xml_words import count_numbers
 from gaugeblock.formats.mesh.model import Field, Mesh, On, refuse_repeats
 from gaugeblock.formats.vtk.datasets import fields_of, pieces_of
 from gaugeblock.formats.vtk.library import module, refusing_complaints
 from gaugeblock.formats.vtk.outline import APPENDED, Element, outline
-from gaugeblock.formats.vtk.xml_copies import END, START_TAG, Copies, flat_points
+from gaugeblock.formats.vtk.xml_copies import END, Copies, flat_points
+from gaugeblock.formats.vtk.xml_words import count_numbers
 
 _GRIDS = ("UnstructuredGrid", "PolyData", "ImageData", "RectilinearGrid", "StructuredGrid")
 _HOLDERS = {"PointData": On.POINTS, "CellData": On.CELLS}

@@ -157,7 +157,9 @@ def _numbered_apart(keys: Array, limit: int) -> Array:
     return apart
 
 
-def worst_copies(values: Aligned, agreeing: Callable[[Array, Array], Array], is_turned: bool) -> tuple[Aligned, Aligned]:
+def worst_copies(
+    values: Aligned, agreeing: Callable[[Array, Array], Array], is_turned: bool
+) -> tuple[Aligned, Aligned]:
     """One row for each point, with the worst of its copies, so that no figure depends on the partition.
 
     The second is for copies that hold a number where the worst does not. Where the judge is yet to turn the
