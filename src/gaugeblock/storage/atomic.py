@@ -59,5 +59,7 @@ def write_atomically(path: Path, text: str) -> None:
             replace(temporary, target)
         finally:
             temporary.unlink(missing_ok=True)
+    except FileExistsError as error:
+        raise GaugeblockError(f"cannot write {path}: {error.filename} is a file, not a folder") from error
     except OSError as error:
         raise GaugeblockError(f"cannot write {path}: {error.strerror}") from error

@@ -30,7 +30,10 @@ def run_command(run: Run, name: str, actual_root: Root, contract_folder: str) ->
     except JobError as error:
         return [Result.failure(name, "run", error.finding)]
     except OSError as error:
-        return [Result.failure(name, "run", Finding("run-failure", f"cannot run {command[0]}: {describe(error)}"))]
+        problem = f"cannot run {command[0]}: {describe(error).removeprefix(f'{command[0]}: ')}"
+        if isinstance(error, FileNotFoundError):
+            problem += "; it must be on PATH, or have a path such as ${CONTRACT_DIR}/solver"
+        return [Result.failure(name, "run", Finding("run-failure", problem))]
     return [result]
 
 

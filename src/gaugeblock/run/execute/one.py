@@ -91,6 +91,18 @@ def _states(job: AnyJob, file: Source, is_stored: bool) -> _States:
         if state is None or (source.root.inside is not None and not source.exists()):
             absent = f"{source} does not exist" if source is file else f"{file} names {source}, which does not exist"
             if is_stored:
-                raise JobError("missing-reference-artifact", f"{absent}; restore it or 'accept' one")
-            raise JobError("missing-generated-output", f"{absent}; check the run and --actual-root")
+                raise JobError("missing-reference-artifact", f"{absent}; {_for_a_missing_reference(job)}")
+            raise JobError("missing-generated-output", f"{absent}; {_for_a_missing_output(source)}")
     return states
+
+
+def _for_a_missing_reference(job: AnyJob) -> str:
+    if job.options.reference_root is not None:  # as in `diff`, where there is nothing to accept
+        return "check the reference's path"
+    return "restore it, or create it with 'gaugeblock accept'"
+
+
+def _for_a_missing_output(source: Source) -> str:
+    if source.root.inside is None and not os.path.isdir(source.root.path):
+        return f"there is no folder {source.root}, so check that the run was made, and the path of its output"
+    return "check that the run wrote it, and under this name"
