@@ -20,6 +20,7 @@ def _options(arguments: Namespace) -> Options:
     given["replace"], given["quantities"] = dict(given.get("replace", ())), given.get("quantity", ())
     given["validate_artifacts"] = not given.get("no_validate_artifacts")
     given["variant"] = chosen_variant(given.get("variant")) if "variant" in arguments else None
+    given["illustrate"] = "report_html" in given or "report_json" in given
     return Options(**{name: given[name] for name in Options._fields if name in given})
 
 
@@ -76,7 +77,7 @@ def diff(arguments: Namespace) -> int:
     tolerance = arguments.relative, arguments.absolute
     wishes = Wishes(*tolerance, arguments.encoding, arguments.key, arguments.ignore, arguments.ignore_lines)
     sides, differences = (Path(arguments.reference), Path(arguments.actual)), vars(arguments).get("report_differences")
-    return _verify(diff_session(*sides, wishes, arguments.jobs, differences), arguments)
+    return _verify(diff_session(*sides, wishes, arguments.jobs, differences, _options(arguments).illustrate), arguments)
 
 
 def init(arguments: Namespace) -> int:

@@ -27,7 +27,9 @@ from gaugeblock.storage.source import Root, Source
 _NAME = "drafted.json"
 
 
-def diff_session(reference: Path, actual: Path, wishes: Wishes, jobs: int, differences: str | None = None) -> Session:
+def diff_session(
+    reference: Path, actual: Path, wishes: Wishes, jobs: int, differences: str | None = None, illustrate: bool = True
+) -> Session:
     sides = [Root.at(path) for path in (reference, actual)]
     are_folders = [(side / "").is_folder() and not is_store(side / "") for side in sides]
     if are_folders[0] != are_folders[1] and reference.exists() and actual.exists():
@@ -50,7 +52,9 @@ def diff_session(reference: Path, actual: Path, wishes: Wishes, jobs: int, diffe
     if left_out:
         remarks.append(f"{listing(sorted(left_out))}: --ignore")
 
-    options = Options(str(sides[1]), reference_root=str(sides[0]), jobs=jobs, report_differences=differences)
+    options = Options(
+        str(sides[1]), reference_root=str(sides[0]), jobs=jobs, report_differences=differences, illustrate=illustrate
+    )
     drafter = _Drafter(reference, sides[0], pairs, wishes, options, is_one_file=not any(are_folders))
     guesses: dict[str, Guess] = {}
     # Only a file's content tells whether it has a name that was asked for, and a file of differences is written once.

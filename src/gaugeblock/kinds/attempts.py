@@ -40,6 +40,6 @@ def compare(job: Job[Comparison], new_ledger: Callable[[Comparison, Assumptions]
 def illustrate(job: Job[Comparison], result: Result) -> None:
     """Add to a failure what only its report needs. The verdict stands even if the files cannot be read again."""
     kind = find_kind(job.spec.kind)
-    if kind.illustrate:
+    if kind.illustrate and job.options.illustrate:
         with suppress(JobError, OSError):
             kind.function("illustrate")(job, result)
