@@ -4,14 +4,16 @@ import math
 import random
 import re
 from dataclasses import asdict
+from itertools import product
 from unittest import mock
 
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
+from gaugeblock import numerals
 from gaugeblock.contract.base import Read
-from gaugeblock.formats import arrow_table
+from gaugeblock.formats import arrow, arrow_table, cells, dates
 from gaugeblock.formats.text_table import grid, head, usual
 from gaugeblock.formats.text_table.finding import find_layout, search_for_layout
 from gaugeblock.formats.text_table.splitters import delimited
@@ -46,8 +48,8 @@ def test_the_usual_float_is_a_float_by_the_full_rule():
 def test_the_grid_finds_the_cells_that_a_line_by_line_split_finds(delimiter):
     chance, splitter, found = random.Random(0), delimited(delimiter), 0
     for _ in range(150):
-        width, cells = chance.randint(1, 4), chance.choice([["1", "-2.5", "3e+00"], ["0.12345678", "-1.234567e-9"]])
-        rows = [chance.choices(cells, k=width) for _ in range(chance.choice([1, 7, 3000]))]
+        width, numbers = chance.randint(1, 4), chance.choice([["1", "-2.5", "3e+00"], ["0.12345678", "-1.234567e-9"]])
+        rows = [chance.choices(numbers, k=width) for _ in range(chance.choice([1, 7, 3000]))]
         for row in chance.choices(rows, k=chance.choice([0, 1, 2])):
             row[-1:] = chance.choices(["", "7", "7 ", " 7", "7 7", "7\x0c", "7,7"], k=chance.choice([0, 1, 2]))
         lines = [delimiter.join(row) for row in rows]
@@ -91,3 +93,30 @@ def test_lists_of_floats_in_bulk_are_judged_as_they_are_cell_by_cell(rig):
         ):
             general = rig.result(**keys)
         assert asdict(quick) == asdict(general)
+
+
+def test_instants_are_respelled_in_bulk_as_one_by_one():
+    days = ["2023-02-28", "2023-02-29", "2024-02-29", "2023-04-31", "2023-12-31", "0000-01-01", "2023-13-01", "a.T0"]
+    clocks = ["", "T00:00:00", " 23:59:59", "T24:00:00", "T10:60:00", "T10:00:60", "T10:20"]
+    ends = ["", "Z", ".0", ".000Z", ".50", ".010Z", ".", "+01:00"]
+    spelled = list(map("".join, product(days, clocks, ends)))
+    expected = [dates.one_spelling(cell) or cell for cell in spelled]
+    assert texts.with_dates_alike(arrow.from_texts(spelled)).to_pylist() == expected
+
+
+def test_complex_cells_are_read_in_bulk_as_one_by_one():
+    parts = ["1", "2.", ".5", "1.5e-3", "1.E+2", "0", "1e999"]
+    for sign, real, between, imaginary, frame in product(["", "-", "+"], parts, "+-", parts, ["({}j)", "{}i", "({}j"]):
+        cell = frame.format(sign + real + between + imaginary)
+        found = cells._usual_complex(arrow.from_texts([cell]))
+        assert repr(None if found is None else found.item()) == repr(numerals.to_complex(cell))
+
+
+def test_counting_quotes_folds_the_lines_that_the_pattern_folds():
+    chance, splitter = random.Random(0), delimited(",")
+    pieces = ["1", "", '"a\nb"', '"a,""\n"""', '"c"', '"\n"'] * 5 + ['5"', ' "a\nb"', '"', '"a\n"b']
+    for _ in range(300):
+        data = "".join(cell + chance.choice(",\n") for cell in chance.choices(pieces, k=6)).encode() + b"\n"
+        with mock.patch.object(type(splitter), "_are_quotes_tidy", return_value=False):
+            expected = splitter.fold(data)
+        assert splitter.fold(data) == expected

@@ -100,6 +100,10 @@ def substitute(strings: Strings, pattern: str, replacement: str) -> Strings:
     return _call("replace_substring_regex", strings, options=kernels.ReplaceSubstringOptions(pattern, replacement))
 
 
+def replaced(strings: Strings, old: str, new: str) -> Strings:
+    return _call("replace_substring", strings, options=kernels.ReplaceSubstringOptions(old, new))
+
+
 def count(strings: Strings, text: str) -> Array:
     return to_numpy(_call("count_substring", strings, options=kernels.MatchSubstringOptions(text)), np.int32)
 

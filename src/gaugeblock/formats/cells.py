@@ -88,6 +88,8 @@ def to_numbers(strings: Strings) -> Numbers:
     except NotNumbersError:
         if not arrow.matches(strings, f"^{numerals.COMPLEX}$").any():
             raise
+    if (usual := _usual_complex(strings)) is not None:
+        return Numbers(usual, missing)
     return Numbers(_one_by_one(strings, np.arange(len(strings)), _complex_or_real, np.complex128), missing)
 
 
@@ -103,6 +105,16 @@ def _keeping_integers(floats: Array, strings: Strings) -> Array:
     mixed, rows = floats.astype(object), np.flatnonzero(is_integer)
     mixed[rows] = [int(text) for text in arrow.take(strings, rows).to_pylist()]
     return mixed
+
+
+def _usual_complex(strings: Strings) -> Array | None:
+    """If every cell has two finite parts, as `(1.5-2j)` and `1.5-2i` do."""
+    both = rf"{numerals.PLAIN}[-+]{numerals.DIGITS}(?:[eE][-+]?[0-9]+)?[ij]"
+    if not arrow.matches(strings, rf"^(?:{both}|\({both}\))$").all():
+        return None
+    parted = arrow.substitute(arrow.trim(strings, "()ij"), r"([0-9.])([-+])", r"\1 \2")
+    values = _cast_floats(arrow.split(parted, " ")[1])
+    return values.view(np.complex128) if np.isfinite(values).all() else None
 
 
 def _complex_or_real(text: str) -> complex | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
@@ -101,8 +102,10 @@ class Sorter:
 
     def _ignored(self, raw: Strings) -> Array:
         ignored = np.zeros(len(raw), bool)
-        for n, text in enumerate(raw.to_pylist() if self._ignorable else ()):
-            ignored[n] = any(pattern.search(text[:-1]) for pattern in self._ignorable) and not self._layout.fits(text)
+        texts = arrow.parts(raw)[1].tobytes().decode().split("\n")[:-1] if self._ignorable else []
+        for pattern in self._ignorable:
+            for n in compress(count(), map(pattern.search, texts)):
+                ignored[n] = not self._layout.fits(texts[n])
         return ignored
 
     def _marked(self, written: Strings) -> Array:

@@ -62,10 +62,20 @@ class Delimited:
         """Turn the line ends inside quoted cells into carriage returns, so that each row is one line."""
         if b'"' not in data:
             return data
-        quotes = np.flatnonzero(np.frombuffer(data, np.uint8) == ord('"'))
-        if not (np.searchsorted(quotes, line_offsets(data)) % 2).any():
+        text, ends = np.frombuffer(data, np.uint8), line_offsets(data)[1:] - 1
+        inside = ends[np.searchsorted(np.flatnonzero(text == ord('"')), ends) % 2 == 1]
+        if not len(inside):
             return data
+        if self._are_quotes_tidy(data):
+            folded = text.copy()
+            folded[inside] = ord("\r")
+            return folded.tobytes()
         return self._quoted_cells().sub(lambda cell: cell[0].replace(b"\n", b"\r"), data)
+
+    def _are_quotes_tidy(self, data: bytes) -> bool:
+        """Whether each belongs to a cell that is quoted from end to end, so that counting them tells what is inside."""
+        cells = rf'^(?:(?:{QUOTED}|[^"\n{self._mark}]*)[\n{self._mark}])*$'
+        return bool(arrow.matches(arrow.from_offsets(np.array([0, len(data)]), data), cells)[0])
 
     def _quoted_cells(self) -> re.Pattern[bytes]:
         return re.compile(rf'(^|{self._mark}) *("(?:[^"]++|"")*+")(?= *(?:{self._mark}|$))'.encode(), re.MULTILINE)

@@ -18,6 +18,10 @@ from gaugeblock.vectors import Array, has_large_integers
 
 Place = Callable[[int], str]
 _JSON_FLOAT = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+(?:[eE][-+]?[0-9]+)?|[eE][-+]?[0-9]+)"
+_IN_EVERY_YEAR = r"(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31"
+_ISO_INSTANT = (
+    rf"^[1-9][0-9]{{3}}-(?:{_IN_EVERY_YEAR})[T ](?:[01][0-9]|2[0-3])(?::[0-5][0-9]){{2}}(?:\.[0-9]{{1,18}})?Z?$"
+)
 _NO_DURATION = (*numerals.MISSING, "NaT")
 DATES_REMEDY = (
     "whether a day or a month comes first is never guessed: 'read.dates' takes a strptime format such as '%d/%m/%Y'"
@@ -30,7 +34,16 @@ def rewritten(strings: Strings, rewrite: Callable[[str], str]) -> Strings:
 
 
 def with_dates_alike(strings: Strings, stated: str | None = None) -> Strings:
-    return rewritten(strings, lambda text: dates.one_spelling(text, stated) or text)
+    def respelled(cells: Strings) -> Strings:
+        return rewritten(cells, lambda text: dates.one_spelling(text, stated) or text)
+
+    if stated or not (is_iso := arrow.matches(strings, _ISO_INSTANT)).any():
+        return respelled(strings)
+    # The usual spelling needs no Python for each cell.
+    usual = arrow.replaced(strings, "T", " ")
+    if arrow.count(usual, ".").any():
+        usual = arrow.substitute(usual, r"(?:\.0+|(\.[0-9]*[1-9])0*)(Z?)$", r"\1\2")
+    return arrow.where(is_iso, usual, respelled(arrow.where(is_iso, arrow.scalar(""), strings)))
 
 
 def is_date(text: str) -> bool:
