@@ -22,7 +22,9 @@ FINITE = rf"{_LETTERED}|{BARE_EXPONENT}"
 WITH_COMMA = r"[-+]?(?:[0-9]+,[0-9]+|,[0-9]+)(?:[eEdD][-+]?[0-9]+)?"
 WITH_POINT = r"[-+]?[0-9]*\.[0-9]+(?:[eEdD][-+]?[0-9]+)?"
 THOUSANDS_WITH = r"[-+]?[1-9][0-9]{{0,2}}(?:[{0}][0-9]{{3}})+"
-NAN = r"[-+]?(?:nan[qs]?(?:\([a-z0-9_]*\))?|1\.#(?:qnan|snan|ind)0*)"  # both to be matched in any letter case
+_SPREADSHEET_ERROR = r"#(?:(?:div/0|value|num|ref|null)!|name\?)"
+# Both are to be matched in any letter case.
+NAN = rf"[-+]?(?:nan[qs]?(?:\([a-z0-9_]*\))?|1\.#(?:qnan|snan|ind)0*|{_SPREADSHEET_ERROR})"
 INFINITY = r"[-+]?(?:inf|infinity|1\.#inf0*)"
 STARS = r"\*\*+"
 NONFINITE = rf"(?i:{NAN}|{INFINITY})|{STARS}"

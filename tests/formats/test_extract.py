@@ -81,3 +81,14 @@ def test_all_parts_are_compared_unless_one_is_picked(rig, keys, reference, actua
 def test_with_no_end_a_part_runs_to_the_next_start(rig):
     read = {"start": "^run", "occurrence": "last"}
     assert verdict(rig.check("run\n1.5\n", "run\n9.5\nrun\n1.5\n", "a.log", kind="text", read=read)) == "pass"
+
+
+@pytest.mark.parametrize("broken", ["NaN", "-nan", "Infinity", "********"])
+@pytest.mark.parametrize(
+    ("pattern", "number"), [(r"(-?[\d.]+)", "1.5"), (r"(-?\d\.\d+E[-+]\d+) eV", "1.5E+00"), (r"(-?\d+) eV", "15")]
+)
+def test_a_pattern_of_digits_does_not_pass_over_a_broken_number(rig, pattern, number, broken):
+    log = f"***** SCF *****\nE = {number} eV\n"
+    read = {"extract": {"e": f"E = {pattern}"}, "occurrence": "last"}
+    assert verdict(rig.check(log, log + "info: done\n", "a.log", kind="tree", read=read)) == "pass"
+    assert verdict(rig.check(log, f"{log}E = {broken} eV\n", "a.log", kind="tree", read=read)) == "nonfinite-result"

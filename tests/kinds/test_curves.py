@@ -142,3 +142,35 @@ def test_a_hint_gives_a_tube_only_if_a_narrow_one_passes(rig):
     assert verdict(rig.result(reference="a.csv", **tube(2e-8))) == "pass"
     assert "key_tolerances" not in hints(event(1.01))
     assert "key_tolerances" not in hints(event(1 + 6e-9).replace("2.0,5.0", "2.0,5.1"))
+
+
+@pytest.mark.parametrize("edge", [1e-9, 1e-3, 0.1])
+@pytest.mark.parametrize("samples", [2, 5])
+@pytest.mark.parametrize(("time", "level"), [(0.5, 0.0), (1.5, 1.0), (2.5, 0.0)])
+def test_a_sharp_edge_gives_the_plateau_beside_it_no_room(rig, edge, samples, time, level):
+    ramp = np.linspace(0, 1, samples)
+    times = np.concatenate([edge * ramp, 1 + edge * ramp, 2 + edge * ramp, 3 + edge * ramp])
+    values, row = np.concatenate([1 - ramp, ramp, 1 - ramp, ramp]), np.searchsorted(times, time)
+    for spike, expected in ((0, "pass"), (0.01, "tolerance-failure"), (-0.01, "tolerance-failure")):
+        actual = table(t=np.insert(times, row, time), y=np.insert(values, row, level + spike))
+        assert verdict(rig.check(table(t=times, y=values), actual, **CURVE)) == expected
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_finer_run_passes_against_uneven_steps(rig, seed):
+    start = np.geomspace(1e-6, 0.1, 6)  # as an adaptive integrator sets out
+    coarse = np.cumsum([0, *start, *np.random.default_rng(seed).uniform(0.03, 0.3, 40)])
+    fine = np.union1d(coarse, np.linspace(0, coarse[-1], 900))
+    reference, actual = (table(t=times, y=np.sin(times + seed)) for times in (coarse, fine))
+    assert verdict(rig.check(reference, actual, interpolate="t", tolerance={"absolute": 1e-4})) == "pass"
+
+
+def test_a_curve_flips_whole_or_not_at_all(rig):
+    def under(choice, values):
+        tolerance = {"absolute": 1e-3, "up_to_sign": choice}
+        sides = table(t=[0.0, 1, 2], y=[1.5, 3.5, 1.5]), table(t=[0.0, 1, 2], y=values)
+        return verdict(rig.check(*sides, interpolate="t", tolerance=tolerance))
+
+    assert under(True, [-1.5, -3.5, -1.5]) == "pass"
+    assert under(True, [1.5, -3.5, 1.5]) == "tolerance-failure"
+    assert under("rows", [1.5, -3.5, 1.5]) == "upstream-contract"

@@ -96,6 +96,8 @@ def test_durations_are_seconds(text, seconds):
         (["(1.5+2j)", "3j", "4"], ["1.5 + 2.0000001i", "0+3j", "(4-0j)"], {"tolerance": CLOSE}, "pass"),
         (["(1.5+2j)"], ["(1.5-2j)"], {"tolerance": CLOSE}, "tolerance-failure"),
         (["(1.5+2j)", "(nan+nanj)"], ["(1.5+2j)", "(nan+nanj)"], {}, "nonfinite-result"),
+        (["1.5", "#DIV/0!"], ["1.5", "#DIV/0!"], {}, "nonfinite-result"),
+        (["1.5", "#VALUE!"], ["1.5000001", "#VALUE!"], {"tolerance": CLOSE, "nonfinite": "match"}, "pass"),
         (["1i"], ["1j"], {}, "content-mismatch"),
         (["[1.5, 2]"], ["[1.5000001,2]"], {"tolerance": CLOSE}, "pass"),
         (["[1.5, 10000000]"], ["[1.5, 10000001]"], {"tolerance": CLOSE}, "tolerance-failure"),

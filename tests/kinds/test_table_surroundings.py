@@ -167,3 +167,19 @@ def test_accept_does_not_drop_lines_in_silence(rig):
 def test_the_manual_lists_every_excuse():
     page = (PROJECT / "docs/excuses.md").read_text("utf-8").lower()
     assert [excuse.what for excuse in Excuse if excuse.what.lower() not in page] == []
+
+
+@pytest.mark.parametrize(
+    ("reference", "actual"),
+    [
+        ("# layup 45/90/45\n", "# layup 30/60/30\n"),
+        ("# k-points 12/12/12\n", "# k-points 24/24/24\n"),
+        ("# bias V0.50\n", "# bias V0.75\n"),
+        ("# step /2.5/dt\n", "# step /3.5/dt\n"),
+        ("", "# convergence not achieved\n"),
+        ("", "# did not reach convergence\n"),
+    ],
+)
+def test_what_only_looks_like_an_excuse(rig, reference, actual):
+    rows = "t u\n1 0.5\n2 1.5\n"
+    assert rig.check(reference + rows, actual + rows, "a.dat").result == "fail"

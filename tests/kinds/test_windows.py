@@ -125,3 +125,22 @@ def test_the_last_date_may_be_spelled_in_another_way(rig):
     days = "day,x\n2024-01-01,{}\n{},2.5\n".format
     for last, expected in (("2 Jan 2024", "pass"), ("3 Jan 2024", "id-mismatch")):
         assert verdict(rig.check(days(1.5, "2024-01-02"), days(9.5, last), window={"day": "last"})) == expected
+
+
+def test_a_wide_tolerance_does_not_pair_a_run_that_died_early(rig):
+    def under(times, **keys):
+        sides = ("t,p\n" + "".join(f"{t},1e5\n" for t in each) for each in ([0.1, 0.2, 0.3], times))
+        return verdict(rig.check(*sides, window={"t": "last"}, value_column="p", tolerance={"absolute": 5}, **keys))
+
+    assert (under([0.1]), under([0.3001]), under([0.31])) == ("id-mismatch", "pass", "id-mismatch")
+    assert under([0.31], key_columns=["t"], key_tolerances={"t": {"absolute": 0.02}}) == "pass"
+    ocean(rig.ref / "a.nc", [0, 1, 2, 3])
+    ocean(rig.out / "a.nc", [0, 1])
+    keys = {"window": {"time": "last"}, "tolerance": {"absolute": 5}, "ignore": ["time"]}
+    assert verdict(rig.result(kind="array", reference="a.nc", **keys)) == "id-mismatch"
+
+
+@pytest.mark.parametrize(("window", "expected"), [({"node": [2, None]}, "fail"), ({"u": [0, 2]}, "pass")])
+def test_a_page_s_title_counts_if_any_of_its_rows_is_kept(rig, window, expected):
+    pages = "Time = 1.0\nnode u\n1 0.5\n2 1.5\nTime = {}\nnode u\n1 2.5\n2 3.5\n".format
+    assert rig.check(pages(2.0), pages(7.0), "a.lis", window=window).result == expected

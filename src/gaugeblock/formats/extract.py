@@ -14,6 +14,9 @@ _REACH = 40  # characters: the most of a number that is looked for outside a cap
 # The longest reading comes first. A sign after a letter or a digit is a hyphen.
 _NUMBER = rf"(?:(?<![0-9A-Za-z])[-+])?(?=[0-9.])(?:{numerals.BARE_EXPONENT}|{numerals.FINITE})"
 _BETWEEN_NUMBERS = r"\s*+[,;]\s++|\s++|(?<=[0-9])(?=-[0-9]*+\.)"
+# A line that starts with a star is a banner, and is matched whole so that its stars stay.
+_BROKEN = re.compile(r"^ *+\*.*|((?<![\w.])(?i:nan|infinity|inf)(?!\w)|\*{3,}+)", re.MULTILINE)
+_STAND_INS = ("9.09090909{:04}", "9.09090909{:04}E+00", "9.09090909{:04}e+00", "9.09090909{:04}D+00", "909090909{:04}")
 
 
 def open_tree(request: Request) -> Opened[Any]:
@@ -21,16 +24,33 @@ def open_tree(request: Request) -> Opened[Any]:
     text = Lines.joined(log.blocks()).data.decode()
     found = {}
     for name, pattern in (read.extract or {}).items():
-        matches = _chosen(list(re.finditer(pattern, text, re.MULTILINE)), read)
+        matches, stand_ins = _matches(pattern, text)
+        matches = _chosen(matches, read)
         for match in matches:
             if number := _cut_number(match):
                 problem = f"the pattern for {name!r} captures only a part of {number} in {request.source}"
                 raise JobError("upstream-contract", f"read.extract: {problem}; (\\S+) takes a whole number")
-        found[name] = [_captured(match) for match in matches]
+        found[name] = [_captured(match, stand_ins) for match in matches]
     log.inventory.holds("line", count=0)
     log.inventory.leaves_out("the rest of the file", "read.extract")
     log.inventory.holds("document")
     return Opened(found, log.inventory)
+
+
+def _matches(pattern: str, text: str) -> tuple[list[re.Match[str]], dict[str, str]]:
+    """A pattern of digits would pass over a NaN, and an earlier match would be taken for the last.
+
+    So digits stand in for what is no finite number. This also gives each stand-in, with what it stands for.
+    """
+    matches = list(re.finditer(pattern, text, re.MULTILINE))
+    words = dict.fromkeys(filter(None, _BROKEN.findall(text)))
+    for form in _STAND_INS if words else ():
+        digits = {word: form.format(n) for n, word in enumerate(words)}
+        mended = _BROKEN.sub(lambda found, digits=digits: digits.get(found[1], found[0]), text)  # type: ignore[misc]
+        more = list(re.finditer(pattern, mended, re.MULTILINE))
+        if len(more) > len(matches) and not any(map(_cut_number, more)):
+            return more, {stand_in: word for word, stand_in in digits.items()}
+    return matches, {}
 
 
 def _chosen(matches: list[re.Match[str]], read: Read) -> list[re.Match[str]]:
@@ -58,8 +78,10 @@ def _cut_number(match: re.Match[str]) -> str | None:
     return None
 
 
-def _captured(match: re.Match[str]) -> Any:
-    groups = match.groups() or (match[0],)
+def _captured(match: re.Match[str], stand_ins: dict[str, str]) -> Any:
+    groups = list(match.groups() or (match[0],))
+    for stand_in, word in stand_ins.items():
+        groups = [group and group.replace(stand_in, word) for group in groups]
     return _value(groups[0]) if len(groups) == 1 else [_value(group) for group in groups]
 
 

@@ -30,6 +30,7 @@ class Excuse(Enum):
     COMMENTS = "comments in a document", _BY_DEFAULT
     DESCRIPTIONS = "descriptive attributes", "'attributes' compares them"
     STORAGE = "storage attributes", "the values are compared as they read"
+    MASKED = "values marked as missing", "both sides have the same gaps"
     UNITS_ROW = "the units row", "the other side's format has none"
     NUMBERING = "numbering and partition arrays", "'variables' compares them"
     GHOSTS = "ghost cells", _BY_DEFAULT

@@ -7,6 +7,7 @@ from gaugeblock.judge.forms import Tolerance
 from gaugeblock.judge.measure import agree
 from gaugeblock.vectors import Array, as_float
 
+_SHARE_OF_A_STEP = 0.01
 _ROUND_OFF = 4  # steps of the values' own precision: 0.1 + 0.2 is within a window that ends at 0.3
 
 
@@ -21,8 +22,19 @@ def within(bounds: Bounds, values: Array, tolerance: Tolerance | None = None) ->
     return kept
 
 
-def lasts_pair(reference: float, actual: float, tolerance: Tolerance) -> bool:
-    return reference == actual or bool(_is_at(reference, np.array([actual]), tolerance)[0])
+def last_step(values: Array, last: float) -> float:
+    """The distance to the nearest other value."""
+    distances = np.abs(as_float(values) - last)
+    return float(distances[distances > 0].min(initial=np.inf))
+
+
+def lasts_pair(reference: float, actual: float, tolerance: Tolerance, step: float = np.inf) -> bool:
+    """Give the reference's last `step` where the tolerance was not chosen for this axis."""
+    if reference == actual:
+        return True
+    return abs(actual - reference) <= _SHARE_OF_A_STEP * step and bool(
+        _is_at(reference, np.array([actual]), tolerance)[0]
+    )
 
 
 def _is_at(bound: float, values: Array, tolerance: Tolerance | None) -> Array:

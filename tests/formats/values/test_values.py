@@ -227,3 +227,22 @@ def test_no_library_is_imported_unasked(code, wanted):
     head = "import sys, numpy as np; from gaugeblock import assert_matches as m"
     tail = f"assert sys.modules.keys() & {{'pandas', 'polars', 'xarray'}} == {wanted}"
     subprocess.run([sys.executable, "-c", f"{head}\n{code}\n{tail}"], check=True)
+
+
+def test_a_frame_s_attrs_count():
+    def frame(**attributes):
+        copy = FRAME.copy()
+        copy.attrs.update(attributes)
+        return copy
+
+    assert_matches(frame(energy=1.5, units="m"), frame(energy=1.5000001, units="m"), relative=1e-6)
+    for changed in (frame(energy=NAN, units="m"), frame(energy=1.5, units="mm"), frame()):
+        with pytest.raises(AssertionError):
+            assert_matches(frame(energy=1.5, units="m"), changed, relative=1e-6)
+
+
+def test_numpy_s_missing_date_is_no_value_in_plain_data():
+    value = {"when": np.datetime64("NaT"), "days": np.array(["2024-01-01", "NaT"], "M8[D]"), "x": 1.5}
+    for key in ("when", "days"):
+        with pytest.raises(AssertionError, match="nonfinite-result"):
+            assert_matches(value, value, ignore=[key])

@@ -1,5 +1,6 @@
 """pandas' frames and series. An index counts as columns, unless it is the default one."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,11 @@ def _table(value: Any) -> Any:
     levels = _levels(value.index, {name for name, _ in columns})
     columns = levels + columns
     table = usual_table([name for name, _ in columns], [_column(name, series) for name, series in columns])
-    return with_index(table, [name for name, _ in levels])
+    table = with_index(table, [name for name, _ in levels])
+    if not value.attrs:
+        return table
+    attributes = {"PANDAS_ATTRS": json.dumps(as_tree(value.attrs))}  # as pandas puts them in a Parquet file
+    return table.replace_schema_metadata({**(table.schema.metadata or {}), **attributes})
 
 
 def _name(label: Any) -> str:

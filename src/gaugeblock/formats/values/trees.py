@@ -126,7 +126,9 @@ def _from_numpy(value: Any, at: Location) -> Any:
     if kind in "iufc" and array.size and np.ma.getmaskarray(array).all():
         return np.full(array.shape, math.nan).tolist()  # as nulls, it would pass with no number in it
     if kind in "Mm":
-        array = array.astype(str)
+        is_missing = np.isnat(np.ma.getdata(array))
+        array = array.astype(str).astype(object)
+        array[is_missing] = math.nan  # as pandas' NaT is
     if array.dtype.char in "gG":
         return _long_numbers(array.tolist())
     if kind == "V":

@@ -14,7 +14,7 @@ from gaugeblock.judge.measure import agree
 from gaugeblock.judge.piece import Term
 from gaugeblock.kinds.array.others import as_text
 from gaugeblock.kinds.array.slabs import Pair
-from gaugeblock.kinds.window import within
+from gaugeblock.kinds.window import last_step, lasts_pair, within
 from gaugeblock.names import find_name, listing
 from gaugeblock.vectors import Array, are_integers
 
@@ -69,7 +69,7 @@ class AxisWindow:
         theirs = _coordinate(self._actual, coordinate, their_size, "actual")
         if stretch == LAST:
             first, second = np.arange(our_size)[-1:], np.arange(their_size)[-1:]
-            if len(first) and len(second) and not self._pair(coordinate, ours[first], theirs[second]):
+            if len(first) and len(second) and not self._lasts_pair(coordinate, ours, theirs):
                 values = as_text(ours[first])[0], as_text(theirs[second])[0]
                 ledger.fail("id-mismatch", f"the two sides end at another {key}", f"last {key}", None, *values)
                 return []
@@ -97,6 +97,15 @@ class AxisWindow:
         starts = [0, *(np.flatnonzero((np.diff(first) > 1) | (np.diff(second) > 1)) + 1).tolist()]
         ends = [*starts[1:], len(first)]
         return [_Run(int(first[n]), int(second[n]), end - n) for n, end in zip(starts, ends, strict=True)]
+
+    def _lasts_pair(self, coordinate: str | None, ours: Array, theirs: Array) -> bool:
+        if coordinate is None or ours.dtype.kind not in "iuf" or theirs.dtype.kind not in "iuf":
+            return self._pair(coordinate, ours[-1:], theirs[-1:])
+        rule = self._ledger.rules.of(Term(coordinate))
+        tolerance = self._ledger.rules.tolerance(rule, are_integers(ours, theirs))
+        return lasts_pair(
+            ours.item(-1), theirs.item(-1), tolerance, np.inf if rule.named else last_step(ours, ours[-1])
+        )
 
     def _pair(self, coordinate: str | None, ours: Array, theirs: Array) -> bool:
         if coordinate is None or ours.dtype.kind not in "iuf" or theirs.dtype.kind not in "iuf":

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from gaugeblock import numerals
 from gaugeblock.formats.dates import MONTH, WEEKDAY
 from gaugeblock.formats.inventory import Excuse
 from gaugeblock.formats.lexer import lex
@@ -14,11 +15,12 @@ _ZONE = r"(?: ?(?:Z|UTC|GMT|[A-Z]{1,3}[SDE]T)\b)?(?: ?[-+][01]\d:?[03][05](?!\.?
 _HOUR_AND_MINUTE, _HALF = r"(?:2[0-4]|[01]?\d):[0-5]\d", r" ?[AaPp]\.?[Mm]\b"
 _SECONDS = r":[0-6]\d(?:[.,]\d++)?"
 _CLOCK = rf"{_HOUR_AND_MINUTE}(?:{_SECONDS})?(?:{_HALF})?{_ZONE}"
+_SHORT_DATE = r"(?:0[1-9]|1[0-2])/(?:0[1-9]|[12]\d|3[01])/\d\d|[0-3]\d/(?:0[1-9]|1[0-2])/\d\d"
 _DATE = "|".join(
     (
         rf"{_YEAR}(?:-{_MONTH_NUMBER}-|/{_MONTH_NUMBER}/|\.{_MONTH_NUMBER}\.|[-/ ]{MONTH}[-/ ]){_DAY}",
         rf"{_YEAR}[01]\d[0-3]\d[T_]\d{{4}}(?:\d\d)?Z?",
-        rf"{_DAY}(?:-{_DAY}-|/ ?{_DAY}/ ?|\.{_DAY}\.){_YEAR}|\d\d/\d\d/\d\d|{_DAY}-{MONTH}-\d\d(?!\d)",
+        rf"{_DAY}(?:-{_DAY}-|/ ?{_DAY}/ ?|\.{_DAY}\.){_YEAR}|{_SHORT_DATE}|{_DAY}-{MONTH}-\d\d(?!\d)",
         rf"{MONTH} {{1,2}}{_DAY} {_CLOCK} {_YEAR}",
         rf"{_DAY}(?:st|nd|rd|th|\.)?[-/ ]?{MONTH}[.,]?[-/ ]?{_YEAR}",
         rf"{MONTH}\.?[-/ ]{{1,2}}(?:{_DAY}(?:st|nd|rd|th)?(?:, ?|[-/ ]))?{_YEAR}",
@@ -41,14 +43,14 @@ _PATTERNS = {
     ),
     Excuse.VERSIONS: (
         r"(?<![\w.])(?:(?i:version|ver\.|revision|commit)[ :=]{1,12}+v?(?=[\w.+-]{0,40}\d)\w++(?:[.+-]\w++)*+"
-        r"|[vV]\d++(?:\.\d++)++(?![eEdD][-+]?\d)(?:[-+.]?[A-Za-z]\w*+)*+"
+        r"|(?:v|V(?=\d++\.\d++\.\d))\d++(?:\.\d++)++(?![eEdD][-+]?\d)(?:[-+.]?[A-Za-z]\w*+)*+"
         r"|\d{1,4}\.\d{1,2}(?:\.\d{1,5})++(?![eEdD][-+]?\d|\d)(?:[-+.]?[A-Za-z]\w*+)*+)"
     ),
 }
 _COULD_HOLD_ONE = re.compile(r"[/\\:]|\d[-.]\d++[-.]\d|\d{4}|(?i:ver|revision|commit|v\d)|\d-[A-Za-z]|" + MONTH)
 _ALARM = re.compile(
     r"(?<![a-z])(?:error|fatal|fail|diverg|abort|warning|exception|crash|killed|terminat|traceback|panic|singular"
-    r"|invalid|illegal|overflow|unstable|segmentation|segfault|(?:not?|non|un)[ -]?(?:fully )?converg)",
+    r"|invalid|illegal|overflow|unstable|segmentation|segfault|(?:non|un)?converg)",
     re.IGNORECASE,
 )
 
@@ -86,7 +88,7 @@ def _is_path(text: str) -> bool:
     if re.match(r"[A-Za-z]:|~|\.\.?[/\\]|\\\\", text):
         return True
     if text[0] in "/\\":
-        return has_suffix or (text[0] == "/" and len(steps) > 1)
+        return (has_suffix or (text[0] == "/" and len(steps) > 1)) and not numerals.is_number(steps[0])
     return has_suffix and not head.is_unit(steps[0]) and not head.holds_number(steps[0])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import closing
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,8 @@ from gaugeblock.formats.cells import Column, Converter, Numbers, TextInNumbersEr
 from gaugeblock.formats.dates import one_spelling
 from gaugeblock.judge.forms import Tolerance
 from gaugeblock.judge.ledger import Ledger
-from gaugeblock.judge.rules import Rule
-from gaugeblock.kinds.window import lasts_pair, within
+from gaugeblock.judge.piece import Term
+from gaugeblock.kinds.window import last_step, lasts_pair, within
 from gaugeblock.names import counted
 from gaugeblock.vectors import Array, are_integers
 
@@ -35,6 +36,7 @@ class RowWindow:
         self._read, self._table, self._tolerances, self._unordered = read, table, tolerances or {}, unordered
         self._bounds = {name: stretch for name, stretch in window.items() if stretch != LAST}
         self.lasts: dict[str, Any] = {}
+        self.last_steps: dict[str, float] = {}
         self.cut = 0
         self._kept: list[Array] = []
         for name in window:
@@ -68,22 +70,22 @@ class RowWindow:
         return kept
 
     def lines_within(self, asides: list[Aside]) -> list[Aside]:
-        """A line among the rows goes with the row below it. One below the last row stays."""
+        """A line among the rows heads those below it, up to the next such line. One below the last row stays."""
         if not self.cut:
             return asides
         kept = np.concatenate(self._kept)
-        places = np.searchsorted(kept, [aside.rows_before for aside in asides]).tolist()
-        return [
-            aside._replace(rows_before=place)
-            for aside, place in zip(asides, places, strict=True)
-            if aside.rows_before in (len(kept) + self.cut, *kept[place : place + 1])
-        ]
+        rows = len(kept) + self.cut
+        starts = sorted({aside.rows_before for aside in asides} | {rows})
+        places = dict(zip(starts, np.searchsorted(kept, starts).tolist(), strict=True))
+        with_rows = {start for start, end in pairwise(starts) if places[end] > places[start]} | {rows}
+        return [each._replace(rows_before=places[each.rows_before]) for each in asides if each.rows_before in with_rows]
 
     def _last(self, name: str) -> Any:
         """The last row's value, among the rows that the names before this one keep. In any order, the largest."""
         last: Any = None
         largest: Any = None
         has_risen = False
+        ends: list[Array] = []
         for batch in filter(len, self.batches()):
             try:
                 values = self._numbers(name, batch.columns[name])
@@ -93,7 +95,14 @@ class RowWindow:
             has_risen |= bool((values[1:] > values[:-1]).any()) or (largest is not None and values[0] > last)
             top = values.item(int(values.argmax()))
             last, largest = values.item(-1), top if largest is None else max(largest, top)
-        return largest if self._unordered and has_risen and largest is not None else last
+            distinct = np.unique(values)
+            place = int(np.searchsorted(distinct, last))
+            ends += [distinct[:2], distinct[-2:], distinct[max(0, place - 1) : place + 2]]
+        if self._unordered and has_risen and largest is not None:
+            last = largest
+        if largest is not None:
+            self.last_steps[name] = last_step(np.concatenate(ends), last)
+        return last
 
     def _numbers(self, name: str, column: Column) -> Array:
         if not isinstance(column, Numbers):
@@ -121,9 +130,12 @@ def settle_window(
             are_alike = (one_spelling(ours) or ours) == (one_spelling(theirs) or theirs)
         elif isinstance(ours, str) or isinstance(theirs, str):
             are_alike = False
+        elif name in tolerances:
+            are_alike = lasts_pair(ours, theirs, tolerances[name])
         else:
-            general = ledger.rules.tolerance(Rule(), are_integers(np.array([ours]), np.array([theirs])))
-            are_alike = lasts_pair(ours, theirs, tolerances.get(name, general))
+            rule = ledger.rules.of(Term(name))
+            tolerance = ledger.rules.tolerance(rule, are_integers(np.array([ours]), np.array([theirs])))
+            are_alike = lasts_pair(ours, theirs, tolerance, np.inf if rule.named else reference.last_steps[name])
         if not are_alike:
             ledger.fail("id-mismatch", f"the two sides end at another {name}", f"last {name}", None, ours, theirs)
 

@@ -20,6 +20,12 @@ def leeway(curve: Samples, values: Array, points: Points) -> tuple[Array, Array]
     slopes = rises / steps
     widths = (steps + _moved(steps, 1)) / 2  # around each sample
     curvature = (slopes - _moved(slopes, 1)) / widths
+    rise_before, rise_after = _rises_beside(curve, values, steps)
+    # Between short steps and a long one, a sharp turn is a corner at the sample, and says nothing of the long stretch.
+    ends_an_edge = np.abs(curvature) > _STEEPER * np.abs(rises - rise_before) / steps**2
+    starts_an_edge = np.abs(curvature) > _STEEPER * _moved(np.abs(rise_after - rises) / steps**2, 1)
+    earlier = _moved(steps, 1)
+    curvature[(ends_an_edge & (2 * earlier < steps)) | (starts_an_edge & (2 * steps < earlier))] = np.nan
 
     # Around each point: at the samples that bound it, and at the next ones out.
     at, weight = points.left, points.weight
@@ -36,13 +42,25 @@ def leeway(curve: Samples, values: Array, points: Points) -> tuple[Array, Array]
         corner = np.minimum(turn_in * weight, turn_out * (1 - weight)) * step
         return np.asarray(_MARGIN * np.nan_to_num(smooth) + np.nan_to_num(corner))
 
-    below, above = on_side(1), on_side(-1)
+    nearby = np.abs([rises, rise_before, rise_after, _moved(rises, 1), _moved(rises, -1)])
+    most = np.nan_to_num(np.fmax.reduce(nearby))[at]  # no bulge is larger than the changes around it
+    below, above = np.minimum(on_side(1), most), np.minimum(on_side(-1), most)
     neighbours = np.maximum(np.abs(_moved(slopes, 1)), np.abs(_moved(slopes, -1)))
     is_step = (np.abs(slopes) > _STEEPER * neighbours)[at] & (weight > 0)
     to_first, to_second = -weight * rises[at], (1 - weight) * rises[at]
     below = np.where(is_step, -np.minimum(to_first, to_second), below)
     above = np.where(is_step, np.maximum(to_first, to_second), above)
     return below, above
+
+
+def _rises_beside(curve: Samples, values: Array, steps: Array) -> tuple[Array, Array]:
+    """For each stretch, how far the curve rises over the same length just before it, and just after it."""
+    before, after = np.empty(len(values)), np.empty(len(values))
+    for rows in curve.groups:
+        times, given, lengths = curve.times[rows], values[rows], steps[rows]
+        before[rows] = given - np.interp(times - lengths, times, given)
+        after[rows] = np.interp(times + 2 * lengths, times, given) - _moved(given, -1)
+    return before, after
 
 
 def _moved(values: Array, shift: int) -> Array:

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from gaugeblock.errors import JobError
 from gaugeblock.formats.batch import Batch
 from gaugeblock.formats.cells import Column, Numbers
 from gaugeblock.judge.forms import EXACT, Tolerance
@@ -184,7 +185,12 @@ class _Curves:
         reference, actual, component = self._reference, self._actual, self._columns.component
         groups_of_term: dict[str, list[int]] = {}
         for group, tolerance in enumerate(self._tolerances(name)):
-            if tolerance.up_to_sign in (True, "columns"):
+            if tolerance.up_to_sign == "rows":
+                problem = (
+                    "with 'interpolate', rows do not pair, so 'up_to_sign' can be true or 'columns' but not 'rows'"
+                )
+                raise JobError("upstream-contract", problem)
+            if tolerance.up_to_sign:
                 term = reference.rows.cell(component, reference.groups[group].start) if component else name
                 groups_of_term.setdefault(term, []).append(group)
         if not groups_of_term:
