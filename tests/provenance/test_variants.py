@@ -1,6 +1,8 @@
 """Keys and references that differ by platform."""
 
 import json
+import os
+import shutil
 import tarfile
 from xml.etree import ElementTree
 
@@ -157,6 +159,21 @@ def test_a_contract_without_the_variant_runs_as_it_is_and_is_never_accepted_unde
     assert verdicts(rig.verify(variant="arm")) == {"with/q": "pass", "without/q": "tolerance-failure"}
     rig.accept(*ARM).expect(2, "does not declare the variant 'arm'")
     assert rig.stored() == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
+def test_accept_writes_through_no_link_to_another_variant(two):
+    write(two.ref / "variants/gpu/sub/b.csv", TABLE(2.9))
+    (two.ref / "variants/arm").symlink_to("gpu")
+    two.accept(*ARM).expect(2, "is a link")
+    assert (two.ref / "variants/gpu/sub/b.csv").read_text() == TABLE(2.9)
+
+
+def test_a_variant_that_is_gone_leaves_no_record(two):
+    two.accept(*ARM).expect(0)
+    shutil.rmtree(two.ref / "variants")
+    two.contract({"provenance": provenance(two)}, reference="**/*.csv").seal("--reason", "retired").expect(0)
+    assert list(provenance(two)) == ["artifacts", "reason"]
 
 
 def test_a_variant_loses_nothing_without_consent(two):

@@ -87,7 +87,7 @@ def _changed_contracts(bundle: Bundle) -> Iterator[Source]:
 
 
 def _refuse(refusals: Iterable[str | None]) -> None:
-    if given := list(filter(None, refusals)):
+    if given := list(dict.fromkeys(filter(None, refusals))):
         raise GaugeblockError("\n".join([*given, "nothing was changed"]))
 
 
@@ -137,6 +137,7 @@ def _prepare(update: Update, part: Part, drift: Drift, reason: str, contracts: s
     _refuse(_is_a_contract(bundle.reference_root / join(folder, name), contracts) for name in made)
     _refuse(_would_not_pass(part, drift, candidates, made))
     if variant:  # of a folder or a mesh in several files, it keeps only those that differ
+        _refuse(_behind_a_link(bundle.reference_root, join(folder, name)) for name in made)
         seen = drift[0][0].reference_root
         made = {name: new for name, new in made.items() if not _are_equal(seen / name, new)}
     staged = {join(folder, name): scratch / join(folder, name) for name in made}
@@ -159,6 +160,13 @@ def _prepare(update: Update, part: Part, drift: Drift, reason: str, contracts: s
 
 def _are_equal(old: Source, new: Source) -> bool:
     return old.exists() and digest(old) == digest(new)
+
+
+def _behind_a_link(root: Root, name: str) -> str | None:
+    """A variant's folder may be a link to another's, whose references must stay."""
+    folders = (Path(root.path, folder) for folder in Path(name).parents[:-1] if root.inside is None)
+    link = next((folder for folder in folders if folder.is_symlink()), None)
+    return None if link is None else f"cannot accept: {link} is a link, and others may use what it points to"
 
 
 def _is_a_contract(target: Source, contracts: set[str]) -> str | None:

@@ -126,6 +126,9 @@ def sealed_block(bundle: Bundle, reason: str | None, sources: Sequence[str], mad
         record["toolchain"] = local()
     if reason is not None:
         record["reason"] = reason
+    for variant in made.records.keys() - bundle.by_variant.keys():
+        if not any(_owner(name, [variant]) for name in made.artifacts):
+            del made.records[variant]  # neither declared nor holding a file any more
     return made
 
 

@@ -18,8 +18,6 @@ from gaugeblock.run.selection import Selection
 from gaugeblock.run.shards import plan_fingerprint, positions_in_shard
 from gaugeblock.storage.source import join
 
-__all__ = ["Part", "Session"]
-
 
 class Session:
     def __init__(
