@@ -74,7 +74,8 @@ def format_for(shape: Shape, source: Source, read: Read) -> Format:
     if shape not in _WHERE_NOTHING_TELLS:
         form = format_by_content(source)
         if form is None or shape not in form.readers:
-            raise unreadable(source, f"neither its name nor its first bytes tell {shape.value}; set 'read.format'")
+            remedy = "check the comparison's 'kind', or set 'read.format'"
+            raise unreadable(source, f"neither its name nor its first bytes tell {shape.value}; {remedy}")
         return form
     if form is None:
         return named(_WHERE_NOTHING_TELLS[shape])

@@ -1,5 +1,6 @@
 """Which of the contract's names a term answers to, and so which tolerance governs it."""
 
+import heapq
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
@@ -7,6 +8,8 @@ from gaugeblock.contract.comparison import Comparison
 from gaugeblock.judge.forms import EXACT, Tolerance
 from gaugeblock.judge.piece import Term
 from gaugeblock.names import find_name, term_matches
+
+_NAMES_TO_SUGGEST = 200
 
 
 class Rule(NamedTuple):
@@ -62,6 +65,10 @@ class Rules:
         found = [pattern for pattern in patterns if any(self.stands_for(pattern, name) for name in names)]
         self.note_matches(key, found)
         return found
+
+    def some_names(self) -> tuple[str, ...]:
+        """Of those that the files have, enough to suggest one for a typo."""
+        return tuple(heapq.nsmallest(_NAMES_TO_SUGGEST, self._seen))
 
     def note_matches(self, key: str, names: Iterable[str]) -> None:
         self.matched.update((key, name) for name in names)

@@ -80,7 +80,7 @@ def _lessons(runs: Sequence[Path], draft: Draft, folder: Path) -> dict[str, _Les
     for run in runs:
         for job in _session(bundle, run).parts[0].everything:
             if lesson := lessons.get(job.comparison):
-                result, unmatched = lesson.calibration.learn(job)
+                result, unmatched, _ = lesson.calibration.learn(job)
                 lesson.texts += (each for each in result.findings if each.classification == "content-mismatch")
                 lesson.matched.update(
                     name for key, name in job.spec.must_match() - unmatched if key == lesson.ignore_key

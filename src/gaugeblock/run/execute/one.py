@@ -25,6 +25,7 @@ class Verdict(NamedTuple):
 
     result: Result
     unmatched: frozenset[tuple[str, str]] = frozenset()
+    names: tuple[str, ...] = ()  # some that the files do have, if any is unmatched
 
 
 def run_batch(jobs: Sequence[AnyJob]) -> list[Verdict]:
@@ -59,7 +60,8 @@ def run_job(job: AnyJob, new_ledger: Callable[[Comparison, Assumptions], Ledger]
         return Verdict(_cut_short(job, job.failure("environment", problem)))
     if not is_finished:
         return Verdict(_cut_short(job, result))
-    return Verdict(result, frozenset(job.spec.must_match() - ledger.rules.matched))
+    unmatched = frozenset(job.spec.must_match() - ledger.rules.matched)
+    return Verdict(result, unmatched, ledger.rules.some_names() if unmatched else ())
 
 
 def _cut_short(job: AnyJob, result: Result) -> Result:

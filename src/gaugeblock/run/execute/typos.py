@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from gaugeblock.names import suggestion
 from gaugeblock.result import Finding, Result
 from gaugeblock.run.execute.one import Verdict, run_job
 from gaugeblock.run.plan import AnyJob
@@ -21,13 +22,13 @@ class TypoCheck:
         self._verdicts[id(job)] = verdict
 
     def result(self, job: AnyJob) -> Result:
-        result, unmatched = self._verdicts[id(job)]
+        result, unmatched, names = self._verdicts[id(job)]
         for key, name in sorted(unmatched):
             if (job.comparison, key, name) not in self._is_typo:
                 siblings = self._siblings[job.comparison]
                 self._is_typo[job.comparison, key, name] = not any(self._matches(each, key, name) for each in siblings)
             if self._is_typo[job.comparison, key, name]:
-                result.add(Finding("upstream-contract", _problem(key, name)))
+                result.add(Finding("upstream-contract", _problem(key, name, names)))
         return result
 
     def _matches(self, job: AnyJob, key: str, name: str) -> bool:
@@ -37,11 +38,11 @@ class TypoCheck:
         if id(job) not in self._verdicts:
             has_no_actual = job.reference_name is not None and not job.options.actual_root
             self.remember(job, run_job(job.on_its_reference() if has_no_actual else job))
-        result, unmatched = self._verdicts[id(job)]
+        result, unmatched, _ = self._verdicts[id(job)]
         return (key, name) not in unmatched and result.result != "not-validated"
 
 
-def _problem(key: str, name: str) -> str:
+def _problem(key: str, name: str, names: Sequence[str]) -> str:
     if key in ("read", "reference_read"):
         return f"{key}: the format of these files takes no {name!r} under this kind; remove it"
-    return f"{key}: {name!r} matches nothing; correct or remove it"
+    return f"{key}: {name!r} matches nothing{suggestion(name, names) or '; correct or remove it'}"
