@@ -89,7 +89,9 @@ def hide(result: Result, secrets: Mapping[str, str]) -> None:
     def apply(text: str) -> str:
         return pattern.sub(lambda match: spellings[match[0]], text) if spellings else text
 
-    for holder in (result, *result.findings, *result.plots):
+    axes = (axis for plot in result.plots for axis in plot.axes)
+    lines = (each for excerpt in result.excerpts for each in excerpt)
+    for holder in (result, *result.findings, *result.plots, *axes, *lines):
         for key, value in vars(holder).items():
             if key in ("reference", "actual") and str(value) in secrets:
                 setattr(holder, key, secrets[str(value)])

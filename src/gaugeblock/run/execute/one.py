@@ -40,7 +40,7 @@ def run_job(job: AnyJob, new_ledger: Callable[[Comparison, Assumptions], Ledger]
     if job.settled:
         return Verdict(job.settled)
     from gaugeblock.judge.ledger import Ledger  # numpy is loaded only once there is something to compare
-    from gaugeblock.kinds.attempts import compare
+    from gaugeblock.kinds.attempts import compare, illustrate
 
     try:
         states = _checked_inputs(job)
@@ -50,6 +50,8 @@ def run_job(job: AnyJob, new_ledger: Callable[[Comparison, Assumptions], Ledger]
                 ledger.fail("environment", f"{source} changed while it was read; wait for the run to end")
                 is_finished = False
         result = ledger.result(job.quantity, is_finished)
+        if result.result == "fail" and new_ledger is None:
+            illustrate(job, result)
     except JobError as error:
         return Verdict(_cut_short(job, Result.failure(job.quantity, job.spec.kind, error.finding)))
     except Exception as error:
