@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
-_MOST_THREADS = 16  # more would only wait for the interpreter's lock
+_MOST_THREADS = 8  # more would hold more blocks, only to wait for the interpreter's lock
 _MOST_DRIFT = 8  # blocks that one side's reader may be ahead of the other's, beyond those in the workers' hands
 
 _processes = 1  # that share the cores with this one

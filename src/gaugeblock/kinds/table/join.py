@@ -1,14 +1,16 @@
 """Pairing rows in any order: the actual is indexed by fingerprint, and the reference streams past it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 
 from gaugeblock.formats.batch import Batch
+from gaugeblock.formats.workers import Workers
 from gaugeblock.kinds.table.held import Held, expanded, gathered
 from gaugeblock.kinds.table.keys import CollisionError, Keys
 from gaugeblock.kinds.table.rows import RowJudge
@@ -110,16 +112,24 @@ def join(references: Iterator[Batch], actuals: Iterator[Batch], keys: Keys, judg
         return
     index = Index(held.whole())
     pa.default_memory_pool().release_unused()
-    for reference in map(expanded, references):
-        assert reference.fingerprints is not None
-        rows = index.find(reference.fingerprints)
-        if (is_missing := rows < 0).any():
+    workers = judge.workers
+    found = (_look_up(reference, index, workers) for reference in map(expanded, references))
+    for reference, is_missing, partners in workers.in_hand(found) if workers else found:
+        if is_missing.any():
             judge.unpaired(reference.take(np.flatnonzero(is_missing)), is_missing=True)
-            reference, rows = reference.take(np.flatnonzero(~is_missing)), rows[~is_missing]
-        if len(rows):
-            _judge_confirmed(reference, index.take(rows), keys, judge)
+            reference = reference.take(np.flatnonzero(~is_missing))
+        if len(reference):
+            _judge_confirmed(reference, partners(), keys, judge)
     for batch in index.left_over():
         note_extra(batch, keys, judge)
+
+
+def _look_up(reference: Batch, index: Index, workers: Workers | None) -> tuple[Batch, Array, Callable[[], Batch]]:
+    """The rows, which of them have no partner, and a function that gives the partners of the rest."""
+    assert reference.fingerprints is not None
+    rows = index.find(reference.fingerprints)
+    gather = partial(index.take, rows[rows >= 0])
+    return reference, rows < 0, workers.start(gather) if workers else gather
 
 
 def note_extra(batch: Batch, keys: Keys, judge: RowJudge) -> None:
