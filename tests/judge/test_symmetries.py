@@ -77,6 +77,7 @@ def test_an_error_is_measured_around_the_circle(rig, kind):
     result = compared(rig, kind, angles, [[1e-7, 720.5, -179.5]], period=360)
     assert (verdict(result), result.max_abs_error) == ("pass", pytest.approx(2e-7, rel=1e-3))
     assert verdict(compared(rig, kind, angles, [[1e-7, 180.5, 180.5]], period=360)) == "tolerance-failure"
+    assert verdict(compared(rig, kind, angles, [[1e300, 0.5, 180.5]], period=360)) == "tolerance-failure"
     assert verdict(compared(rig, kind, angles, [[np.inf, 0.5, 180.5]], period=360)) == "nonfinite-result"
 
 

@@ -203,3 +203,13 @@ def test_a_netcdf_enumeration_goes_by_its_meanings(rig):
             file.createDimension("n", 1)
             file.createVariable("state", file.createEnumType("u1", "states", meanings), ("n",))[:] = [0]
     assert verdict(compared(rig)) == "content-mismatch"
+
+
+def test_a_pass_names_the_variables_with_gaps_on_both_sides(rig):
+    for folder in (rig.ref, rig.out):
+        with netCDF4.Dataset(folder / "a.nc", "w") as file:
+            file.createDimension("x", 2)
+            file.createVariable("heat", "f8", ("x",), fill_value=np.nan)[:] = [1.5, np.nan]
+    result = rig.result(kind="array", reference="a.nc")
+    assert (verdict(result), result.compared_values) == ("pass", 1)
+    assert result.unchecked == ["values marked as missing (heat): both sides have the same gaps"]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gaugeblock.contract.comparison import Comparison
+from gaugeblock.formats.inventory import Excuse
 from gaugeblock.judge.accounts import Accounts
 from gaugeblock.judge.assessment import Assessment, assess
 from gaugeblock.judge.assumptions import Assumptions, WrongAssumptionError
@@ -55,6 +56,7 @@ class Ledger:
         self._given: Counter[str] = Counter()  # how many values of each term `numbers` has had
         self._lost: dict[str, None] = {}
         self._hints: dict[str, None] = {}
+        self._masked: dict[str, None] = {}  # the terms with values that both files mark as missing
         self._drawing: Drawing | None = None
         self.row_noun = "row"  # what the comparator pairs
         self._tubes: list[Tube] = []
@@ -239,6 +241,8 @@ class Ledger:
         may_match = self.spec.nonfinite != "fail"
         wrong = screening.unacceptable(may_match, piece.missing_is_marked)
         self.count(len(wrong))
+        if piece.missing_is_marked and (screening.reference.missing & screening.actual.missing).any():
+            self._masked.update(dict.fromkeys(piece.terms[index].name for index in piece.present()))
         if screening.reference.finite[wrong].any():
             self.lose("finite numbers")
         self._fail_values("nonfinite-result", None, piece, screening, wrong)
@@ -311,6 +315,8 @@ class Ledger:
         # Values that earn no pass can still fail, and no more fail than were compared.
         result.compared_values = self.values if self.failed_values else self.values - self._uncounted
         result.failed_values = self.failed_values
+        if self._masked:
+            self.accounts.note_default(Excuse.MASKED, self._masked)
         if flipped := self._signs.flipped_terms():
             self.leave_out(f"the sign of {listing(flipped)}", "up_to_sign")
         if finished:

@@ -12,6 +12,8 @@ from gaugeblock.vectors import Array, as_float, errors
 
 _SAFE_TO_SQUARE = (1e-140, 1e140)
 
+_MOST_TURNS = 1e9  # beyond this, a double no longer tells where on the circle it is
+
 
 class Measurement(NamedTuple):
     """Per value: the error, what was allowed, and the one as a share of the other. A share above 1 fails.
@@ -41,7 +43,7 @@ def on_nearest_turn(reference: Array, actual: Array, period: float | None) -> Ar
     if period is None or "c" in (reference.dtype.kind, actual.dtype.kind):
         return actual
     first, second = as_float(reference), as_float(actual)
-    is_far = (np.abs(second - first) > period / 2) & np.isfinite(first) & np.isfinite(second)
+    is_far = (np.abs(second - first) > period / 2) & (np.maximum(np.abs(first), np.abs(second)) < _MOST_TURNS * period)
     if not is_far.any():
         return actual
     difference = np.fmod(second, period) - np.fmod(first, period)  # exact, however many turns apart they are
