@@ -69,6 +69,14 @@ def test_a_mistake_in_a_comparison(rig, keys, words):
     rig.yaml(f"comparisons:\n  q:\n    reference: a.csv\n    {keys}").run("verify").expect(2, "metadata.yaml:4", words)
 
 
+@pytest.mark.parametrize(
+    ("line", "remedy"),
+    [("  reference: *.csv", "quote a glob"), ("\treference: a", "not tabs"), ('  mask: "\\d+"', "single quotes")],
+)
+def test_the_usual_slips_in_yaml_name_their_remedy(rig, line, remedy):
+    rig.yaml(f"defaults:\n{line}\n").run("verify").expect(2, "metadata.yaml:2", remedy)
+
+
 def test_a_comparison_s_key_at_the_top_level(rig):
     rig.yaml("tolerance: {relative: 1}").run("verify").expect(2, "belongs in a comparison, or under 'defaults'")
 

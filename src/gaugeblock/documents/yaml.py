@@ -93,7 +93,8 @@ class YamlReader:
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             problem = f"{error.problem} {error.context or ''}".strip()
-            raise DocumentError(line, f"malformed YAML: {problem}{_quoting(text, line)}") from error
+            written = _quoting(text, line)
+            raise DocumentError(line, f"malformed YAML: {problem}{written}{_usual_remedy(problem, written)}") from error
         except (yaml.YAMLError, ValueError) as error:
             line = text.count("\n", 0, getattr(error, "position", 0)) + 1
             raise DocumentError(line, f"malformed YAML: {str(error).splitlines()[0]}") from error
@@ -176,6 +177,14 @@ def _merge(mapping: Any, line: int) -> None:
         if not isinstance(base, dict):
             raise DocumentError(line, "'<<' takes a mapping or a list of mappings")
         mapping.update({key: item for key, item in base.items() if key not in mapping and key != _TAG_KEY})
+
+
+def _usual_remedy(problem: str, written: str) -> str:
+    if "scanning an alias" in problem:
+        return "; quote a glob: '*.csv'"
+    if "unknown escape" in problem:
+        return "; write a regex or a Windows path in single quotes"
+    return "; indent with blanks, not tabs" if re.match(r", in ['\"] *\\t", written) else ""
 
 
 def _quoting(text: str, line: int) -> str:

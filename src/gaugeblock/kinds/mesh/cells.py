@@ -10,7 +10,7 @@ from gaugeblock.formats.mesh.model import Cells, Mesh, On
 from gaugeblock.kinds.mesh.mismatch import OtherMeshError, Where
 from gaugeblock.kinds.mesh.nearby import mixed, on_two_threads, sorted_hashes
 from gaugeblock.kinds.mesh.turns import IN_ANY_ORDER, turns
-from gaugeblock.names import counted
+from gaugeblock.names import counted, unpaired
 from gaugeblock.vectors import Array
 
 _CELLS_AT_ONCE = 1 << 14
@@ -63,8 +63,7 @@ def _surplus(ours: Array, theirs: Array) -> Array:
 def _unpaired(reference: Mesh, actual: Mesh, keys: list[Array]) -> OtherMeshError:
     missing, extra = _surplus(*keys), _surplus(*reversed(keys))
     return OtherMeshError(
-        f"the geometry differs: {counted(len(missing), 'cell')} of the reference missing from the actual; "
-        f"{counted(len(extra), 'cell')} in the actual alone",
+        f"the geometry differs: {unpaired(len(missing), len(extra), 'cell')}",
         Where("a cell that the actual lacks", reference, On.CELLS, missing),
         Where("a cell that only the actual has", actual, On.CELLS, extra),
     )

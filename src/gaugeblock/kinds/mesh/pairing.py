@@ -12,7 +12,7 @@ from gaugeblock.kinds.mesh.mismatch import OtherMeshError, Where
 from gaugeblock.kinds.mesh.nearby import CrowdedError, components, distances, places
 from gaugeblock.kinds.mesh.reach import point_tolerance
 from gaugeblock.kinds.mesh.spec import MeshSpec
-from gaugeblock.names import counted
+from gaugeblock.names import counted, unpaired
 from gaugeblock.vectors import Array
 
 _POINTS_AT_ONCE = 1 << 15
@@ -108,10 +108,7 @@ def _search(reference: Joined, actual: Joined, tolerance: float, by_blocks: bool
 
 
 def _unpaired(reference: Mesh, actual: Mesh, missing: Array, extra: Array, tolerance: float) -> OtherMeshError:
-    summary = (
-        f"the geometry differs: {counted(len(missing), 'point')} of the reference missing from the actual; "
-        f"{counted(len(extra), 'point')} in the actual alone"
-    )
+    summary = f"the geometry differs: {unpaired(len(missing), len(extra), 'point')}"
     hint = None
     sides = (reference, missing), (actual, extra)
     if all(len(mesh.cells) and not np.isin(points, mesh.cells.points).any() for mesh, points in sides):

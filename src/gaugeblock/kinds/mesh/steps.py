@@ -11,7 +11,7 @@ from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.measure import agree
 from gaugeblock.kinds.mesh.spec import TIME, MeshSpec
 from gaugeblock.kinds.window import within
-from gaugeblock.names import counted
+from gaugeblock.names import counted, unpaired
 from gaugeblock.vectors import Array
 
 _SHARE_OF_SPACING = 0.01
@@ -111,9 +111,7 @@ def _nearest(times: Array, others: Array) -> Array:
 def _tell(missing: Sequence[Step], extra: Sequence[Step], ledger: Ledger) -> None:
     if not missing and not extra:
         return
-    summary = (
-        f"{counted(len(missing), 'step')} of the reference missing from the actual; {len(extra)} in the actual alone"
-    )
+    summary = unpaired(len(missing), len(extra), "step")
     ledger.fail("id-mismatch", summary)
     for steps, problem in ((missing, "a step that the actual lacks"), (extra, "a step that only the actual has")):
         for step in steps[:5]:
