@@ -76,7 +76,10 @@ def to_number(text: str) -> int | float | None:
 
 def fortran_float(text: str) -> float:
     """Digits with any exponent: after an E, after a D, or after no letter."""
-    value = float(re.sub(r"(?<=[0-9.])(?=[-+])|[dD]", "e", text))
+    try:
+        value = float(text)
+    except ValueError:
+        value = float(re.sub(r"(?<=[0-9.])(?=[-+])|[dD]", "e", text))
     return value if math.isfinite(value) else STARS_VALUE
 
 

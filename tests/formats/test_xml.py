@@ -1,7 +1,11 @@
 """XML as a tree."""
 
+import random
+
 import pytest
 from rig import CLOSE, verdict
+
+from gaugeblock.formats import xml
 
 RUN = """<?xml version="1.0"?>
 <run code="pw" cutoff="40.5">
@@ -77,3 +81,11 @@ def test_the_declared_encoding_is_followed(rig):
 def test_what_is_refused(rig, text, word):
     result = rig.check(text, text, "a.xml", kind="tree")
     assert (verdict(result), word in result.message) == ("environment", True), result.message
+
+
+def test_usual_values_read_as_any_other_would():
+    chance = random.Random(1)
+    pieces = ["1", "0", "25", "1.5", "1.5", "-", "+", ".", "e", "e-9", "e999", " ", " ", "\n", ",", "x", "nan", "Inf"]
+    for _ in range(5000):
+        text = "".join(chance.choices(pieces, k=chance.randrange(5)))
+        assert repr(xml._value(text)) == repr(xml._any_value(text)), text

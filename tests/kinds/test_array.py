@@ -170,7 +170,7 @@ def test_hdf5(rig, reference, actual, expected):
 def test_npz(rig, in_memory):
     np.savez_compressed(rig.ref / "a.npz", u=FIELD, empty=[], scalar=1.5)
     np.savez(rig.out / "a.npz", u=np.asfortranarray(FIELD), empty=[], scalar=1.5)
-    with mock.patch.object(npy, "_NPZ_IN_MEMORY", in_memory):
+    with mock.patch.multiple(npy, _NPZ_AT_ONCE=in_memory, _NPZ_IN_MEMORY=in_memory):
         assert (verdict(result := compared(rig, "a.npz")), result.compared_values) == ("pass", 25)
         np.savez(rig.out / "a.npz", u=FIELD, scalar=1.5)
         assert verdict(compared(rig, "a.npz")) == "schema-mismatch"

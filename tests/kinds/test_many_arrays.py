@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from rig import CLOSE, verdict
 
-from gaugeblock.formats import forking, hdf5_small
+from gaugeblock.formats import forking, hdf5_small, npy
 from gaugeblock.kinds.array import slabs, small
 
 TYPES = ["f8", "f8", ">f8", "f4", "i4", "u1", "c16", "f2", "?", "S3"]
@@ -101,3 +101,14 @@ def test_a_lone_instant_goes_by_its_unit(rig, shape, units, moved, keys, expecte
             file.createVariable("heat", "f8", shape)[...] = 300
             file["time"].units, file["heat"].coordinates = units, "time"
     assert verdict(rig.result(kind="array", reference="a.nc", tolerance=CLOSE, **keys)) == expected
+
+
+def test_arrays_of_an_archive_loaded_at_once_or_as_they_are_compared(rig, monkeypatch):
+    for folder, last in ((rig.ref, 1.5), (rig.out, 2.5)):
+        records = np.array([(1, last)], [("id", "i4"), ("u", ">f8")])
+        np.savez_compressed(folder / "a.npz", by_columns=np.asfortranarray([[1, 2], [last, 4]]), one=last, r=records)
+    at_once = figures(rig.contract(kind="array", reference="a.npz", tolerance=CLOSE))
+    assert (at_once["compared_values"], at_once["failed_values"]) == (7, 3)
+    monkeypatch.setattr(npy, "_NPZ_AT_ONCE", 0)
+    monkeypatch.setattr(slabs, "WORTH_A_FORK", 0)
+    assert figures(rig) == at_once

@@ -44,7 +44,7 @@ class Variable:
     stored_name: str | None = None  # where the contract renames it
     scales: tuple[str, ...] = ()  # coordinates that the file attaches to it, beyond those of its axes
     fault: JobError | None = None  # why it cannot be read, which matters unless the contract leaves it out
-    is_compressed: bool = False  # by a library that allows no second thread, and works in a fork
+    is_compressed: bool = False  # so that reading it is worth a fork, in which its library must work
 
     def read(self, slab: Slab) -> tuple[Array, Array | None]:
         """The values, unpacked, and where the file marks them as missing."""

@@ -62,7 +62,7 @@ class Reader:
         return bool(self._h5py.h5a.exists(self._root.file, b"_NCProperties"))
 
     def dataset(self) -> Dataset:
-        held = survey(self._files.path_of(self._root.source))
+        held = survey(self._files.path_of(self._root.source), with_attributes=False)
         names = [name for name, entry in held.entries.items() if entry.is_dataset] if held else []
         paths = [f"/{name}".encode(errors="surrogateescape") for name in names]
         self._small = small_datasets(self._h5py, self._root.file, paths)

@@ -56,18 +56,19 @@ def is_hdf5(stream: IO[bytes]) -> bool:
 
 
 def named_paths(request: Request) -> list[str]:
-    found = survey(request.path)
+    found = survey(request.path, with_attributes=False)
     return list(found.paths) if found else []
 
 
-def survey(path: str) -> Survey | None:
-    """None if it is no HDF5 file, as a classic NetCDF file is not."""
+def survey(path: str, with_attributes: bool = True) -> Survey | None:
+    """None if it is no HDF5 file, as a classic NetCDF file is not. Only NetCDF needs the attributes, which are slow."""
     status = os.stat(path)
-    return _survey(path, (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    state = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return _survey(path, state, with_attributes)
 
 
 @lru_cache(maxsize=8)
-def _survey(path: str, state: tuple[int, ...]) -> Survey | None:
+def _survey(path: str, state: tuple[int, ...], with_attributes: bool) -> Survey | None:
     with open(path, "rb") as stream:
         if not is_hdf5(stream):
             return None
@@ -88,15 +89,16 @@ def _survey(path: str, state: tuple[int, ...]) -> Survey | None:
         for name, link_type, address in links:
             if link_type == h5py.h5l.TYPE_EXTERNAL:
                 found.paths[decoded(root.links.get_val(name)[0])] = None
-            found.is_a_plain_tree &= name.decode(errors="replace") == decoded(name)
+            spelled = decoded(name)
+            found.is_a_plain_tree &= name.isascii() or name.decode(errors="replace") == spelled
             if link_type != h5py.h5l.TYPE_HARD:
                 found.is_a_plain_tree = False
                 continue
             is_dataset, has_attributes, leads_elsewhere = objects.get(address) or _Outside(False, True, False)
-            found.entries[decoded(name)] = _BARE[is_dataset]
-            if has_attributes:
+            found.entries[spelled] = _BARE[is_dataset]
+            if has_attributes and with_attributes:
                 node = h5py.h5o.open(root, name)
-                found.entries[decoded(name)] = _entry(node, h5py)
+                found.entries[spelled] = _entry(node, h5py)
                 found.is_a_plain_tree &= _has_sound_scales(node, h5py)
             if not is_dataset:
                 found.is_a_plain_tree &= address not in seen

@@ -29,6 +29,7 @@ class Values:
 
     def __init__(self, h5py: Any, target_of: Callable[[Node, Any], str]) -> None:
         self._h5py, self._target_of = h5py, target_of
+        self._attribute_types: dict[bytes, tuple[np.dtype[Any], Any]] = {}  # a file has few, and each is slow to make
 
     def type_of(self, node: Node, stored: Any) -> tuple[np.dtype[Any], bool]:
         """Of a dataset or an attribute, and whether it is read with no conversion."""
@@ -43,12 +44,16 @@ class Values:
         return dtype, dtype.kind == "V" and not dtype.hasobject and stored_type.detect_class(h5t.OPAQUE)
 
     def of_attribute(self, node: Node, attribute: Any) -> Any:
-        dtype, is_raw = self.type_of(node, attribute)
+        stored_type = attribute.get_type()
+        if (spelled := stored_type.encode()) not in self._attribute_types:
+            dtype, is_raw = self.type_of(node, attribute)
+            self._attribute_types[spelled] = dtype, stored_type if is_raw else self._h5py.h5t.py_create(dtype)
+        dtype, memory_type = self._attribute_types[spelled]
         if (shape := attribute.shape) is None:
             return ""
         values = np.zeros(shape, dtype)
         if values.size:
-            attribute.read(values, attribute.get_type() if is_raw else self._h5py.h5t.py_create(dtype))
+            attribute.read(values, memory_type)
         values = self._plain(node, values, dtype.base)
         return values.item() if not shape and values.dtype.kind in "OS" and not values.shape else values
 

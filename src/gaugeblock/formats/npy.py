@@ -1,11 +1,13 @@
 """numpy's own files. Pickles are never loaded."""
 
 import hashlib
+import math
 import os
 import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from shutil import copyfileobj
 from typing import Any
 
@@ -16,7 +18,8 @@ from gaugeblock.errors import unreadable
 from gaugeblock.formats.dataset import SOLE_NAME, Dataset, Slab, Variable, unreadable_variable
 from gaugeblock.formats.opening import Opened, Request
 
-_NPZ_IN_MEMORY = 32 * limits.MIB
+_NPZ_AT_ONCE = 4 * limits.MIB
+_NPZ_IN_MEMORY = 32 * limits.MIB  # of one array
 
 
 def _add_mapped(dataset: Dataset, name: str, path: str) -> None:
@@ -52,13 +55,39 @@ def open_npy(request: Request) -> Opened[Dataset]:
     return dataset.opened(request)
 
 
+class _Members:
+    """Arrays of a large archive that are loaded when they are compared, one at a time."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self._loaded: dict[zipfile.ZipInfo, Any] = {}
+
+    def described(self, entry: zipfile.ZipInfo) -> tuple[Variable, np.dtype[Any]] | None:
+        """None unless it is the usual sort, and just as long as its header says."""
+        with self._archive.open(entry) as member:
+            if np.lib.format.read_magic(member) != (1, 0):
+                return None
+            shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+            if dtype.hasobject or member.tell() + math.prod(shape) * dtype.itemsize != entry.file_size:
+                return None
+        is_compressed = entry.compress_type != zipfile.ZIP_STORED
+        return Variable(shape, partial(self._fetch, entry), is_compressed=is_compressed), dtype
+
+    def _fetch(self, entry: zipfile.ZipInfo, slab: Slab) -> Any:
+        if entry not in self._loaded:
+            self._loaded.clear()
+            with self._archive.open(entry) as member:
+                self._loaded[entry] = np.lib.format.read_array(member, allow_pickle=False)
+        return self._loaded[entry][slab]
+
+
 def open_npz(request: Request) -> Opened[Dataset]:
     path, stack = request.path, request.stack
     dataset, archive = Dataset(), stack.enter_context(zipfile.ZipFile(path))
     limit = limits.expansion_limit(os.path.getsize(path))
     if sum(entry.file_size for entry in archive.infolist()) > limit:
         raise ValueError(f"it expands past the limit of {limit // limits.MIB} MiB; save it uncompressed")
-    so_far = 0
+    so_far, members = 0, _Members(archive)
     for entry in archive.infolist():
         name, so_far = entry.filename.removesuffix(".npy"), so_far + entry.file_size
         if entry.is_dir():
@@ -66,10 +95,12 @@ def open_npz(request: Request) -> Opened[Dataset]:
         with archive.open(entry) as member, _unless_pickled(dataset, name, request):
             if not entry.filename.endswith(".npy"):  # it is no array, so its bytes must be equal
                 dataset.add_whole(name, np.array(hashlib.sha256(member.read()).hexdigest()))
-            elif so_far <= _NPZ_IN_MEMORY:
+            elif so_far <= _NPZ_AT_ONCE:
                 dataset.add_whole(name, np.lib.format.read_array(member, allow_pickle=False))
                 if member.read(1):
                     raise ValueError(f"more follows the array {name}, and would go unchecked")
+            elif entry.file_size <= _NPZ_IN_MEMORY and (described := members.described(entry)):
+                dataset.add(name, *described)
             else:
                 folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="gaugeblock-"))
                 with open(copy := os.path.join(folder, "member.npy"), "wb") as stream:

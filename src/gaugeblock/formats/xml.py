@@ -17,6 +17,10 @@ _TEXT = "#text"
 # A comma between two whole numbers may be a decimal one, so it parts nothing.
 _BETWEEN_ITEMS = re.compile(r"\s*+[,;]\s++|\s++")
 _LABEL = re.compile(r"[-+]?0[0-9]+")  # 007 is not 7
+_FLOAT = r"-?[0-9]{1,99}+\.[0-9]*+(?:[eE][-+]?[0-9]{1,2}+)?+"
+_USUAL = re.compile(
+    rf"(?P<floats>[ \n]*+(?:{_FLOAT}(?:[ \t\n]++|\Z))++)|(?P<count>0|[1-9][0-9]{{0,17}})|(?![nNiI])[A-Za-z_]*+"
+)
 _OWN_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)[A-Za-z_][\w.-]*+;")
 
 
@@ -29,14 +33,17 @@ def open_tree(request: Request) -> Opened[Any]:
 
 
 class _Element:
-    def __init__(self, tag: str, attributes: dict[str, str]) -> None:
-        self.tag, self._attributes = tag, attributes
+    __slots__ = ("_attributes", "_children", "_order", "characters")
+
+    def __init__(self, attributes: dict[str, str]) -> None:
+        self._attributes = attributes
         self._children: dict[str, list[Any]] = {}
-        self._order = KeyOrder()
+        self._order: list[str] = []
         self.characters: list[str] = []
 
     def add(self, key: str, value: Any) -> None:
-        self._end_text()
+        if self.characters:
+            self._end_text()
         self._children.setdefault(key, []).append(value)
         self._order.append(key)
 
@@ -46,21 +53,21 @@ class _Element:
             self.add(_TEXT, _value(text))
 
     def value(self) -> Any:
+        if not self._attributes and not self._order:
+            return _value("".join(self.characters).strip())
         self._end_text()
-        if not self._attributes and self._order in ([], [_TEXT]):
-            return self._children[_TEXT][0] if self._order else ""
         mapping = {f"@{name}": _value(text) for name, text in self._attributes.items()}
         for key, values in self._children.items():
             mapping[key] = values[0] if len(values) == 1 else values
         if self._order not in ([], [_TEXT]):
-            mapping[ORDER] = self._order
+            mapping[ORDER] = KeyOrder(self._order)
         return mapping
 
 
 class _Builder:
     def __init__(self, content: bytes | str) -> None:
         self._content = content
-        self._open = [_Element("", {})]
+        self._open = [_Element({})]
         self.comments: list[str] = []
         parser = self._parser = expat.ParserCreate()
         parser.buffer_text = True
@@ -84,7 +91,7 @@ class _Builder:
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         if len(self._open) > limits.NESTING:
             raise DocumentError(self._parser.CurrentLineNumber, f"nested past the limit of {limits.NESTING} levels")
-        self._open.append(_Element(tag, attributes))
+        self._open.append(_Element(attributes))
 
     def _end(self, tag: str) -> None:
         element = self._open.pop()
@@ -103,6 +110,16 @@ class _Builder:
 
 
 def _value(text: str) -> Any:
+    usual = _USUAL.fullmatch(text)
+    if usual is None:
+        return _any_value(text)
+    if usual.lastgroup == "floats":
+        floats = list(map(float, text.split()))
+        return floats[0] if len(floats) == 1 else floats
+    return int(text) if usual.lastgroup == "count" else text
+
+
+def _any_value(text: str) -> Any:
     words = _BETWEEN_ITEMS.split(text.strip())
     if len(words) == 1 and text.count(".") > text.count(",") > 0:
         words = text.strip().split(",")

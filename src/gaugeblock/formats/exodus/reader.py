@@ -47,10 +47,12 @@ def read_model(path: str) -> tuple[Mesh, list[float], list[Result]]:
         return model.mesh, times, results
 
 
-def read_results(path: str, results: list[list[tuple[str, tuple[int, ...]]]], step: int) -> list[Array]:
+def read_results(path: str, results: list[list[tuple[str, tuple[int, ...]]]], steps: range) -> list[Array]:
+    """For each result, a row for each step."""
     with _opened(path) as stored:
-        columns = ([stored.numbers(name, (step, *index)).ravel() for name, index in each] for each in results)
-        return [as_rows(np.concatenate(parts)) for parts in columns]
+        span = slice(steps.start, steps.stop)
+        parts = ([stored.numbers(name, (span, *index)) for name, index in each] for each in results)
+        return [np.concatenate([part.reshape(len(steps), -1) for part in each], axis=1) for each in parts]
 
 
 class _Model:

@@ -60,6 +60,8 @@ class Cells:
 
     @classmethod
     def joined(cls, parts: Sequence["Cells"]) -> "Cells":
+        if not parts:
+            return cls(np.empty(0, np.uint8), np.zeros(1, np.int64), np.empty(0, np.int32))
         if len(parts) == 1:
             return parts[0]
         columns = [(np.empty(0, np.uint8), np.empty(0, int), np.empty(0, np.int32))]
@@ -124,7 +126,8 @@ class Mesh:
     unread: list[str] = field(default_factory=list)  # what the file holds beyond all this
 
     def has_the_geometry_of(self, other: "Mesh") -> bool:
-        return np.array_equal(self.points, other.points) and self.has_the_cells_of(other)
+        has_the_points = self.points is other.points or np.array_equal(self.points, other.points)
+        return has_the_points and self.has_the_cells_of(other)
 
     def has_the_cells_of(self, other: "Mesh") -> bool:
         has_the_faces = np.array_equal(self.faces.owners, other.faces.owners)

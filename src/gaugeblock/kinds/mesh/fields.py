@@ -23,6 +23,7 @@ from gaugeblock.result import Classification
 from gaugeblock.vectors import Array
 
 _PIECE_VALUES = 1 << 16  # small enough to stay in the processor's cache
+_NO_MESH = Mesh()
 
 
 class FieldPair(NamedTuple):
@@ -119,7 +120,7 @@ class _Namer:
         return f"{name} ({place})" if place else name
 
     def let_go(self) -> None:
-        self._mesh, self._on, self._at = Mesh(), On.WHOLE, None
+        self._mesh, self._on, self._at = _NO_MESH, On.WHOLE, None
 
 
 class Spot(NamedTuple):
