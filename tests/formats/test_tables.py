@@ -9,6 +9,7 @@ from pyarrow import parquet
 from rig import CLOSE, verdict, write
 
 from gaugeblock.contract.base import Read
+from gaugeblock.formats import lines
 from gaugeblock.formats.batch import read_table
 from gaugeblock.storage.source import Root
 
@@ -248,3 +249,11 @@ def test_an_old_run_does_not_pass_for_one_appended_to_it(rig, kind, occurrence, 
 
 def test_a_first_row_of_stars_is_no_banner(rig):
     assert verdict(rig.check(*["t v\n*** ***\n1 2.5\n"] * 2, "a.txt")) == "nonfinite-result"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_no_block_of_a_file_in_another_encoding_ends_within_a_line(encoding):
+    text = "".join(f"{n},é{'x' * (n % 13)}\n" for n in range(30_000))
+    for size in range(8185, 8200):
+        blocks = list(lines._blocks(io.BytesIO(text.encode(encoding)), "a", encoding, size, quoted=False))
+        assert b"".join(block.data for block in blocks).decode() == text

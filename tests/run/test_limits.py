@@ -211,3 +211,8 @@ def test_hdf5_under_a_mesh_is_opened_in_a_readers_process_alone(rig, monkeypatch
     monkeypatch.setattr(h5py, "File", None)
     rig.contract(kind="mesh", reference=name).seal().expect(0)
     assert verdict(rig.verify().quantities[0]) == "pass"
+
+
+def test_legacy_files_that_were_cut_off_before_their_cell_types(rig):
+    cut = LEGACY + "UNSTRUCTURED_GRID\nPOINTS 3 double\n0 0 0 1 0 0 0 1 0\nCELLS 1 3\n2 0 %d\n"
+    assert "have no CELL_TYPES" in rig.check(cut % 1, cut % 2, "a.vtk", kind="mesh").message

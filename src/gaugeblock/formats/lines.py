@@ -157,13 +157,15 @@ class _Transcoded(io.RawIOBase):
     """Decoded text as UTF-8 bytes."""
 
     def __init__(self, text: IO[str]) -> None:
-        self._text = text
+        self._text, self._waiting = text, b""
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        data = self._text.read(len(buffer) // 4).encode()
+        """The buffer may have no room for a whole character, and to give nothing would mean the end of the file."""
+        waiting = self._waiting or self._text.read(len(buffer) // 4 + 1).encode()
+        data, self._waiting = waiting[: len(buffer)], waiting[len(buffer) :]
         buffer[: len(data)] = data
         return len(data)
 

@@ -22,6 +22,7 @@ _DECLARATION = re.compile(
     rf"|(?<=\n)[ \t]*(?P<member>\S+)[ \t]+\d+[ \t]+\d+[ \t]+{_TYPE}\b".encode(),
     re.IGNORECASE,
 )
+_CELLS = re.compile(rb"\n[ \t]*CELLS\s+\d+\s+[1-9]\d*[ \t\r]*\n", re.IGNORECASE)
 _HINT = re.compile(rb"_data\s|color_scalars|bit|char|short|int|long|float|double|vtk|string|variant")
 
 
@@ -44,6 +45,8 @@ def read(path: str) -> list[Mesh]:
     for holder in holders:
         holder.RemoveArray(_END)
     [mesh] = pieces_of(data)
+    if not len(mesh.cells) and _CELLS.search(Path(path).read_bytes().split(b"\n", 2)[-1]):
+        raise ValueError("its CELLS have no CELL_TYPES; was it cut off?")
     mesh.records["title"] = title
     delivered = {(each.name, each.on) for each in mesh.fields}
     for name, on in (each for each in declared if each not in delivered):
