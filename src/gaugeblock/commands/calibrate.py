@@ -36,7 +36,10 @@ def calibrate(metadata: str, options: Options, runs: Sequence[str], margin: floa
         if withheld := [f"WITHHELD {name}: {why}." for name, each in proposals.items() for why in each.withheld]:
             lines, code = lines + _comments(*withheld, WHEN_WITHHELD), 1
         keys = {name: each.keys for name, each in proposals.items() if each.keys}
-        lines += to_yaml({"comparisons": keys}).split("\n")[:-1]
+        proposed: dict[str, object] = {"comparisons": keys}
+        if options.variant:  # these runs say nothing of the other platforms
+            proposed = {"variants": {options.variant: proposed}}
+        lines += to_yaml(proposed).split("\n")[:-1]
     return lines, code
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from collections.abc import Collection, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import lru_cache
@@ -88,6 +89,8 @@ def _as_data(value: Any) -> Any:
     """What a Python caller might pass where a contract has plain data."""
     if hasattr(value, "tolist"):
         value = value.tolist()
+    if isinstance(value, int) and abs(value) > sys.float_info.max:
+        raise GaugeblockError("a keyword takes no number beyond the largest float")
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, Model):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from gaugeblock.contract.comparison import Comparison
 from gaugeblock.errors import GaugeblockError, describe
-from gaugeblock.formats import Shape
+from gaugeblock.formats import FORMATS, Shape
 from gaugeblock.loading import loaded
 from gaugeblock.names import suggestion
 
@@ -82,7 +82,10 @@ def find_kind(name: str) -> Kind:
         return BUILT_IN[name]
     if name not in _entry_points():
         known = kind_names()
-        raise GaugeblockError(f"unknown kind {name!r} (installed: {', '.join(known)}){suggestion(name, known)}")
+        shapes = [form.shape for form in FORMATS if form.name == name]
+        readers = [each for each, kind in BUILT_IN.items() if kind.reads in shapes]
+        advice = f"; {name} is a format, which 'kind: {readers[0]}' reads" if readers else suggestion(name, known)
+        raise GaugeblockError(f"unknown kind {name!r} (installed: {', '.join(known)}){advice}")
     try:
         kind = _entry_points()[name].load()
         if not isinstance(kind, Kind) or not issubclass(kind.model, Comparison):
