@@ -50,7 +50,12 @@ def test_a_lammps_folder(rig):
     last_row = re.search(r"(?m)^ +200 (\S+).*\n", third)
     assert failing(rig, "log.lammps", third.replace(last_row[1], "1.1")) == {"log-table": "tolerance-failure"}
     assert rig.verify().quantities[2].worst_component == "Temp"
-    assert failing(rig, "log.lammps", third.replace(last_row[0], "")) == {"log-table": "id-mismatch"}
+    assert failing(rig, "log.lammps", third.replace(last_row[0], "")) == {
+        "log": "content-mismatch",
+        "log-table": "id-mismatch",
+    }
+    stray = third.replace("Dangerous", "9.9e30 " * len(last_row[0].split()) + "\nDangerous")
+    assert failing(rig, "log.lammps", stray) == {"log": "content-mismatch"}
     for old, new in [
         ("pair_coeff 1 1 1.0", "pair_coeff 1 1 1.1"),
         ("with 256 atoms", "with 255 atoms"),
@@ -103,6 +108,20 @@ def test_what_is_no_result_is_masked_and_the_rest_of_its_line_is_not(rig, line, 
         ("wall shear stress = {} Pa", 1.52, 1.55, 3.5),
         ("CPU temperature {}", 352.1, 352.9, 390.0),
         ("Time = {} s\nTime = 2.5 s", 1.52, 1.55, 3.5),
+        ("cross section = {} mb", 45.23, 45.33, 99.9),
+        ("k-eff of the core: {}", 45.23, 45.33, 99.9),
+        ("Energy of process {}", 45.23, 45.33, 99.9),
+        ("efficiency eta = {}", 0.8312, 0.8325, 0.11),
+        ("Heat flux at wall = {}", 0.8312, 0.8325, 0.11),
+        ("real = {}", 0.8312, 0.8325, 0.11),
+        ("Performance coefficient = {}", 0.8312, 0.8325, 0.11),
+        ("Total time of flight = {} s", 0.8312, 0.8325, 0.11),
+        ("the pulse arrives in {} s", 0.8312, 0.8325, 0.11),
+        ("Wall time step heat flux = {}", 12.5, 12.5, 99.5),
+        ("CPU time = {}", 12.5000000001, 12.5000000002, 99.5),
+        ("energy over all threads {}", 12.5, 12.6, 99.5),
+        ("Histogram: {} 0 0 0 0 0 0 0 0 0", 100, 101, 900),
+        ("Time = {} s", 1.52, 1.55, 3.5),
         ("speed {} m/s", 1.52, 1.55, 3.5),
         ("Timing summary\nenergy {}", -1.52, -1.55, -3.5),
         ("Version of {}", "29 Sep 2021", "29 Sep 2021", "30 Sep 2021"),
@@ -112,6 +131,30 @@ def test_a_result_is_not_taken_for_a_clock(rig, line, first, second, third):
     _, comparisons = drafted(rig, "a.log", *(f"A solver\n{line.format(value)}\ndone\n" for value in (first, second)))
     assert "mask" not in comparisons["a"]
     assert failing(rig, "a.log", f"A solver\n{line.format(third)}\ndone\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "step 10 energy {result} memory {clock} MB",
+        "step 1 elapsed {clock} s energy {result}",
+        "Timings\niter 1 time {clock} energy {result}",
+        "Timer summary\n| Solve | {result} | {clock}s |",
+    ],
+)
+def test_a_result_beside_a_clock_is_compared(rig, text):
+    def log(clock, result):
+        return text.format(clock=clock, result=result) + "\n"
+
+    drafted(rig, "a.log", log(150, 3.512), log(170, 3.519))
+    assert failing(rig, "a.log", log(900, 3.512)) == {}
+    assert failing(rig, "a.log", log(150, 77.7))
+
+
+@pytest.mark.parametrize("name", ["T_core", "p_mb", "T_wall", "eta", "real", "cores", "performance"])
+def test_a_column_with_a_doubtful_name_is_not_ignored(rig, name):
+    _, comparisons = drafted(rig, "a.csv", *(f"u,{name}\n1.5,{500.5 * each}\n" for each in (1, 1.002)))
+    assert list(comparisons["a"]["tolerances"]) == [name]
 
 
 def test_a_mask_does_not_reach_a_result_that_has_the_same_words(rig):

@@ -119,7 +119,47 @@ def test_a_copy_of_too_short_a_run_proves_nothing_either(check):
 
 def test_an_actual_that_drifts_or_is_stuck_fails_though_its_figures_agree(check):
     assert "drifts or is stuck" in check(ONE, np.sort(OTHER)).message
-    assert "drifts or is stuck" in check(ONE, np.full(ROWS, 0.7), measures=["mean"]).message
+    assert "is stuck" in check(ONE, np.full(ROWS, 0.7), measures=["mean"]).message
+
+
+@pytest.mark.parametrize("measures", [["mean"], ["mean", "std"]], ids=str)
+def test_a_frozen_stretch_fails_unless_the_reference_has_its_like(check, measures):
+    frozen = with_value(OTHER, slice(-100, None), 0.7)
+    assert "keeps one value for 100 rows" in check(ONE, frozen, measures=measures).message
+    assert verdict(check(with_value(ONE, slice(50), 0.7), frozen, measures=measures)) == "pass"
+
+
+@pytest.mark.parametrize("keys", [{}, {"value_columns": ["temp"]}], ids=str)
+@pytest.mark.parametrize(
+    ("steps", "high", "expected"),
+    [
+        (STEPS[:1500], None, "pass"),
+        (STEPS[:1500], 14_000, "pass"),
+        (STEPS[:1500], 25_000, "id-mismatch"),
+        (STEPS + 5000, None, "id-mismatch"),
+        (STEPS * 100, None, "id-mismatch"),
+        (np.minimum(STEPS, 5000), None, "id-mismatch"),
+        (np.delete(STEPS, slice(900, 1000)), None, "id-mismatch"),
+    ],
+    ids=range(7),
+)
+def test_the_window_s_axis_must_reach_its_bounds_at_the_same_interval(check, keys, steps, high, expected):
+    sides = table(step=STEPS, temp=ONE), table(step=steps, temp=OTHER[: len(steps)])
+    assert verdict(check(*sides, window={"step": [1000, high]}, **keys)) == expected
+    assert verdict(check(*sides, window={"step": [1000, high]}, ignore_columns=["step"], **keys)) == "pass"
+
+
+@pytest.mark.parametrize(("stretch", "expected"), [(1.1, "pass"), (2, "id-mismatch")])
+def test_an_uneven_axis_is_held_to_its_mean_interval(check, stretch, expected):
+    ours, theirs = np.random.default_rng(1).uniform(0.5, 1.5, (2, ROWS)).cumsum(axis=1)
+    sides = table(t=ours, temp=ONE), table(t=theirs * stretch, temp=OTHER)
+    assert verdict(check(*sides, window={"t": [10, None]})) == expected
+
+
+def test_accept_refuses_a_much_shorter_run(check, rig):
+    check(ONE, OTHER[:1000] + 1)
+    rig.accept().expect(2, "2000 of its 3000 rows", "--allow-loss")
+    rig.accept("--allow-loss").expect(0)
 
 
 def test_one_column_does_not_vouch_for_another(check):

@@ -40,6 +40,11 @@ def _what(finding: Finding, result: Result) -> str:
     return "" if finding.message in (result.message, "out of tolerance") else finding.message
 
 
+def worst(result: Result) -> str | None:
+    """The worst place, with its keys' names."""
+    return next((wording.where(each) for each in result.findings if each.place == result.worst_key), result.worst_key)
+
+
 def marked(lines: PairedLines) -> list[list[tuple[str, bool]]]:
     """Each side in pieces, with whether each piece differs from the other side's."""
     ours, theirs = (

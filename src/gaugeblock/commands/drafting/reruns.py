@@ -10,7 +10,7 @@ from gaugeblock.commands.drafting.writing import document_of
 from gaugeblock.commands.proposals import WHEN_WIDE, WHEN_WITHHELD, Calibration
 from gaugeblock.contract.load import Bundle, load_document
 from gaugeblock.errors import GaugeblockError
-from gaugeblock.kinds.clocks import Sort, is_no_result, sort_of
+from gaugeblock.kinds.clocks import Sort, is_no_result, names_a_stamp, sort_of
 from gaugeblock.kinds.sketch import Draft
 from gaugeblock.kinds.table.excuses import Masking
 from gaugeblock.names import counted
@@ -96,7 +96,12 @@ def _ignore_clocks(draft: Draft, name: str, lesson: _Lesson) -> int:
     ignored = keys.get(lesson.ignore_key, [])
     clocks = {}
     for term, scatter in scatters.items():
-        if term and (sort := sort_of(term)) and scatter.spread and is_no_result(sort, scatter.spread):
+        if (
+            term
+            and (sort := sort_of(term))
+            and scatter.spread
+            and is_no_result(sort, scatter.spread, scatter.has_differing_integers)
+        ):
             clocks[term] = sort.value
     if clocks and scatters.keys() - {None} <= clocks.keys():
         _remark(draft, name, "CHECK", "its numbers all look like timings, and init leaves out no whole table")
@@ -114,8 +119,8 @@ def _stamps(texts: list[Finding]) -> Iterator[tuple[str, str]]:
         name = finding.component or (finding.place if str(finding.place).startswith("$") else None)
         if name and isinstance(finding.reference, str) and isinstance(finding.actual, str):
             name = re.sub(r"\[\d+\]", "[*]", name) if name.startswith("$") else name
-            if sort_of(name):
-                yield name, Sort.MACHINE.value
+            if names_a_stamp(name):
+                yield name, Sort.JOB.value
             elif _is_a_stamp(finding.reference) and _is_a_stamp(finding.actual):
                 yield name, "a date, a time, a path or a version"
 

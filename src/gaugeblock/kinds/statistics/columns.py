@@ -84,7 +84,7 @@ class Sorting:
         elif name in self._columns.declared:
             return Samples(name, reference.astype(float), actual.astype(float))
         elif name in self._columns.window and _never_falls(reference) and _never_falls(actual):
-            self._ledger.leave_out(f"column {name}", "it is the axis of the window")
+            self._ledger.leave_out(f"column {name}, but for its interval and reach", "it is the axis of the window")
         elif _never_falls(reference) and np.count_nonzero(reference[1:] > reference[:-1]) > len(reference) / 2:
             self._compare_clock(name, actual)
         else:

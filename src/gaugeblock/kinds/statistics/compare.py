@@ -9,6 +9,7 @@ from gaugeblock.formats.batch import Batch
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Term
 from gaugeblock.kinds.statistics import telling
+from gaugeblock.kinds.statistics.axis import check_axes
 from gaugeblock.kinds.statistics.columns import Samples, Sorting
 from gaugeblock.kinds.statistics.measures import MEASURES, Series
 from gaugeblock.kinds.statistics.spec import StatisticsSpec
@@ -17,6 +18,8 @@ from gaugeblock.kinds.table.compare import compare as compare_tables
 from gaugeblock.kinds.table.rows import RowJudge
 from gaugeblock.kinds.table.spec import TableSpec
 from gaugeblock.run.job import Job
+
+_MOST_OF = 0.95  # runs with adaptive steps differ a little in length
 
 
 def compare(job: Job[StatisticsSpec], ledger: Ledger) -> None:
@@ -41,6 +44,9 @@ def _compare_rows(spec: StatisticsSpec, ours: Iterable[Batch], theirs: Iterable[
             ledger.lose("all its rows")
         return
     ledger.rows_paired(len(reference))
+    if len(actual) < _MOST_OF * len(reference):
+        ledger.lose(f"{len(reference) - len(actual)} of its {len(reference)} rows")
+    check_axes(reference, actual, judge.columns, ledger)
     columns = Sorting(reference, actual, judge).series()
     if columns and (unasked := [name for name in MEASURES if name not in spec.measures]):
         ledger.leave_out(f"each column's {' and '.join(unasked)}", "not among the measures")

@@ -39,6 +39,12 @@ class Series:
         return worth(self.standardised, may_last=False).samples
 
     @cached_property
+    def longest_standstill(self) -> int:
+        """The most rows in a row that have one value."""
+        changes = np.flatnonzero(self.values[1:] != self.values[:-1])
+        return int(np.diff(changes, prepend=-1, append=self.rows - 1).max())
+
+    @cached_property
     def tail(self) -> Tail | None:
         return heavy_tail(self.values)
 

@@ -7,7 +7,7 @@ import numpy as np
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.statistics.measures import Series
 from gaugeblock.kinds.statistics.memory import LEAST_SAMPLES
-from gaugeblock.kinds.statistics.verdict import Shortfall, Verdict
+from gaugeblock.kinds.statistics.verdict import Shortfall, Verdict, is_frozen
 from gaugeblock.names import counted
 from gaugeblock.result import Course, Courses, Estimate
 
@@ -45,6 +45,9 @@ def _too_few(name: str, shortfall: Shortfall, reference: Series, actual: Series)
     side, measure, samples, needed = shortfall
     rows = reference.rows if side == "reference" else actual.rows
     worth = counted(max(int(samples), 1), "independent sample")
+    if needed is None and is_frozen(reference, actual):
+        longest = f"the reference's for at most {reference.longest_standstill}"
+        return f"the actual's {name} is stuck: it keeps one value for {actual.longest_standstill} rows, and {longest}"
     if needed is None:
         return f"the actual's {name} drifts or is stuck: its {counted(rows, 'row')} are worth only {worth}"
     runs = "both" if side == "reference" else "it"

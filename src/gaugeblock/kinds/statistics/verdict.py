@@ -14,6 +14,7 @@ from gaugeblock.kinds.statistics.memory import LEAST_SAMPLES
 from gaugeblock.result import Estimate
 
 LEAST_OWN_SAMPLES = 8  # in the actual, going by its own; so low that a good run does not fall below it by chance
+_BRIEF_STANDSTILL = 20  # rows
 _SPARE = 2  # in what is advised, since a run that is barely long enough is refused as often as not
 
 
@@ -69,12 +70,17 @@ def _finite(figure: float) -> float:
     return max(-sys.float_info.max, min(figure, sys.float_info.max))
 
 
+def is_frozen(reference: Series, actual: Series) -> bool:
+    """For a stretch far longer than any of the reference's."""
+    return actual.longest_standstill > 5 * reference.longest_standstill + _BRIEF_STANDSTILL
+
+
 def _shortfall(measures: Sequence[Measure], actual: Series) -> Shortfall | None:
     reference = measures[0].reference
     for side, rows in (("reference", reference.rows), ("actual", actual.rows)):
         if short := [measure for measure in measures if measure.evidence_in(rows) < LEAST_SAMPLES]:
             lengthening = max(measure.lengthening(_SPARE * LEAST_SAMPLES) for measure in measures)
             return Shortfall(side, short[0].name, short[0].evidence_in(rows), reference.rows * lengthening)
-    if actual.own_samples < LEAST_OWN_SAMPLES:
+    if actual.own_samples < LEAST_OWN_SAMPLES or is_frozen(reference, actual):
         return Shortfall("actual", "mean", actual.own_samples, None)
     return None

@@ -35,7 +35,7 @@ def row_pattern(width: int) -> str:
 
 
 def inner_tables(lines: list[str]) -> list[InnerTable]:
-    """Only of a width at which every row of the text lies in a table, since the text's own comparison drops them."""
+    """Only of a width at which every row of the text lies in a table, since the text's own comparison masks them."""
     widths = list(map(_width, lines))
     blocks, everywhere, within = list(_blocks(lines, widths)), Counter(widths), Counter[int]()
     for block in blocks:

@@ -25,7 +25,8 @@ def learn(made: Sketch, source: Source, others: Sequence[Source], wishes: Wishes
     for width, tables in by_width.items():
         if None not in tables:
             made.inner += filter(None, tables)
-            made.keys.setdefault("ignore_lines", []).append(row_pattern(width))
+            # Masked and not ignored, so that a row anywhere else is still a line too many.
+            made.keys.setdefault("mask", []).append(row_pattern(width))
             made.reasons[row_pattern(width)] = f"rows of {width} numbers, which are compared by column below"
 
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from gaugeblock import numerals
-from gaugeblock.kinds.clocks import Sort, continues_a_duration, heads_timings, is_about_shares, is_no_result, sort_of
+from gaugeblock.kinds import clocks
+from gaugeblock.kinds.clocks import Sort, continues_a_duration, is_no_result, sort_of
 from gaugeblock.kinds.table.excuses import Masking
 
 NUMBER, HOST = "number", "host"
@@ -22,6 +23,7 @@ _VALUE = re.compile(
     rf"|(?P<number>(?:(?<![\w.])|(?<=\d[hm]))[-+]?{numerals.DIGITS}(?:[eEdD][-+]?\d+)?)"
 )
 _DAY_OF_A_RUN = r"(?i)^\W*u?date\W*$|\b(?:run|job|executed|created|generated|written|started|finished)\b"
+_FAR_APART = 0.05
 _WORD = re.compile(r"[^\W\deEdD_]")
 
 
@@ -93,6 +95,9 @@ def forms_of(reference: Iterable[str], others: Iterable[Iterable[str]]) -> list[
                 seen[key] += 1
     for form in forms.values():
         _hide_by_words(form)
+    for above, below in pairwise([None, *order]):
+        if below and below.spreads and clocks.is_about_shares(below.example.text, above.example.text if above else ""):
+            below.hide_all(Sort.JOB)
     _hide_tables_of_timings(order)
     _hide_the_day_of_the_runs([form for form in order if form])
     return list(forms.values())
@@ -114,21 +119,21 @@ def _spread(ours: str, theirs: str) -> float:
 
 def _hide_by_words(form: Form) -> None:
     line = form.example
-    if form.spreads and is_about_shares(line.text):
-        form.hide_all(Sort.MACHINE)
-        return
     sort: Sort | None = None
     for place, kind in enumerate(line.sorts):
         before, after = line.gaps[place : place + 2]
         is_continued = place > 0 and continues_a_duration(before)
         sort = sort if is_continued else sort_of(before, after)
-        if len(form.values) == 1 and re.fullmatch(r"(?i)\W*time\W*", before) and continues_a_duration(after):
-            sort = Sort.TIMING  # a simulated time would come again and again
+        spread = form.spreads.get(place, 0.0)
+        is_a_lone_time = len(form.values) == 1 and re.fullmatch(r"(?i)\W*time\W*", before)
+        if is_a_lone_time and continues_a_duration(after) and spread > _FAR_APART:
+            sort = Sort.TIMING  # a simulated time would come again and again, and agree better
+        is_whole = all(values[place].isdigit() for values in form.values)
         if kind != NUMBER and place in form.spreads:
             form.hidden[place] = _STAMPS[kind]
         elif is_continued and place - 1 in form.hidden and not sort_of(before, after):
             form.hidden[place] = form.hidden[place - 1]
-        elif sort and is_no_result(sort, form.spreads.get(place, 0.0)) and _may_be(sort, form, place):
+        elif sort and is_no_result(sort, spread, is_whole) and _may_be(sort, form, place):
             form.hidden[place] = sort.value
             earlier = place
             while earlier > 0 and continues_a_duration(line.gaps[earlier]):
@@ -147,21 +152,20 @@ def _may_be(sort: Sort, form: Form, place: int) -> bool:
 
 def _hide_tables_of_timings(order: Sequence[Form | None]) -> None:
     """Below a heading that says so, and as far as the next blank line. Their labels are still compared."""
-    for is_paragraph, forms in groupby(order, key=bool):
-        is_headed = False
-        for width, group in groupby(filter(None, forms) if is_paragraph else (), key=lambda each: len(each.values[0])):
-            rows = list(group)
-            if not width:
-                is_headed = is_headed or any(heads_timings(row.example.text) for row in rows)
-            elif is_headed and (varying := list(filter(_varies_as_timings_do, rows))):
-                # A row of several figures belongs to its table even where it took no time in any of the runs.
-                for row in rows if width > 2 else varying:
-                    row.hide_all(Sort.TIMING)
-
-
-def _varies_as_timings_do(form: Form) -> bool:
-    is_positive = not any(value.startswith("-") for values in form.values for value in values)
-    return is_positive and is_no_result(Sort.TIMING, max(form.spreads.values(), default=0.0))
+    for _, paragraph in groupby(order, key=bool):
+        is_headed = are_all_times = False
+        for form in filter(None, paragraph):
+            line = form.example
+            if not line.values:
+                is_headed = is_headed or clocks.heads_timings(line.text)
+                are_all_times = is_headed and clocks.names_only_times(line.text)
+            elif are_all_times and not _WORD.search("".join(line.gaps[1:])):
+                form.hide_all(Sort.TIMING)
+            elif is_headed:
+                for place, spread in form.spreads.items():
+                    is_one = clocks.is_a_time_or_a_share(*line.gaps[place : place + 2])
+                    if is_one and is_no_result(Sort.TIMING, spread) and _may_be(Sort.TIMING, form, place):
+                        form.hidden.setdefault(place, Sort.TIMING.value)
 
 
 def _hide_the_day_of_the_runs(order: list[Form]) -> None:
