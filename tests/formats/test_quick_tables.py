@@ -12,31 +12,51 @@ import pytest
 from pyarrow import parquet
 
 from gaugeblock import numerals
-from gaugeblock.contract.base import Read
 from gaugeblock.formats import arrow, arrow_table, cells, dates
 from gaugeblock.formats.text_table import grid, head, usual
-from gaugeblock.formats.text_table.finding import find_layout, search_for_layout
 from gaugeblock.formats.text_table.splitters import delimited
 from gaugeblock.kinds.table import surroundings, texts
 
 NAMES = ["t", "x1", "Time", "m", "kg", "s", "e", "E5", "nan", "inf", "NA", "zone", "variables", "column_2", "a b", "1"]
 NUMBERS = ["1", "2", "3", "-40", "0.5", "-1.25e-03", "+7.", ".5", "1E5", "100", "1.000"]
-ODD_CELLS = ["", "e", "-", "---", "1.2.3", " 1", "1,5", "1;5", "nan", "#", "VARIABLES = a b", "1 2", "1.5-100"]
+ODD_CELLS = [
+    "",
+    "e",
+    "-",
+    "---",
+    "1.2.3",
+    " 1",
+    "1,5",
+    "1;5",
+    "nan",
+    "#",
+    "VARIABLES = a b",
+    "1 2",
+    "1.5-100",
+    "1e999",
+    "9" * 19,
+]
 
 
-def test_the_usual_layout_is_the_one_that_the_search_finds():
+def test_the_usual_table_gives_the_result_that_the_search_gives(rig):
     chance, quick = random.Random(0), 0
-    for _ in range(2500):
-        delimiter, names = chance.choice(",;\t"), chance.sample(NAMES[: chance.choice([8, 16])], chance.randint(1, 4))
-        rows = [chance.choices(NUMBERS, k=len(names)) for _ in range(chance.choice([1, 5, 6, 12, 60]))]
-        for row in chance.choices(rows, k=chance.choice([0, 0, 1, 2])):
-            row[-1:] = chance.choices(ODD_CELLS, k=chance.choice([0, 1, 1, 2]))
-        lines = [delimiter.join(row) for row in (names, *rows)]
-        expected = chance.choice([[], names, names[:1], ["T"]])
-        if usual.find(lines, expected):
-            quick += 1
-            assert find_layout(lines, Read(), expected, "a") == search_for_layout(lines, Read(), expected, "a")
-    assert quick > 300
+    for _ in range(400):
+        delimiter, names = (
+            chance.choice(",;\t"),
+            chance.sample(NAMES[: chance.choice([8, 8, 16])], chance.randint(1, 4)),
+        )
+        pools = [chance.choice([NUMBERS, NUMBERS[:4], NUMBERS[4:9]]) for _ in names]
+        rows, end, sides = [list(map(chance.choice, pools)) for _ in range(7)], chance.choice(["\n", "\r\n"]), []
+        for _ in range(2):
+            if chance.random() < 0.4:
+                chance.choice(rows)[-1:] = chance.choices(ODD_CELLS + NUMBERS, k=chance.choice([0, 1, 1, 1, 2]))
+            sides.append("".join(delimiter.join(row) + end for row in (names, *rows)))
+        keys = chance.choice([{}, {"key_columns": names[:1], "duplicate_keys": "in-order"}, {"value_column": "T"}])
+        quick += usual.usual_table("a", sides[1].encode(), []) is not None
+        result = rig.check(*sides, tolerance={"absolute": 3}, **keys)
+        with mock.patch.object(usual, "usual_table", return_value=None):
+            assert asdict(rig.check(*sides, tolerance={"absolute": 3}, **keys)) == asdict(result)
+    assert quick > 60
 
 
 def test_the_usual_float_is_a_float_by_the_full_rule():

@@ -9,7 +9,7 @@ from gaugeblock import limits
 from gaugeblock.contract.base import Read
 from gaugeblock.errors import unreadable
 from gaugeblock.formats.cells import AmbiguousNumbersError
-from gaugeblock.formats.text_table import head, usual
+from gaugeblock.formats.text_table import head
 from gaugeblock.formats.text_table.body import Body
 from gaugeblock.formats.text_table.header import Header
 from gaugeblock.formats.text_table.layout import Layout
@@ -23,13 +23,6 @@ _FIRST_LOOK = LONG_RUN + 5  # lines: enough for nearly every file
 
 
 def find_layout(lines: Sequence[str], read: Read, expected: Collection[str], label: str) -> Layout:
-    if not read.model_fields_set and (found := usual.find(lines, expected)) and len(found[1].names) <= limits.COLUMNS:
-        delimiter, header, body = found
-        return Layout(delimited(delimiter), header, header.names, body, ("#",))
-    return search_for_layout(lines, read, expected, label)
-
-
-def search_for_layout(lines: Sequence[str], read: Read, expected: Collection[str], label: str) -> Layout:
     marks = head.COMMENT_MARKS if read.comment is None else tuple(filter(None, read.comment))
     start = rows_start(lines)
     for most in (_FIRST_LOOK, limits.PREAMBLE_LINES):

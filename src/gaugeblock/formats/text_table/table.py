@@ -1,5 +1,6 @@
 """Tables in text files: the layout is found once in the head, then blocks go to the native parser."""
 
+import io
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
@@ -15,7 +16,7 @@ from gaugeblock.formats.cells import Column, Converter, Numbers, Wanted, first_t
 from gaugeblock.formats.inventory import Excuse
 from gaugeblock.formats.lines import Lines, Text
 from gaugeblock.formats.opening import Opened, Request
-from gaugeblock.formats.text_table import head
+from gaugeblock.formats.text_table import head, usual
 from gaugeblock.formats.text_table.finding import find_layout
 from gaugeblock.formats.text_table.layout import Layout
 from gaugeblock.formats.text_table.parser import Attempt, Guess, Parser, attempt
@@ -37,7 +38,14 @@ class _Started(NamedTuple):
 
 
 def open_table(request: Request) -> Opened[Table]:
-    return TextTable(Text(request.source, request.read), request.expected).opened()
+    source, read, expected = request.source, request.read, request.expected
+    small = line_reading.BLOCK_BYTES // 16
+    with source.open() as stream:
+        data = stream.read(small)
+    if len(data) == small:
+        return TextTable(Text(source, read), expected).opened()
+    table = None if read.model_fields_set else usual.usual_table(source, data, expected)
+    return (table or TextTable(Text(source, read, lambda: io.BytesIO(data)), expected)).opened()
 
 
 class TextTable(Table):
