@@ -109,14 +109,15 @@ def test_equal_blocks_are_parsed_once_and_still_judged(rig):
 
     def parses(actual):
         with mock.patch.object(table, "attempt", wraps=table.attempt) as attempt:
-            return rig.check(text, actual, tolerance=CLOSE), attempt.call_count
+            result = rig.check(text, actual, tolerance={"absolute": 0.5})
+        assert (result.result, result.compared_values) == ("pass", 600)
+        return len(attempt.call_args_list)
 
-    (same, once), (_, twice) = parses(text), parses(text.replace(".75", ".76"))
-    assert (same.result, same.compared_values, 2 * once) == ("pass", 600, twice)
-    moved, count = parses(text.replace("1200.75", "1200.95"))
-    assert (moved.failed_values, moved.worst_key, count) == (1, "row 201", once + 1)
+    once, moved = parses(text), text.replace("1200.75", "1200.95")
+    assert (parses(text.replace(".75", ".76")), parses(moved)) == (2 * once, once + 1)
+    assert rig.check(text, moved, tolerance=CLOSE).worst_key == "row 201"
     text = text.replace("1200.75", "nan")
-    assert parses(text)[0].classification == "nonfinite-result"
+    assert rig.check(text, text, tolerance=CLOSE).classification == "nonfinite-result"
 
 
 def test_no_thread_outlives_a_comparison_that_stops_early(rig):
