@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import yaml
 from rig import PROJECT, verdicts, write
+from series import lorenz, table
 
 ARGON = PROJECT / "manifests/references/argon"
 ROWS = "0 1.44 -4.62\n50 0.72 -4.61\n100 0.75 -4.6\n"
@@ -324,3 +325,9 @@ def test_a_term_that_differs_may_round_its_last_printed_digit_the_other_way(rig,
     drafted(rig, "a.csv", table(), table(2.3456789e-14 if "e" in spelling else 7000.1235))
     assert failing(rig, "a.csv", table(flipped)) == {}
     assert failing(rig, "a.csv", table(changed))
+
+
+def test_calibrate_withholds_a_tolerance_for_chaos_though_audit_would_let_it_be(rig):
+    runs = (table(step=np.arange(6000), z=lorenz(start)["z"] + 1000) for start in (0, 1e-13))
+    rig.pair("a.csv", *runs).contract(reference="a.csv")
+    rig.cli("calibrate", "--metadata", rig.metadata, rig.out).expect(1, "z diverges exponentially", "statistics")

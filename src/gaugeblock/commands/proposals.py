@@ -10,7 +10,10 @@ from gaugeblock.commands.scatter import Scatter
 from gaugeblock.commands.study import Pairing, study
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.judge.forms import Tolerance
+from gaugeblock.judge.growth import follows, tenfold_rows
+from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Term
+from gaugeblock.kinds import attempts
 from gaugeblock.names import counted
 from gaugeblock.run.execute.one import Verdict
 from gaugeblock.run.plan import AnyJob
@@ -38,6 +41,7 @@ class Calibration:
         self.scatters: dict[Name, Scatter] = {}
         self._pairing: Pairing = {}
         self._jobs: dict[str, AnyJob] = {}  # one for each reference
+        self._chaotic: dict[Name, str] = {}  # each with one of its terms
         self.wide: dict[str, str | None] = {}  # quantities that differ by more than round-off, and where
 
     @property
@@ -52,6 +56,8 @@ class Calibration:
         self._pairing |= {key: amount for key, amount in needed.items() if amount > self._pairing.get(key, 0.0)}
         if any(scatter.is_wide for scatter in studies.values()):
             self.wide.setdefault(job.quantity, verdict.result.worst_key)
+            wide = (term for term in _chaotic_terms(job) if term in studies and studies[term].is_wide)
+            self._chaotic |= {_name(term): term.name for term in wide}
         for term, scatter in studies.items():
             self.scatters.setdefault(_name(term), Scatter()).merge(scatter)
         return verdict
@@ -63,6 +69,9 @@ class Calibration:
         if least is None:
             needy = [name for name, scatter in self.scatters.items() if any(scatter.tightest())]
         withheld = self._weak(stated, needy) if needy else {}
+        for name in (name for name in self._chaotic if name in needy):
+            why = "diverges exponentially from round-off, so a tolerance would only measure how far chaos goes"
+            withheld.setdefault(name, f"{self._chaotic[name]} {why}")
         if least is not None and (None not in needy or None in withheld):
             stated = {name: stated[name] for name in needy}
         elif least is None and len(stated) > _LISTED_TERMS and None not in needy:
@@ -96,6 +105,17 @@ class Calibration:
                     changes = " or ".join(sensitivity.unnoticed)
                     weak.setdefault(name, f"{term.name} would need {amounts}, and would then pass if {changes}")
         return weak
+
+
+def _chaotic_terms(job: AnyJob) -> list[Term]:
+    ledger, _ = attempts.compare(job, Ledger)
+    _, by_term = ledger.failing_series(_LISTED_TERMS) or (0, {})
+    leaders = {term: series for term, series in by_term.items() if tenfold_rows(series)}
+    return [
+        term
+        for term, series in by_term.items()
+        if term in leaders or any(follows(series, each) for each in leaders.values())
+    ]
 
 
 def _name(term: Term) -> Name:
