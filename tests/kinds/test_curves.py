@@ -78,6 +78,9 @@ def test_an_angle_is_interpolated_the_short_way_round(rig):
     actual = table(t=[0.0, 2], y=[350.0, 10])
     assert verdict(rig.check(table(t=[0.0, 1, 2], y=[350.0, 0, 10]), actual, **keys)) == "pass"
     assert verdict(rig.check(table(t=[0.0, 1, 2], y=[350.0, 180, 10]), actual, **keys)) == "tolerance-failure"
+    blown_up = table(t=[0.0, 1, 2], y=[350.0, 1e300, 10])
+    for more in ({}, {"key_tolerances": {"t": {"absolute": 0.01}}}):
+        assert verdict(rig.check(actual, blown_up, **keys, **more)) == "tolerance-failure"
 
 
 def _is_in_the_tube(own, other, width, allowed):
