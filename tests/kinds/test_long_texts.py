@@ -66,6 +66,7 @@ def test_lines_align_in_windows_as_they_do_whole(rig, monkeypatch, seed):
     whole = rig.check("".join(reference), "".join(actual), "a.log", kind="text", tolerance=CLOSE)
     monkeypatch.setattr(streams, "WINDOW", 100)
     monkeypatch.setattr(compare, "_BLOCK_BYTES", 500)
+    monkeypatch.setattr(compare, "_WORTH_A_THREAD", 0)
     assert whole.result == "fail"
     assert rig.verify().quantities[0].to_dict() == whole.to_dict()
 

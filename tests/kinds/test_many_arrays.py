@@ -6,6 +6,7 @@ import h5py
 import netCDF4
 import numpy as np
 import pytest
+import xarray
 from rig import CLOSE, verdict
 
 from gaugeblock.formats import forking, hdf5_small, npy
@@ -112,3 +113,20 @@ def test_arrays_of_an_archive_loaded_at_once_or_as_they_are_compared(rig, monkey
     monkeypatch.setattr(npy, "_NPZ_AT_ONCE", 0)
     monkeypatch.setattr(slabs, "WORTH_A_FORK", 0)
     assert figures(rig) == at_once
+
+
+@pytest.mark.parametrize(
+    ("gaps", "keys", "expected"),
+    [
+        (np.s_[:, 0], {}, "pass"),
+        (np.s_[0], {}, "pass"),
+        (np.s_[1:], {}, "nonfinite-result"),
+        (np.s_[1:], {"nonfinite": "match"}, "pass"),
+    ],
+)
+def test_last_steps_of_nan_fail_though_xarray_marks_them_as_missing(rig, gaps, keys, expected):
+    values = np.ones((3, 3))
+    values[gaps] = np.nan
+    for folder in (rig.ref, rig.out):
+        xarray.Dataset({"u": (("time", "x"), values)}).to_netcdf(folder / "a.nc")
+    assert verdict(rig.result(kind="array", reference="a.nc", **keys)) == expected

@@ -10,23 +10,31 @@ from gaugeblock.formats.attributes import Attributes
 from gaugeblock.formats.dataset import Dataset, Variable
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Term
+from gaugeblock.kinds.alike import reads_alike
 from gaugeblock.kinds.array.attributes import AttributeComparison
 from gaugeblock.kinds.array.coordinates import check_spacing, with_coordinates
+from gaugeblock.kinds.array.marked import MarkedNans
 from gaugeblock.kinds.array.parts import Records
 from gaugeblock.kinds.array.slabs import Pair, agrees, judge_slab, reading
 from gaugeblock.kinds.array.small import SmallPieces
 from gaugeblock.kinds.array.spec import ArraySpec
 from gaugeblock.kinds.array.window import AxisWindow, kept_pairs
+from gaugeblock.limits import MIB
 from gaugeblock.names import suggestion
 from gaugeblock.run.job import Job
 
+_WORTH_A_LOOK = 64 * MIB  # for equal bytes; a larger file is mostly values, which are as quick to judge
 _BROUGHT_ALONG = "'variables' brings a coordinate along, unless 'ignore' leaves it out"
 
 
 def compare(job: Job[ArraySpec], ledger: Ledger) -> None:
     spec = job.spec
     reference: Dataset = ledger.accounts.open_reference(job, Shape.ARRAYS)
-    parts = [_renamed(part, spec) for part in ledger.accounts.open_actuals(job, Shape.ARRAYS)]
+    if not spec.rename and reads_alike(job, _WORTH_A_LOOK):
+        parts = [reference]
+        ledger.accounts.actual_is_alike()
+    else:
+        parts = [_renamed(part, spec) for part in ledger.accounts.open_actuals(job, Shape.ARRAYS)]
     chosen = dict(_chosen(spec, reference, parts, ledger))
     coordinates = {each for name in reference.variables for each in reference.coordinates_of(name)}
     window = AxisWindow(spec.window, reference, parts, ledger)
@@ -46,15 +54,17 @@ def compare(job: Job[ArraySpec], ledger: Ledger) -> None:
     window.settle()
     if len(parts) > 1 and pairs and not is_joined:
         ledger.fail("id-mismatch", "each part is as long as the whole reference; did the restart begin again?")
-    small = SmallPieces(ledger)
+    small, marked = SmallPieces(ledger), MarkedNans(ledger)
     with reading(pairs) as slabs:
         for slab in slabs:
             judge_slab(slab, ledger, small.judge if slab.pair.is_counted else None)
+            marked.note(slab)
             if slab.pair.keeps_spacing:
                 check_spacing(slab, ledger)
             if chosen[slab.pair.term.name] and not agrees(slab, ledger):
                 ledger.hint(f"{slab.pair.term.name}: {_BROUGHT_ALONG}")
     small.flush()
+    marked.finish()
     attributes = AttributeComparison(ledger, small, spec.attributes, spec.ignore)
     for part in parts:
         with nullcontext() if part is parts[0] else ledger.uncounted():

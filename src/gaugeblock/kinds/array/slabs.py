@@ -38,6 +38,10 @@ class Pair(NamedTuple):
     prefix: str = ""
     keeps_spacing: bool = False  # it is a coordinate, and no tolerance is named for it
 
+    @property
+    def is_one(self) -> bool:
+        return self.actual is self.reference and not self.origin
+
 
 class Slabs(NamedTuple):
     pair: Pair
@@ -64,27 +68,31 @@ def slabs_of(shape: tuple[int, ...], chunks: tuple[int, ...] | None) -> Iterator
 def reading(pairs: Sequence[Pair]) -> Iterator[Iterator[Slabs]]:
     """All their slabs. Where there is much to decompress, a fork reads the actual's."""
     wanted = [(pair, slab) for pair in pairs for slab in _slabs(pair)]
-    compressed = sum(math.prod(pair.actual.shape) for pair in pairs if pair.actual.is_compressed)
+    compressed = sum(math.prod(pair.actual.shape) for pair in pairs if pair.actual.is_compressed and not pair.is_one)
     is_large = sum(math.prod(pair.actual.shape) for pair in pairs) > _WORTH_A_THREAD
-    with made_beside(_of_the_actual, wanted, compressed > WORTH_A_FORK) as actuals:
-        slabs = (Slabs(pair, *_of_the_reference(pair, slab), next(actuals)) for pair, slab in wanted)
+    with made_beside(
+        _of_the_actual, [each for each in wanted if not each[0].is_one], compressed > WORTH_A_FORK
+    ) as actuals:
+        slabs = (_beside_the_reference(pair, slab, actuals) for pair, slab in wanted)
         with closing(ahead(slabs, depth=1) if is_large else slabs) as read:
             yield read
 
 
 def read_slabs(pair: Pair) -> Iterator[Slabs]:
-    return (Slabs(pair, *_of_the_reference(pair, slab), _of_the_actual((pair, slab))) for slab in _slabs(pair))
+    actuals = (_of_the_actual((pair, slab)) for slab in _slabs(pair))
+    return (_beside_the_reference(pair, slab, actuals) for slab in _slabs(pair))
 
 
 def _slabs(pair: Pair) -> Iterator[Slab]:
     return slabs_of(pair.actual.shape, pair.reference.chunks or pair.actual.chunks)
 
 
-def _of_the_reference(pair: Pair, slab: Slab) -> tuple[Slab, Values]:
+def _beside_the_reference(pair: Pair, slab: Slab, actuals: Iterator[Values]) -> Slabs:
     if pair.origin:
         slab = tuple(slice(part.start + n, part.stop + n) for part, n in zip(slab, pair.origin, strict=True))
     with LIBRARY:
-        return slab, pair.reference.read(slab)
+        reference = pair.reference.read(slab)
+    return Slabs(pair, slab, reference, reference if pair.is_one else next(actuals))
 
 
 def _of_the_actual(wanted: tuple[Pair, Slab]) -> Values:

@@ -7,6 +7,7 @@ from gaugeblock.formats.inventory import Excuse
 from gaugeblock.formats.mesh.model import Field, Mesh, On
 from gaugeblock.formats.mesh.series import Series, Step
 from gaugeblock.judge.ledger import Ledger
+from gaugeblock.kinds.alike import reads_alike
 from gaugeblock.kinds.mesh.choice import Choice
 from gaugeblock.kinds.mesh.fields import FieldJudge, Frame
 from gaugeblock.kinds.mesh.joining import Joined, joined
@@ -27,7 +28,11 @@ _PLACES_TOLD = 5
 
 def compare(job: Job[MeshSpec], ledger: Ledger) -> None:
     reference: Series = ledger.accounts.open_reference(job, Shape.MESH)
-    [actual] = ledger.accounts.open_actuals(job, Shape.MESH)
+    if reads_alike(job):
+        actual = reference
+        ledger.accounts.actual_is_alike()
+    else:
+        [actual] = ledger.accounts.open_actuals(job, Shape.MESH)
     steps = paired_steps(reference, actual, job.spec, ledger)
     run = _Run(job, ledger, reference, actual)
     unlike = [number for number, step in enumerate(steps) if run.compare(number, *step)]
@@ -63,7 +68,7 @@ class _Run:
         def read(side: int) -> Joined:
             return joined(self._series[side].read((ours, theirs)[side]), self._job.spec.unused_points == "ignore")
 
-        if self._job.against_itself:
+        if self._job.against_itself or ours is theirs:
             reference = actual = read(0)
         else:
             reference, actual = on_two_threads(read, 0, 1)

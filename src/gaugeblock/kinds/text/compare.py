@@ -1,13 +1,15 @@
 """Comparing two texts."""
 
-from collections.abc import Generator
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, nullcontext
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from gaugeblock.formats import Shape
-from gaugeblock.formats.ahead import ahead
 from gaugeblock.formats.lexed import Lexed
 from gaugeblock.formats.lines import Lines, Text
+from gaugeblock.formats.workers import Workers
 from gaugeblock.judge.assumptions import WrongAssumptionError
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.restart import Restart
@@ -22,7 +24,8 @@ from gaugeblock.run.job import Job
 from gaugeblock.vectors import Array
 
 _BLOCK_BYTES = 1 << 19
-_WORTH_A_THREAD = 1 << 18
+_WORTH_A_THREAD = 1 << 19
+_MOST_BYTES_BESIDE = 1 << 22  # a longer line is lexed alone, for the memory that it takes
 
 
 class Assumed(NamedTuple):
@@ -30,36 +33,50 @@ class Assumed(NamedTuple):
 
 
 class _Side:
-    """One file's lines, edited and lexed, on a thread of their own if there are many."""
+    """One file's lines, edited and lexed. With workers, a block that both sides have is lexed once."""
 
     def __init__(self, text: Text, is_actual: bool, job: Job[TextSpec], comparison: LineComparison) -> None:
         self._text, self._spec, self._comparison = text, job.spec, comparison
-        self._placeholders = SparingResults(job) if is_actual else Placeholders({})
+        self._placeholders = (SparingResults(job) or None) if is_actual else None
         self.label, self.has_content, self.dropped = str(text.source), False, 0
         # The reference tells the blocks. At a restart's joint, the earlier part stands for it.
         is_needed = not is_actual or len(job.actuals) > 1
         self._blocks = Blocks(job.spec.headings, comparison.headings) if is_needed else None
 
-    def blocks(self) -> Generator[Lexed, None, None]:
-        lexed = (self._lexed(block) for block in self._text.blocks(_BLOCK_BYTES))
-        return ahead(lexed) if self._text.source.size() > _WORTH_A_THREAD else lexed
+    def blocks(self, workers: Workers | None) -> Iterator[Lexed]:
+        started = (self._started(n, block, workers) for n, block in enumerate(self._text.blocks(_BLOCK_BYTES)))
+        for numbers, result in workers.in_hand(started) if workers else started:
+            lexed = result()
+            self.dropped += len(numbers) - lexed.lines
+            own = replace(lexed, line_numbers=numbers[lexed.line_numbers], blocks=lexed.blocks.copy())
+            yield self._comparison.in_blocks(own, self._blocks)
 
     def count_lines(self) -> int:
         return sum(len(block.numbers) for block in self._text.blocks())
 
-    def _lexed(self, block: Lines) -> Lexed:
+    def _started(self, number: int, block: Lines, workers: Workers | None) -> tuple[Array, Callable[[], Lexed]]:
         self.has_content = self.has_content or not block.data.isspace()
-        kept = without_excused(with_placeholders(block, self._placeholders), self._spec)
-        self.dropped += len(block.numbers) - len(kept.numbers)
-        return self._comparison.lexed(with_decimal_points(kept, self._text.read.decimal), self._blocks)
+        lines = Lines(block.data, range(len(block.numbers)))
+        arguments = lines, self._placeholders, self._spec, self._text.read.decimal, self._comparison
+        if workers is None or len(block.data) > _MOST_BYTES_BESIDE:
+            return block.number_array(), partial(_lexed, *arguments)
+        return block.number_array(), workers.start_once(number, _lexed, *arguments)
+
+
+def _lexed(
+    lines: Lines, placeholders: Placeholders | None, spec: TextSpec, decimal: str | None, comparison: LineComparison
+) -> Lexed:
+    kept = without_excused(with_placeholders(lines, placeholders) if placeholders else lines, spec)
+    return comparison.lexed(with_decimal_points(kept, decimal))
 
 
 def compare(job: Job[TextSpec], ledger: Ledger) -> None:
     comparison = LineComparison(job.spec, ledger, "line", has_terms=True)
     reference = _Side(ledger.accounts.open_reference(job, Shape.LINES), False, job, comparison)
     parts = [_Side(text, True, job, comparison) for text in ledger.accounts.open_actuals(job, Shape.LINES)]
-    actual = parts[0].blocks() if len(parts) == 1 else _Restart(comparison).blocks(parts)
-    with closing(reference.blocks()) as first, closing(actual) as second:
+    with closing(Workers()) if job.reference.size() > _WORTH_A_THREAD else nullcontext() as workers:
+        first = reference.blocks(workers)
+        second = parts[0].blocks(workers) if len(parts) == 1 else _Restart(comparison).blocks(parts, workers)
         if not ledger.assumptions.of(Assumed).in_step:
             surplus = reference.count_lines() - sum(part.count_lines() for part in parts)
             in_windows(first, second, surplus, comparison)
@@ -77,8 +94,8 @@ class _Restart(Restart[Lexed]):
         super().__init__(comparison.ledger)
         self._comparison = comparison
 
-    def blocks(self, parts: list[_Side]) -> Generator[Lexed, None, None]:
-        for part, repeats in self.joined((part.label, Lexed.joined(list(part.blocks()))) for part in parts):
+    def blocks(self, parts: list[_Side], workers: Workers | None) -> Iterator[Lexed]:
+        for part, repeats in self.joined((part.label, Lexed.joined(list(part.blocks(workers)))) for part in parts):
             yield part.slice(repeats, part.lines)
 
     def length(self, part: Lexed) -> int:

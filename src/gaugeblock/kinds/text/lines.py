@@ -41,9 +41,11 @@ class LineComparison:
         self._judged = 0
         self._block_starts: dict[int, int] = {}  # the line of each block's first row, for `up_to_sign: rows`
 
-    def lexed(self, lines: Lines, blocks: Blocks | None) -> Lexed:
-        lexed = lex(lines, self._reads_numbers)
-        return blocks.assign(lexed) if blocks and self._reads_numbers else lexed
+    def lexed(self, lines: Lines, blocks: Blocks | None = None) -> Lexed:
+        return self.in_blocks(lex(lines, self._reads_numbers), blocks)
+
+    def in_blocks(self, lines: Lexed, blocks: Blocks | None) -> Lexed:
+        return blocks.assign(lines) if blocks and self._reads_numbers else lines
 
     def forms(self, lines: Lexed) -> Strings:
         """What must be equal in two lines for their numbers to be judged."""

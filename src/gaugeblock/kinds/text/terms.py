@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import partial
-from threading import Lock
 
 import numpy as np
 
@@ -29,13 +28,11 @@ class Headings:
 
     def __init__(self) -> None:
         self._lines: list[str] = []
-        self._lock = Lock()  # each file is read on a thread of its own
         self.matched: set[str] = set()  # of the contract's patterns
 
     def add(self, lines: list[str]) -> Array:
-        with self._lock:
-            self._lines += lines
-            return np.arange(len(self._lines) - len(lines), len(self._lines))
+        self._lines += lines
+        return np.arange(len(self._lines) - len(lines), len(self._lines))
 
     def terms(self, blocks: Array, is_nameable: bool) -> tuple[Array, LazyTerms]:
         """For numbers in these blocks: each one's label, and the terms that the labels index."""

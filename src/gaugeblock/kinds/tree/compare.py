@@ -7,6 +7,7 @@ from gaugeblock.formats import Shape
 from gaugeblock.formats.json import may_hide_overflow, with_overflow_told
 from gaugeblock.judge.assumptions import WrongAssumptionError
 from gaugeblock.judge.ledger import Ledger
+from gaugeblock.kinds.alike import reads_alike
 from gaugeblock.kinds.tree.spec import TreeSpec
 from gaugeblock.kinds.tree.walk import compare_trees
 from gaugeblock.placeholders import Placeholders
@@ -34,7 +35,7 @@ def compare(job: Job[TreeSpec], ledger: Ledger) -> None:
 def _compare(job: Job[TreeSpec], ledger: Ledger) -> None:
     spec = job.spec
     reference = actual = ledger.accounts.open_reference(job, Shape.TREE)
-    if _parse_alike(job):
+    if reads_alike(job):
         ledger.accounts.actual_is_alike()
     else:
         [actual] = ledger.accounts.open_actuals(job, Shape.TREE)
@@ -55,10 +56,3 @@ def _compare(job: Job[TreeSpec], ledger: Ledger) -> None:
     if has_infinity and not any(overflows) and any(found := [may_hide_overflow(*side) for side in sides]):
         raise WrongAssumptionError(Overflows(*found))
     ledger.accounts.compared("document")
-
-
-def _parse_alike(job: Job[TreeSpec]) -> bool:
-    first, second = job.reference, job.actual
-    if job.spec.reference_read or not first.size() or (first.suffix, first.size()) != (second.suffix, second.size()):
-        return False
-    return first.read_bytes() == second.read_bytes()
