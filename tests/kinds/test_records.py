@@ -1,4 +1,4 @@
-"""Lists of records are compared column by column, with the same result as value by value."""
+"""Lists and mappings of records are compared column by column, with the same result as value by value."""
 
 import copy
 import json
@@ -20,7 +20,7 @@ CONTRACTS = [
 
 def maker(chance, depth=0):
     """A function that makes items which are built alike."""
-    sort = chance.choice("DDL" if not depth else "DLVffisbn" if depth < 3 else "fi")
+    sort = chance.choice("DDDLLVf" if not depth else "DLVffisbn" if depth < 3 else "fi")
     inner = [maker(chance, depth + 1) for _ in range(chance.randrange(1, 4))] if sort in "DL" else []
     return {
         "D": lambda: {f"k{n}": make() for n, make in enumerate(inner)},
@@ -63,6 +63,8 @@ def test_records_by_columns_or_by_values(rig, monkeypatch):
         chance = random.Random(seed)
         make = maker(chance)
         reference = [make() for _ in range(30)]
+        if seed % 3 == 0:
+            reference = {f"item {n}": each for n, each in enumerate(reference)}
         if seed % 5 == 0:
             change(chance, reference)
         actual = copy.deepcopy(reference)

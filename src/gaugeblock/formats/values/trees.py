@@ -27,8 +27,12 @@ _AS_THEY_ARE = {float, int, bool, type(None)}
 def as_tree(value: Any, at: Location = ()) -> Any:
     if type(value) in _AS_THEY_ARE:
         return value
+    if type(value) is str and value.isascii():
+        return value
     if len(at) > limits.NESTING:
         raise UnsupportedValueError(f"the value is nested past the limit of {limits.NESTING} levels, or holds itself")
+    if type(value) is dict:
+        return _mapping(value.items(), at)
     if isinstance(value, Enum):
         return as_tree(value.name or value.value, at)
     if isinstance(value, str):

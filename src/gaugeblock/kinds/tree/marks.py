@@ -1,7 +1,8 @@
 """Where in a tree the contract's ignores, tolerances and unavailable terms apply."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 
 from gaugeblock.formats.trees import Location, select
@@ -10,6 +11,7 @@ from gaugeblock.judge.rules import Rules
 from gaugeblock.kinds.tree.spec import TreeSpec
 
 _SCALARS = {int, float, str, bool, type(None)}
+_HOLDERS = dict, list
 
 
 class Marks:
@@ -32,13 +34,14 @@ class Marks:
 def find_marks(spec: TreeSpec, reference: Any, actual: Any, ledger: Ledger) -> Marks | None:
     """Selections are made in the reference, so that no actual value can excuse itself by matching a filter."""
     root, declared = Marks(), spec.declared_names()
+    ours, theirs = _Keys(reference), _Keys(actual)
     if any(not selector.startswith("$") for selectors in declared.values() for selector in selectors):
-        ledger.rules.meet({str(place[-1]) for tree in (reference, actual) for place in _keys(lambda _: True, tree, ())})
+        ledger.rules.meet(set().union(*ours.by_depth, *theirs.by_depth))
     for key, selectors in declared.items():
         for rank, selector in enumerate(selectors):
-            places = list(_selected(selector, reference, ledger.rules))
+            places = list(_selected(selector, ours, ledger.rules))
             if key == "ignore" and actual is not reference:
-                in_actual = _selected(selector, actual, ledger.rules)
+                in_actual = _selected(selector, theirs, ledger.rules)
                 places += [location for location in in_actual if not _is_in(reference, location)]
             if places:
                 ledger.rules.note_matches(key, [selector])
@@ -53,28 +56,55 @@ def find_marks(spec: TreeSpec, reference: Any, actual: Any, ledger: Ledger) -> M
     return root if any(declared.values()) else None
 
 
-def _selected(selector: str, tree: Any, rules: Rules) -> Iterator[Location]:
+class _Keys:
+    """Finding keys by their names. Most are near the top of a tree, and the search goes no deeper than they lie."""
+
+    def __init__(self, tree: Any) -> None:
+        self.tree = tree
+
+    @cached_property
+    def by_depth(self) -> list[set[str]]:
+        names, level = [], [self.tree]
+        while level:
+            mappings = [each for each in level if isinstance(each, dict)]
+            names.append(set(chain.from_iterable(mappings)))
+            holders = (
+                each.values() if isinstance(each, dict) else each for each in level if isinstance(each, _HOLDERS)
+            )
+            level = [each for each in chain.from_iterable(holders) if type(each) not in _SCALARS]
+        return names
+
+    def places(self, is_wanted: Callable[[str], bool]) -> Iterator[Location]:
+        wanted = [set(filter(is_wanted, names)) for names in self.by_depth]
+        while wanted and not wanted[-1]:
+            wanted.pop()
+        return _places(wanted, self.tree, ()) if wanted else iter(())
+
+
+def _places(wanted: list[set[str]], tree: Any, location: Location) -> Iterator[Location]:
+    """`wanted` has the names for each depth."""
+    goes_deeper = len(location) + 1 < len(wanted)
+    if isinstance(tree, dict):
+        for key, value in tree.items():
+            if key in wanted[len(location)]:
+                yield (*location, key)
+            if goes_deeper and type(value) not in _SCALARS:
+                yield from _places(wanted, value, (*location, key))
+    elif goes_deeper and isinstance(tree, list) and not set(map(type, tree)) <= _SCALARS:
+        for index, value in enumerate(tree):
+            yield from _places(wanted, value, (*location, index))
+
+
+def _selected(selector: str, keys: _Keys, rules: Rules) -> Iterator[Location]:
     """A JSONPath, or else the name of a key at any depth."""
     if selector == "*":
         return iter([()])
     if not selector.startswith("$"):
-        return _keys(partial(rules.stands_for, selector), tree, ())
+        return keys.places(partial(rules.stands_for, selector))
     name = selector.removeprefix("$..")
     if name.isascii() and name.isidentifier():
-        return _keys(name.__eq__, tree, ())  # skips lists of numbers, which the general engine would visit one by one
-    return (location for location, _ in select(selector, tree))
-
-
-def _keys(is_wanted: Callable[[str], bool], tree: Any, location: Location) -> Iterator[Location]:
-    if isinstance(tree, dict):
-        for key, value in tree.items():
-            if is_wanted(key):
-                yield (*location, key)
-            if isinstance(value, dict | list):
-                yield from _keys(is_wanted, value, (*location, key))
-    elif isinstance(tree, list) and not set(map(type, tree)) <= _SCALARS:
-        for index, value in enumerate(tree):
-            yield from _keys(is_wanted, value, (*location, index))
+        return keys.places(name.__eq__)  # skips lists of numbers, which the general engine would visit one by one
+    return (location for location, _ in select(selector, keys.tree))
 
 
 def _is_in(tree: Any, location: Location) -> bool:

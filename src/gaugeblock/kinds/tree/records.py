@@ -1,9 +1,9 @@
-"""A run of list items that are built alike, taken apart into columns. That spares a step of Python for each value.
+"""Items of a list or a mapping that are built alike, taken apart into columns. That spares a step for each value.
 
 Anything but a difference in numbers is left to the walk, which knows how to tell of it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import chain
 from operator import countOf, itemgetter
 from typing import Any, NamedTuple
@@ -79,21 +79,22 @@ class Records:
         column_of = np.repeat(np.arange(len(columns)), widths)
         offsets = np.concatenate([each.offset + np.arange(each.reference.shape[1]) for each in columns])
         items = np.arange(self._count)[:, np.newaxis]
-        # A term is a key's value. Numbers under no key of the item belong to the list's own term, whose label is 0.
+        # A term is a key's value. Numbers under no key of a list's item belong to the list's, whose label is 0.
         terms = list(dict.fromkeys(_up_to_last_key(each.place) for each in columns))
         term_of = np.repeat([terms.index(_up_to_last_key(each.place)) for each in columns], widths)
-        labels = (1 + items * len(terms) + term_of) * np.array(list(map(bool, terms)))[term_of]
+        is_own = np.array([bool(term) or run.owner is None for term in terms])
+        labels = (1 + items * len(terms) + term_of) * is_own[term_of]
         places = [(each.place, each.are_lists, each.offset) for each in columns]
 
         def location(row: int) -> Location:
             item, slot = divmod(row, len(offsets))
             place, are_lists, offset = places[column_of[slot]]
             index = (int(offsets[slot]) - offset,) if are_lists else ()
-            return (*run.location, run.start + item, *place, *index)
+            return (*run.location, run.keys[item], *place, *index)
 
         def owner(label: int) -> tuple[Location, str | None]:
             item, term = divmod(label - 1, len(terms))
-            return (*run.location, run.start + item, *terms[term]) if label else run.owner, run.tolerance
+            return (*run.location, run.keys[item], *terms[term]) if label else run.owner or (), run.tolerance
 
         first = np.hstack([each.reference for each in columns]).ravel()
         second = np.hstack([each.actual for each in columns]).ravel()
@@ -104,9 +105,9 @@ class Records:
 class Run(NamedTuple):
     """Where some items lie in their tree."""
 
-    location: Location  # of their list
-    start: int
-    owner: Location
+    location: Location  # of their list or mapping
+    keys: Sequence[str | int]
+    owner: Location | None  # the term of a list
     tolerance: str | None
     position: int
 

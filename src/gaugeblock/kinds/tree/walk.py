@@ -3,9 +3,10 @@
 import math
 import re
 import struct
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from gaugeblock.formats.trees import ORDER, KeyOrder, json_path, leaves
+from gaugeblock.formats.trees import ORDER, KeyOrder, Location, json_path, leaves
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.tree.gather import VALUES_IN_A_PIECE, Gatherer, Path, as_vector, location_of
 from gaugeblock.kinds.tree.marks import Marks, find_marks
@@ -117,11 +118,14 @@ class _Walk:
                     self._lose((path, key))
         if type(reference.get(ORDER)) is KeyOrder and type(actual.get(ORDER)) is KeyOrder:
             self._orders(reference, actual, path, below)
-        for key, value in reference.items():
+        keys: Iterable[Any] = reference
+        if len(reference) >= FEWEST_RECORDS and not below and self._redacted_under.isdisjoint(reference):
+            keys = self._left_by_records(reference, actual, [key for key in keys if key in actual], path, None, context)
+        for key in keys:
             if key in actual:
                 inner = context._replace(may_be_redacted=True) if key in self._redacted_under else context
                 child = (path, key)
-                self.visit(value, actual[key], child, child, below.get(key), inner)
+                self.visit(reference[key], actual[key], child, child, below.get(key), inner)
 
     def _orders(self, reference: dict[str, Any], actual: dict[str, Any], path: Path, below: _Below) -> None:
         shared = {key for key in reference.keys() & actual.keys() if not _is_ignored(key, below)}
@@ -156,16 +160,26 @@ class _Walk:
             gatherer.add(first, second, path, owner, context.tolerance, self._position)
             self._position += len(reference)
             return
+        indices: Iterable[Any] = range(len(reference))
+        if len(reference) >= FEWEST_RECORDS and not below:
+            indices = self._left_by_records(reference, actual, range(len(reference)), path, location_of(owner), context)
+        for index in indices:
+            self.visit(reference[index], actual[index], (path, index), owner, below.get(index), context)
+
+    def _left_by_records(
+        self, reference: Any, actual: Any, keys: Sequence[Any], path: Path, owner: Location | None, context: _Context
+    ) -> Iterator[Any]:
+        """Judges each run of items that are built alike, and gives the keys of the others, all in their order."""
+        if self._rewrite or context.may_be_redacted:
+            yield from keys
+            return
         start, count = 0, FEWEST_RECORDS
-        is_plain = not below and not self._rewrite and not context.may_be_redacted
-        while start < len(reference):
-            ours, theirs, width = reference[start : start + count], actual[start : start + count], None
-            if is_plain and len(ours) >= FEWEST_RECORDS:
-                run = Run(location_of(path), start, location_of(owner), context.tolerance, self._position)
-                width = self._records(ours, theirs, run)
+        while some := keys[start : start + count]:
+            run = Run(location_of(path), some, owner, context.tolerance, self._position)
+            ours, theirs = (list(map(side.__getitem__, some)) for side in (reference, actual))
+            width = self._records(ours, theirs, run) if len(some) >= FEWEST_RECORDS else None
             if width is None:
-                for index, (value, other) in enumerate(zip(ours, theirs, strict=True), start):
-                    self.visit(value, other, (path, index), owner, below.get(index), context)
+                yield from some
             start += count
             count = max(FEWEST_RECORDS, min(_MOST_RECORDS, 2 * VALUES_IN_A_PIECE // (width or 1)))
 
