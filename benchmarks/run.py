@@ -5,12 +5,14 @@ import json
 import os
 import shutil
 import sys
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import peers
 from checks import checks
 from inputs import SIDES
-from timing import heading, in_turn, megabytes_in_all, once, row, timed
+from timing import WrongVerdictError, heading, in_turn, megabytes_in_all, once, row, timed
 from workloads import GROWTH_ONLY, OTHER_TABLES, WITH_PEERS, WORKLOADS
 
 BUILD = Path(__file__).resolve().parents[1] / "build"
@@ -28,7 +30,18 @@ def ours(folder, side="actual", command="verify"):
 
 
 def chosen(options, usual):
-    return [WORKLOADS[name] for name in options.only or usual]
+    workloads = (WORKLOADS[name] for name in options.only or usual)
+    return [replace(workload, size=max(10, int(workload.size * options.scale))) for workload in workloads]
+
+
+@contextmanager
+def noting_faults(title, options):
+    """One wrong verdict fails the benchmark, but does not cost the other figures."""
+    try:
+        yield
+    except WrongVerdictError as error:
+        row(title, "wrong verdict")
+        options.faults.append(str(error))
 
 
 def verdict(**is_missed):
@@ -64,44 +77,42 @@ def race(workload, folder, options):
 
 def against_peers(options):
     heading("Workload", "gaugeblock", "Peer", "Ratio", "Goal", "Met")
-    for workload in chosen(options, WITH_PEERS):
-        if not workload.goal:
-            continue
-        own, fastest, name = race(workload, workload.prepare(options.data), options)
-        ratio = fastest.seconds / own.seconds
-        met = verdict(speed=ratio < workload.goal, memory=own.megabytes > workload.memory_goal)
-        goal = f"{workload.goal}x, {workload.memory_goal} MB"
-        row(workload.title, own, f"{name}: {fastest}", f"{ratio:.2f}x", goal, met)
+    for workload in (each for each in chosen(options, WITH_PEERS) if each.goal):
+        with noting_faults(workload.title, options):
+            own, fastest, name = race(workload, workload.prepare(options.data), options)
+            ratio = fastest.seconds / own.seconds
+            met = verdict(speed=ratio < workload.goal, memory=own.megabytes > workload.memory_goal)
+            goal = f"{workload.goal}x, {workload.memory_goal} MB"
+            row(workload.title, own, f"{name}: {fastest}", f"{ratio:.2f}x", goal, met)
 
 
 def other_tables(options):
     heading("Workload", "Command", "Python API", "pytest", "Peer", "Ratio")
-    for workload in chosen(options, OTHER_TABLES):
-        if not workload.peers:
-            continue
-        folder = workload.prepare(options.data)
-        own, fastest, name = race(workload, folder, options)
-        ways = (f"{each.seconds:.2f} s" for each in in_turn([through_the_api(folder), through_pytest(folder)], 1))
-        row(workload.title, own, *ways, f"{name}: {fastest}", f"{fastest.seconds / own.seconds:.2f}x")
+    for workload in (each for each in chosen(options, OTHER_TABLES) if each.peers):
+        with noting_faults(workload.title, options):
+            folder = workload.prepare(options.data)
+            own, fastest, name = race(workload, folder, options)
+            ways = in_turn([through_the_api(folder), through_pytest(folder)], options.runs)
+            seconds = (f"{each.seconds:.2f} s" for each in ways)
+            row(workload.title, own, *seconds, f"{name}: {fastest}", f"{fastest.seconds / own.seconds:.2f}x")
 
 
 def growth(options):
     heading("Workload", "A tenth", "Full size", "Growth", "Every value failing", "Failing / passing", "Met")
     for workload in chosen(options, WITH_PEERS | GROWTH_ONLY):
-        tenth = workload.prepare(options.data, SIDES[:2], scale=0.1)
-        can_fail = workload.command == "verify" and not workload.exit_code
-        folder = workload.prepare(options.data, ("reference", "actual", "broken") if can_fail else SIDES[:2])
-        both = [ours(each, command=workload.command) for each in (tenth, folder)]
-        once(both[0], workload.exit_code)
-        small, full = in_turn(both, options.runs, workload.exit_code)
-        grown = full.seconds / small.seconds
-        cells, slowed = ["", ""], 0
-        if can_fail:
-            [failing] = in_turn([ours(folder, "broken")], options.runs, expected=1)
-            slowed = failing.seconds / full.seconds
-            cells = [failing, f"{slowed:.2f}x"]
-        met = verdict(growth=grown > MOST_GROWTH, failing=slowed > MOST_FOR_FAILING)
-        row(workload.title, small, full, f"{grown:.1f}x", *cells, met)
+        folders = workload.prepare(options.data, SIDES[:2], 0.1), workload.prepare(options.data, workload.growth_sides)
+        commands = [ours(folder, command=workload.command) for folder in folders]
+        codes = [workload.exit_code] * 2
+        if "broken" in workload.growth_sides:
+            commands.append(ours(folders[1], "broken"))
+            codes.append(1)
+        with noting_faults(workload.title, options):
+            once(commands[0], codes[0])
+            small, full, *failing = in_turn(commands, options.runs, codes)
+            grown, slowed = full.seconds / small.seconds, failing[0].seconds / full.seconds if failing else 0
+            cells = [failing[0], f"{slowed:.2f}x"] if failing else ["", ""]
+            met = verdict(growth=grown > MOST_GROWTH, failing=slowed > MOST_FOR_FAILING)
+            row(workload.title, small, full, f"{grown:.1f}x", *cells, met)
 
 
 def cores(options):
@@ -164,8 +175,9 @@ def tenfold(options):
 
 
 def inputs(options):
-    for workload in chosen(options, WORKLOADS):
-        print(workload.prepare(options.data))
+    for workload in chosen(options, WITH_PEERS | GROWTH_ONLY):
+        workload.prepare(options.data, SIDES[:2], 0.1)
+        print(workload.prepare(options.data, [*workload.growth_sides, *(["faulty"] if workload.peers else [])]))
 
 
 _SUITES = against_peers, checks, growth, cores, other_tables, commands, tenfold, alone, inputs
@@ -176,9 +188,13 @@ if __name__ == "__main__":
     parser.add_argument("suites", nargs="+", choices=SUITES)
     parser.add_argument("--only", nargs="+", choices=WORKLOADS, help="workloads")
     parser.add_argument("--runs", type=int, default=3, help="of which the median is taken")
+    parser.add_argument("--scale", type=float, default=1.0, help="of the workloads' sizes, for a quick trial")
     parser.add_argument("--data", type=Path, default=BUILD / "bench-data", help="where the inputs are kept")
     parser.add_argument("--peers", type=Path, default=BUILD / "peers/bin", help="the folder of the peers' Python")
     parser.add_argument("--beside", type=Path, help="for `alone`: the src folder of another version")
     arguments = parser.parse_args()
+    arguments.faults = []
     for name in arguments.suites:
-        SUITES[name](arguments)
+        with noting_faults(name, arguments):
+            SUITES[name](arguments)
+    sys.exit("\n".join(arguments.faults) or None)

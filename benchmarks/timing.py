@@ -13,6 +13,10 @@ from typing import NamedTuple
 _ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
 
 
+class WrongVerdictError(Exception):
+    """A tool passed a fault, or failed good data."""
+
+
 class Timing(NamedTuple):
     seconds: float
     cpu_seconds: float
@@ -29,7 +33,7 @@ def once(command, expected=0):
         done = subprocess.run(words, capture_output=True, text=True, env=_ENVIRONMENT, check=False)
         seconds = time.perf_counter() - start
         if done.returncode != expected:
-            raise SystemExit(
+            raise WrongVerdictError(
                 f"{command} exited {done.returncode}, not {expected}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}"
             )
         user, system, kilobytes = map(float, usage.read().split()[-3:])
@@ -62,7 +66,8 @@ def timed(command, expected=0, runs=3):
 
 def in_turn(commands, runs, expected=0):
     """Each command's median. They take turns, so that a slow spell of the machine falls on all of them."""
-    rounds = [[once(command, expected) for command in commands] for _ in range(runs)]
+    codes = expected if isinstance(expected, list) else [expected] * len(commands)
+    rounds = [list(map(once, commands, codes)) for _ in range(runs)]
     return [Timing(*map(statistics.median, zip(*timings, strict=True))) for timings in zip(*rounds, strict=True)]
 
 

@@ -27,6 +27,11 @@ class Workload:
     def reads_in_other_processes(self) -> bool:
         return self.comparison.get("kind") in ("mesh", "array")
 
+    @property
+    def growth_sides(self) -> tuple[str, ...]:
+        has_a_passing_run = self.command == "verify" and not self.exit_code
+        return ("reference", "actual", "broken") if has_a_passing_run else ("reference", "actual")
+
     def prepare(self, data: Path, sides=SIDES[:3], scale=1.0) -> Path:
         """Writes the sides that `data` does not have yet, and the contract."""
         size = max(1, int(self.size * scale))
