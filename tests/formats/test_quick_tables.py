@@ -3,6 +3,8 @@
 import math
 import random
 import re
+import subprocess
+import sys
 from dataclasses import asdict
 from itertools import product
 from unittest import mock
@@ -140,3 +142,13 @@ def test_counting_quotes_folds_the_lines_that_the_pattern_folds():
         with mock.patch.object(type(splitter), "_are_quotes_tidy", return_value=False):
             expected = splitter.fold(data)
         assert splitter.fold(data) == expected
+
+
+def test_a_small_table_loads_no_other_kind_or_format(rig):
+    rig.pair("a.csv", *["x,y\n1.5,2.5\n"] * 2).contract(reference="a.csv")
+    code = "import sys, gaugeblock; assert gaugeblock.verify('ref', 'out'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    kinds = {name.split(".")[2] for name in loaded if re.fullmatch(r"gaugeblock\.kinds\.\w+\.compare", name)}
+    unused = "mesh|vtk|exodus|hdf5|netcdf|zarr|parquet|xlsx|jsonl|lexer|statistics|curves|calls|pyretis"
+    assert kinds == {"table"}
+    assert not [name for name in loaded if re.match(rf"gaugeblock\..*(?:{unused})|concurrent|rich|jinja2", name)]

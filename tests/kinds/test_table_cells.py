@@ -174,6 +174,7 @@ def test_parquet_types(rig, reference, actual, expected):
 
 def test_nanoseconds_are_read_without_pandas(rig):
     table = pa.table({"d": pa.array([1001], pa.duration("ns")), "t": pa.array([[1]], pa.list_(pa.timestamp("ns")))})
+    table = table.append_column("v", pa.array([[1.0, 2.5]]))
     rig.pair("a.parquet", stored(table), stored(table)).contract(reference="a.parquet")
     code = "import sys, gaugeblock; assert gaugeblock.verify('ref', 'out'); assert 'pandas' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
