@@ -1,5 +1,6 @@
 """A folder of references, a folder of outputs, and short ways to run the product on them."""
 
+import glob
 import io
 import json
 import os
@@ -119,6 +120,13 @@ def fresh_rig():
     """For property tests, which need new folders for each example."""
     with tempfile.TemporaryDirectory() as folder:
         yield Rig(Path(folder))
+        assert left_open(folder) == []  # Windows would refuse to remove or replace them
+
+
+def left_open(folder):
+    """The files below a folder that this process has open, as far as Linux's /proc tells."""
+    paths = (os.path.realpath(link) for link in glob.glob("/proc/self/fd/*"))
+    return [path for path in paths if path.startswith(os.path.realpath(folder) + os.sep)]
 
 
 def capped(rig):

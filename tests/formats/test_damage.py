@@ -8,7 +8,7 @@ from random import Random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rig import CLOSE, verdict
+from rig import CLOSE, left_open, verdict
 from samples import SAMPLES, damaged
 from test_every_change_in_text import SAMPLES as TEXTS
 
@@ -40,6 +40,7 @@ def test_a_damaged_file_gets_a_classified_result_and_a_cut_one_fails(rig, name):
         is_on_both_sides = random.random() < 0.5
         [result] = rig.pair(file, bad if is_on_both_sides else None, bad).verify().quantities
         assert "cannot compare" not in (result.message or ""), seed
+        assert left_open(rig.root) == [], seed
         is_cut = good.startswith(bad) and good[len(bad) :].strip(b"\0\n\r 0")
         if is_cut and not (is_on_both_sides and name in WITHOUT_AN_END):
             assert result.result == "fail", seed
@@ -54,6 +55,7 @@ def test_a_damaged_report_gets_a_classified_result(rig, sample):
         for reference, actual in ((text, bad), (bad, text), (bad, bad)):
             result = rig.check(reference, actual, name, kind=kind, tolerance=CLOSE)
             assert "cannot compare" not in (result.message or ""), seed
+            assert left_open(rig.root) == [], seed
         assert result.classification != "tolerance-failure", seed
         assert rig.cli("diff", rig.ref / name, rig.out / name).code in (0, 1, 2), seed
 

@@ -1,6 +1,7 @@
 """Showing where a mesh fails: the drawing, and the file for a viewer."""
 
 import json
+import os
 from html.parser import HTMLParser
 
 import numpy as np
@@ -42,7 +43,7 @@ def test_the_worst_step_is_drawn_and_written(rig, tolerance):
     [view] = drawing.views
     assert (drawing.time, len(view.edges), view.worst) == (2.0, 40, (2 * QUARTER, QUARTER))
     assert view.failing == [(2 * QUARTER, QUARTER), (3 * QUARTER, 2 * QUARTER)]
-    differences(rig, "a.pvd", tolerance=tolerance).expect(1, "differences: differences/q.difference.vtu")
+    differences(rig, "a.pvd", tolerance=tolerance).expect(1, f"differences: differences{os.sep}q.difference.vtu")
     grid = opened(rig.root / "differences/q.difference.vtu")
     assert vtk_to_numpy(grid.GetPoints().GetData()).tolist() == PLATE.points.tolist()
     assert values(grid.GetPointData(), "heat difference") == [{7: 100, 13: 1}.get(n, 0) for n in range(25)]

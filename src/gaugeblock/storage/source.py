@@ -12,6 +12,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple, cast
 
 from gaugeblock import limits
 from gaugeblock.errors import unreadable
+from gaugeblock.storage.streams import noted
 
 if TYPE_CHECKING:
     from gaugeblock.storage.archive import Archive
@@ -178,12 +179,12 @@ class Source(NamedTuple):
         if self.root.inside is not None:
             if self.is_folder():
                 raise unreadable(self, "is a folder where a file should be")
-            return self.root.archive().open(self.member)
+            return noted(self.root.archive().open(self.member), self.path)
         # Opening a pipe would wait for ever.
         if not stat.S_ISREG(mode := os.stat(self.path).st_mode):
             found = "a folder" if stat.S_ISDIR(mode) else "a pipe or a device"
             raise unreadable(self, f"is {found} where a file should be")
-        return open(self.path, "rb")
+        return noted(open(self.path, "rb"), self.path)
 
     def open(self) -> IO[bytes]:
         """The content, decompressed where the suffix says so."""

@@ -13,6 +13,7 @@ from gaugeblock.judge.assumptions import Assumptions
 from gaugeblock.result import Result
 from gaugeblock.run.plan import AnyJob
 from gaugeblock.storage.source import Source
+from gaugeblock.storage.streams import close_abandoned
 
 if TYPE_CHECKING:
     from gaugeblock.judge.ledger import Ledger
@@ -39,6 +40,12 @@ def lost(job: AnyJob, why: str) -> Verdict:
 def run_job(job: AnyJob, new_ledger: Callable[[Comparison, Assumptions], Ledger] | None = None) -> Verdict:
     if job.settled:
         return Verdict(job.settled)
+    verdict = _compared(job, new_ledger)
+    close_abandoned([source.path for source in job.inputs])
+    return verdict
+
+
+def _compared(job: AnyJob, new_ledger: Callable[[Comparison, Assumptions], Ledger] | None) -> Verdict:
     from gaugeblock.judge.ledger import Ledger  # numpy is loaded only once there is something to compare
     from gaugeblock.kinds.attempts import compare, illustrate
 
