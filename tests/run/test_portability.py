@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 
 import pytest
+import samples
+from meshes import plate
 from rig import COMMAND, WINDOWS, verdict, verdicts, write
 from samples import INLINE_XDMF, SAMPLES
 
@@ -155,4 +157,15 @@ def test_references_to_which_git_gave_windows_line_ends(rig, name):
     for file, content in rig.contract(kind=kind, reference=name, nonfinite="match-all").stored().items():
         if b"\0" not in content:
             write(rig.ref / file, re.sub(b"\r?\n", b"\r\n", content))
+    assert verdicts(rig.verify()) == {"q": "pass"}
+
+
+@pytest.mark.parametrize("name", ["a.npy", "a.h5", "modern.nc", "two.zarr", "raw.vtu", "a.vtkhdf"])
+def test_accept_replaces_a_reference_that_it_has_just_read(rig, monkeypatch, name):
+    kind, make = SAMPLES[name]
+    make(rig.ref / name)
+    monkeypatch.setattr(samples, "HEAT", samples.HEAT + 1)
+    monkeypatch.setattr(samples, "plate", lambda size: plate(size).changed("heat", 0, 1.5))
+    make(rig.out / name)
+    rig.contract(kind=kind, reference=name).accept().expect(0, "tolerance-failure", "accepted q")
     assert verdicts(rig.verify()) == {"q": "pass"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -42,6 +43,8 @@ def run_job(job: AnyJob, new_ledger: Callable[[Comparison, Assumptions], Ledger]
         return Verdict(job.settled)
     verdict = _compared(job, new_ledger)
     close_abandoned([source.path for source in job.inputs])
+    if os.name == "nt" and verdict.result.classification == "environment":
+        gc.collect()  # there a mapped file cannot be replaced either, and libraries map files that we never see
     return verdict
 
 
