@@ -177,3 +177,9 @@ def test_a_curve_flips_whole_or_not_at_all(rig):
     assert under(True, [-1.5, -3.5, -1.5]) == "pass"
     assert under(True, [1.5, -3.5, 1.5]) == "tolerance-failure"
     assert under("rows", [1.5, -3.5, 1.5]) == "upstream-contract"
+
+
+def test_other_time_steps_get_a_hint_and_a_run_cut_short_gets_none(rig):
+    reference = table(t=[0.0, 0.5, 1], y=[0.5, 1.0, 1.5])
+    assert "'interpolate: t'" in " ".join(rig.check(reference, table(t=[0.0, 1], y=[0.5, 1.5])).hints)
+    assert not rig.check(reference, table(t=[0.0, 0.5], y=[0.5, 1.0])).hints

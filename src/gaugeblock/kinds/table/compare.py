@@ -1,5 +1,6 @@
 """Comparing two tables. It streams on what the heads suggest; if the rest proves that wrong, it starts again."""
 
+import re
 from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ from gaugeblock.formats.cells import TextInNumbersError
 from gaugeblock.formats.workers import Workers
 from gaugeblock.judge.assumptions import WrongAssumptionError
 from gaugeblock.judge.ledger import Ledger
+from gaugeblock.judge.piece import Term
 from gaugeblock.kinds.table.columns import Columns, expected_names
 from gaugeblock.kinds.table.keys import CollisionError, Keys
 from gaugeblock.kinds.table.lockstep import align
@@ -136,6 +138,7 @@ def _compare_rows(
         keys.refuse_repeats(ours.batches, theirs.batches, reference.label, parts[0].label)
     settle_window(columns.window, ours, theirs, tolerances, judge.ledger)
     columns.settle()
+    _hint_at_other_steps(columns, judge.ledger)
     our_lines, their_lines = ours.lines_within(reference.asides), theirs.lines_within(actual.asides)
     cut_lines = len(reference.asides) - len(our_lines), len(actual.asides) - len(their_lines)
     judge.ledger.accounts.compared(OTHER_LINE, reference=cut_lines[0], actual=cut_lines[1])
@@ -147,3 +150,12 @@ def _side_by_side(first: Batches, second: Batches) -> list[list[Batch]]:
     """Taking from each in turn keeps both readers' threads busy."""
     pairs = list(zip_longest(first, second))
     return [[pair[side] for pair in pairs if pair[side] is not None] for side in (0, 1)]
+
+
+def _hint_at_other_steps(columns: Columns, ledger: Ledger) -> None:
+    if columns.keys or columns.interpolated or not ledger.has_unpaired_rows:
+        return
+    for name in columns.numbers:
+        if re.match(r"(?:t|time)\s*(?:$|[\[(])", name.lower()) and ledger.is_out_of_tolerance(Term(name)):
+            remedy = f"if the solver chooses its own, 'interpolate: {name}' in a contract compares the curves"
+            ledger.hint(f"the two sides take other steps of {name}; {remedy}")
