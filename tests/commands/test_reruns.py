@@ -84,6 +84,14 @@ def test_a_lammps_folder(rig):
         ("elapsed {}", "1 min 2.5 s", "1 min 7.5 s", "3 min 0.1 s"),
         ("real\t{}", "0m1.250s", "0m1.411s", "2m0.001s"),
         ("Time: {} s", 0.31, 0.42, 11),
+        ("Total analysis time (seconds) = {}", 0.032, 0.065, 1.5),
+        ("Current program size = {} MB.\nStack = 0 bytes.", 12.703, 12.805, 30.5),
+        (
+            " * wall-time:  {}",
+            "0 d,  0 h,  0 min,  0.046 sec",
+            "0 d,  0 h,  0 min,  0.05 sec",
+            "1 d, 12 h, 3 min, 1.5 sec",
+        ),
         ("Peak memory {} MB", 120.5, 121.5, 300),
     ],
 )
@@ -331,3 +339,19 @@ def test_calibrate_withholds_a_tolerance_for_chaos_though_audit_would_let_it_be(
     runs = (table(step=np.arange(6000), z=lorenz(start)["z"] + 1000) for start in (0, 1e-13))
     rig.pair("a.csv", *runs).contract(reference="a.csv")
     rig.cli("calibrate", "--metadata", rig.metadata, rig.out).expect(1, "z diverges exponentially", "statistics")
+
+
+def test_where_one_duration_varies_all_are_masked_but_a_simulated_one(rig):
+    def log(share, idle="0.000", simulated=5):
+        lines = f"setup ... 0 min, 0.001 sec ({share:7.3f}%)", f"gradient ... 0 min, {idle} sec"
+        return "\n".join([*lines, f"simulated {simulated} min, 1.5 sec\n"])
+
+    drafted(rig, "a.log", log(100), log(48.6))
+    assert failing(rig, "a.log", log(3.4, "0.009")) == {}
+    assert failing(rig, "a.log", log(100, simulated=6))
+
+
+def test_many_withheld_tolerances_are_counted(rig):
+    runs = (table(**{name: [value, 0.5] for name in "abcdefgh"}) for value in (0.7, -0.7))
+    said, _ = drafted(rig, "a.csv", *runs, code=1)
+    assert said.expect(1, "and 4 more").text.count("WITHHELD") == rig.metadata.read_text().count("WITHHELD") == 5

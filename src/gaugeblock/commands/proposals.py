@@ -25,6 +25,7 @@ WHEN_WITHHELD = (
 )
 WHEN_WIDE = "Leave out a clock, and mend a real change first. For a chaotic run, see 'window' and 'kind: statistics'."
 _LISTED_TERMS = 30
+_LISTED_WITHHELD = 5
 
 Name = str | None  # under `tolerances`; None for numbers that only the default tolerance reaches
 Stated = dict[str, Any]
@@ -79,7 +80,7 @@ class Calibration:
             kept = {name: each for name, each in stated.items() if name in needy or self.scatters[name].symmetries}
             stated = {None: _tolerance(Scatter(), runs, margin, {}), **kept}
         keys = self._keys({name: each for name, each in stated.items() if name not in withheld})
-        return Proposal(_pairing_keys(self._pairing, margin) | keys, list(withheld.values()))
+        return Proposal(_pairing_keys(self._pairing, margin) | keys, first_few(list(withheld.values())))
 
     def _keys(self, stated: dict[Name, Stated]) -> dict[str, Any]:
         keys: dict[str, Any] = {}
@@ -103,8 +104,19 @@ class Calibration:
                 if sensitivity.unnoticed and (name := _name(term)) in needy:
                     amounts = _amounts({key: stated[name].get(key) for key in ("absolute", "relative")})
                     changes = " or ".join(sensitivity.unnoticed)
-                    weak.setdefault(name, f"{term.name} would need {amounts}, and would then pass if {changes}")
+                    why = f"{term.name} would need {amounts}, and would then pass if {changes}"
+                    if name is None:
+                        why = (
+                            f"the default tolerance would need {amounts}, and {term.name} would then pass if {changes}"
+                        )
+                    weak.setdefault(name, why)
         return weak
+
+
+def first_few(lines: list[str]) -> list[str]:
+    if len(lines) <= _LISTED_WITHHELD:
+        return lines
+    return [*lines[: _LISTED_WITHHELD - 1], f"and {len(lines) - _LISTED_WITHHELD + 1} more"]
 
 
 def _chaotic_terms(job: AnyJob) -> list[Term]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 _SECONDS = r"(?:[mnuµ]?s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?)"
 _STAGE = (
     r"(?:total|run|running|solve|solver|set ?up|assembly|compute|computation|computing|calculation|user|system|real"
-    r"|init|initiali[sz]ation|factori[sz]ation|processing|io|elapsed)"
+    r"|init|initiali[sz]ation|factori[sz]ation|processing|analysis|io|elapsed)"
 )
 _CLOCK = r"(?:cpu ?(?:time|left)|wall ?(?:clock(?: time)?|time)|(?:clock|execution|loop) ?time)"
 _DONE = r"(?:solved|done|finished|completed|converged|ran|read|written|loaded|assembled|computed|built)"
@@ -38,7 +38,7 @@ _PATTERNS = {
         rf"\b(?:elapsed|runtime|{_STAGE} time|time (?:taken|spent|used|elapsed|remaining)){_FILLER} #",
         rf"\b(?:{_CLOCK}|elapsed time|time (?:taken|spent|used))\b.*# {_SECONDS}\b|# {_SECONDS} elapsed\b",
         rf"(?:\btook|\b{_DONE} in|^(?:real|user|sys)) # (?:m|{_SECONDS})\b",
-        rf"\b(?:timings?|timers?)(?: \w+){{0,2}} #$|# {_RATE}\b|^{_RATE} #",
+        rf"\b(?:timings?|timers?)(?: \w+){{0,2}} #$|# {_RATE}\b|^{_RATE} #|\bratio c per w #",
     ),
     Sort.MEMORY: (rf"\b(?:memory|mem|rss|heap)\b.*(?:# {_BYTES}\b|\b{_BYTES} #)|# {_BYTES} (?:of )?memory\b",),
     Sort.JOB: (rf"\b(?:{_WORKERS}|pid|process id|job ?id|seed) #|# {_WORKERS}\b",),
@@ -58,6 +58,8 @@ _MORE_THAN_ROUND_OFF = 1e-3
 @lru_cache(maxsize=4096)
 def sort_of(before: str, after: str = "") -> Sort | None:
     """For a number between these texts, or one that has this name."""
+    if re.match(r"\s*[kKMG]i?B\b(?!/)", after):  # in capitals, it is no millibar
+        return Sort.MEMORY
     words = f"{_words(before)} # {_words(after)}".strip()
     return next((sort for sort, each in _PATTERNS.items() if re.search("|".join(each), words)), None)
 
@@ -98,7 +100,11 @@ def is_a_time_or_a_share(before: str, after: str) -> bool:
 
 def continues_a_duration(between: str) -> bool:
     """As between the numbers of `1:05` or `2 h 10 min`."""
-    return re.fullmatch(rf"[:m]|\s*{_SECONDS},?\s*", between) is not None
+    return re.fullmatch(rf"[:m]|\s*(?:{_SECONDS}|d|days?),?\s*", between) is not None
+
+
+def ends_a_duration(after: str) -> bool:
+    return re.match(r"\s*(?:s|secs?|seconds?)\b(?!/)", after) is not None
 
 
 def _words(text: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gaugeblock.commands.drafting.writing import document_of
-from gaugeblock.commands.proposals import WHEN_WIDE, WHEN_WITHHELD, Calibration
+from gaugeblock.commands.proposals import WHEN_WIDE, WHEN_WITHHELD, Calibration, first_few
 from gaugeblock.contract.load import Bundle, load_document
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.kinds.clocks import Sort, is_no_result, names_a_stamp, sort_of
@@ -48,9 +48,12 @@ def learn_from(runs: Sequence[Path], draft: Draft, folder: Path, margin: float) 
         if not sum(_ignore_clocks(draft, name, lesson) for name, lesson in lessons.items()):
             break
         lessons = _lessons(runs, draft, folder)
+    withheld: list[str] = []
     for name, lesson in lessons.items():
         _drop_unmatched(draft, name, lesson)
-        _add_tolerances(draft, name, lesson.calibration, len(runs), margin)
+        withheld += (f"{name}: {why}." for why in _add_tolerances(draft, name, lesson.calibration, len(runs), margin))
+    if withheld:
+        draft.remarks += [*(f"WITHHELD {line}" for line in first_few(withheld)), WHEN_WITHHELD]
 
 
 def trial(runs: Sequence[Path], draft: Draft, folder: Path) -> list[str]:
@@ -141,19 +144,20 @@ def _drop_unmatched(draft: Draft, name: str, lesson: _Lesson) -> None:
             del keys[lesson.ignore_key]
 
 
-def _add_tolerances(draft: Draft, name: str, calibration: Calibration, runs: int, margin: float) -> None:
+def _add_tolerances(draft: Draft, name: str, calibration: Calibration, runs: int, margin: float) -> list[str]:
+    """Returns why some are withheld."""
     proposal = calibration.proposal(runs, margin, draft.data.get("defaults", {}).get("tolerance", {}))
     draft.data["comparisons"][name] |= proposal.keys
     if proposal.keys:
         comment = "The tolerances are proposed from the other runs. More runs make them more reliable."
         draft.comments.setdefault(f"comparisons.{name}", []).append(comment)
-    for why in proposal.withheld:
-        _remark(draft, name, "WITHHELD", f"{why}.")
     if proposal.withheld:
-        _remark(draft, name, "WITHHELD", WHEN_WITHHELD)
+        comments = [*(f"WITHHELD: {why}." for why in proposal.withheld), WHEN_WITHHELD]
+        draft.comments.setdefault(f"comparisons.{name}", []).extend(comments)
     elif proposal.keys and calibration.wide:
         quantity, place = next(iter(calibration.wide.items()))
         _remark(draft, name, "CHECK", f"the runs differ at {place} of {quantity} by more than round-off. {WHEN_WIDE}")
+    return proposal.withheld
 
 
 def _remark(draft: Draft, name: str, label: str, text: str) -> None:

@@ -78,7 +78,7 @@ def _values(line: Line, first: int, last: int) -> str:
     if last > first and set(line.sorts[first : last + 1]) == {NUMBER} and not re.search(r"\w", between):
         marks = re.escape("".join(sorted(set(between) - set(" \t.+-")))).replace(r"\|", "|")
         return rf"[\d.eE+\-\s{marks}]*\d"
-    later = (literal(line.gaps[n]) + _value(line, n) for n in range(first + 1, last + 1))
+    later = (literal(line.gaps[n].rstrip()) + r"\s*" + _value(line, n) for n in range(first + 1, last + 1))
     return _value(line, first) + "".join(later)
 
 

@@ -98,6 +98,8 @@ def forms_of(reference: Iterable[str], others: Iterable[Iterable[str]]) -> list[
     for above, below in pairwise([None, *order]):
         if below and below.spreads and clocks.is_about_shares(below.example.text, above.example.text if above else ""):
             below.hide_all(Sort.JOB)
+    _hide_durations(list(forms.values()))
+    _hide_all_memory(list(forms.values()))
     _hide_tables_of_timings(order)
     _hide_the_day_of_the_runs([form for form in order if form])
     return list(forms.values())
@@ -148,6 +150,39 @@ def _may_be(sort: Sort, form: Form, place: int) -> bool:
         return False
     digits = (re.sub(r"[eEdD].*|\D", "", value).strip("0") for value in values)
     return place in form.spreads or (sort is Sort.CLOCK and all(len(each) < 5 for each in digits))
+
+
+def _hide_durations(forms: list[Form]) -> None:
+    """If one such as `0 min, 0.046 sec (5.2%)` varies, all are clocks, though most took no time in any of the runs."""
+    durations = [(form, places) for form in forms for places in _durations(form.example)]
+    spreads = (form.spreads.get(place, 0.0) for form, places in durations for place in places)
+    if is_no_result(Sort.TIMING, max(spreads, default=0.0)):
+        for form, places in durations:
+            if not re.search(r"(?i)simulat", form.example.text):
+                form.hidden |= dict.fromkeys(places, Sort.TIMING.value)
+
+
+def _durations(line: Line) -> Iterator[range]:
+    """The places of each number of seconds that has larger units before it, or its percentage after it."""
+    for place in range(len(line.values)):
+        if clocks.ends_a_duration(after := line.gaps[place + 1]):
+            first = place
+            while first > 0 and line.gaps[first] != ":" and continues_a_duration(line.gaps[first]):
+                first -= 1
+            has_share = re.fullmatch(r"\s*\w+\s*\(\s*", after) and "".join(line.gaps[place + 2 :]).lstrip().startswith(
+                "%"
+            )
+            if first < place or has_share:
+                yield range(first, place + 1 + bool(has_share))
+
+
+def _hide_all_memory(forms: list[Form]) -> None:
+    """If one amount varies, the others will on another machine."""
+    if any(Sort.MEMORY.value in form.hidden.values() for form in forms):
+        for form in forms:
+            for place, sides in enumerate(pairwise(form.example.gaps)):
+                if sort_of(*sides) is Sort.MEMORY:
+                    form.hidden.setdefault(place, Sort.MEMORY.value)
 
 
 def _hide_tables_of_timings(order: Sequence[Form | None]) -> None:
