@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 from gaugeblock.contract.base import Read
@@ -71,20 +72,18 @@ def leaves(tree: Any) -> Iterator[Any]:
         yield tree
 
 
-def json_path(location: Location) -> str:
+def json_path(location: Location, any_index: bool = False) -> str:
+    """With `any_index`, one name for the same key in every item of a list."""
+    return "$" + "".join(
+        [_step(key) if isinstance(key, str) else "[*]" if any_index else f"[{key}]" for key in location]
+    )
+
+
+@lru_cache(maxsize=1024)
+def _step(key: str) -> str:
     def escape(match: re.Match[str]) -> str:
         return f"\\{match[0]}" if match[0] >= " " else f"\\u{ord(match[0]):04x}"
 
-    def step(key: str | int) -> str:
-        if isinstance(key, int):
-            return f"[{key}]"
-        return (
-            f".{key}" if key.isascii() and key.isidentifier() else "['" + re.sub(r"[\\'\x00-\x1f]", escape, key) + "']"
-        )
-
-    return "$" + "".join(map(step, location))
-
-
-def without_indices(path: str) -> str:
-    """One name for the same key in every item of a list."""
-    return re.sub(r"('(?:[^'\\]|\\.)*')|\[\d+\]", lambda match: match[1] or "[*]", path)
+    if key.isascii() and key.isidentifier():
+        return f".{key}"
+    return "['" + re.sub(r"[\\'\x00-\x1f]", escape, key) + "']"

@@ -21,6 +21,7 @@ from gaugeblock.run.job import Job
 from gaugeblock.vectors import Array, as_float
 
 _MOST_MARKS = 20_000
+_ROWS_AT_ONCE = 1 << 15
 
 
 class Shown(NamedTuple):
@@ -80,7 +81,10 @@ def _failing_places(shown: Shown, ledger: Ledger) -> tuple[Array, Array | None]:
         at = np.arange(len(own)) if values.at is None else values.at
         own[values.missing] = own[values.extra] = True
         if values.reference.size and (term in shown.unlike_terms or ledger.is_out_of_tolerance(term)):
-            own[at[np.flatnonzero(~agreeing(term, ledger, values.reference, values.actual)) // width]] = True
+            rows = np.flatnonzero(~own[at])  # what another field has marked needs no second look
+            for some in np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1) if len(rows) else ():
+                is_wrong = ~agreeing(term, ledger, values.reference.take(some, 0), values.actual.take(some, 0))
+                own[at[some[is_wrong.any(axis=1)]]] = True
         if shown.worst and shown.worst.term == term:
             worst = coordinates(mesh, field.on, at[[shown.worst.offset // width]])[0]
     return np.concatenate([coordinates(mesh, on, _thinned(np.flatnonzero(own))) for on, own in fails.items()]), worst

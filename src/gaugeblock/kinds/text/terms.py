@@ -1,14 +1,14 @@
 """The terms of a text: each block of rows under a heading, and each number within a line of words."""
 
 import re
-from collections.abc import Sequence
-from functools import partial
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 import numpy as np
 
 from gaugeblock import numerals
 from gaugeblock.formats import arrow
-from gaugeblock.formats.arrow import Strings
 from gaugeblock.formats.lexed import NO_BLOCK, NUMBER_MARK, Lexed
 from gaugeblock.judge.piece import LazyTerms, Term
 from gaugeblock.kinds.text.patterns import matching_lines
@@ -99,7 +99,8 @@ class LoneTerms:
         self._first, (self._codes, shapes) = lines.first, arrow.distinct(lines.skeletons)
         self._starts = np.concatenate([[0], np.cumsum(np.maximum(1, arrow.count(shapes, NUMBER_MARK)))])
         names = arrow.cut(shapes, 0, 2 * _LONGEST_NAME)
-        self.terms = LazyTerms(int(self._starts[-1]), partial(_lone_term, names, self._starts, is_nameable))
+        name_of = cache(lambda shape: _as_name(names[shape].as_py().replace(NUMBER_MARK, " # ")))
+        self.terms = LazyTerms(int(self._starts[-1]), partial(_lone_term, name_of, self._starts.tolist(), is_nameable))
 
     def labels(self, line_of: Array, chosen: Array) -> Array:
         codes = self._codes[line_of]
@@ -107,9 +108,9 @@ class LoneTerms:
         return np.asarray(self._starts[codes] + places)
 
 
-def _lone_term(shapes: Strings, starts: Array, is_nameable: bool, index: int) -> Term:
-    shape = int(np.searchsorted(starts, index, "right")) - 1
-    name = _as_name(shapes[shape].as_py().replace(NUMBER_MARK, " # "))
+def _lone_term(name_of: Callable[[int], str], starts: list[int], is_nameable: bool, index: int) -> Term:
+    shape = bisect_right(starts, index) - 1
+    name = name_of(shape)
     if starts[shape + 1] - starts[shape] == 1:
         return Term(name, is_nameable=is_nameable)
     return Term(f"{name} (number {index - starts[shape] + 1})", name, is_nameable)

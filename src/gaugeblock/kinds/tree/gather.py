@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaugeblock.formats.trees import Location, json_path, without_indices
+from gaugeblock.formats.trees import Location, json_path
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import LazyTerms, Piece, Term
 from gaugeblock.kinds.tree.matrices import Matrices
@@ -131,8 +131,7 @@ class Gatherer:
 
         def term(label: int) -> Term:
             place, chosen = owner(label)
-            path = json_path(place)
-            return Term(path, is_nameable=False, chosen=chosen, family=without_indices(path))
+            return Term(json_path(place), is_nameable=False, chosen=chosen, family=json_path(place, any_index=True))
 
         def grid(wanted: Array) -> tuple[Array, Array]:
             """For the values of one term."""
