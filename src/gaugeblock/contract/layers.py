@@ -10,9 +10,11 @@ from gaugeblock.contract.document import Document, known_keys, mapping_at, probl
 from gaugeblock.documents import Location
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.kinds import BUILT_IN, DEFAULT_KIND, find_kind
-from gaugeblock.names import suggestion
+from gaugeblock.names import nearest, suggestion
 
 _NOT_OVERRIDABLE = ("reference", "actual", "reference_in", "overrides", "run", "exclude", "unmatched_actuals")
+
+_A_SLIP_OF_THE_PEN = 0.88  # how alike `mode` is to `modes`
 
 
 class Written(NamedTuple):
@@ -144,7 +146,7 @@ class Layers:
 
 
 def _of_another_kind(key: str, model: type[Comparison]) -> str | None:
-    if key in known_keys(model):
+    if key in known_keys(model) or nearest(key, known_keys(model), cutoff=_A_SLIP_OF_THE_PEN):
         return None
     kinds = [name for name, kind in BUILT_IN.items() if key in known_keys(kind.model)]
     if not kinds:
