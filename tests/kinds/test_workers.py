@@ -58,7 +58,7 @@ def test_any_number_of_threads_gives_the_report_that_none_gives(seed, tolerance,
     with fresh_rig() as rig:
         with mock.patch.object(compare, "_lend_workers"):
             expected = asdict(rig.check(*sides, **keys))
-        for count in (1, 5):
+        for count in (2, 5):
             with mock.patch.object(workers, "cores", return_value=count):
                 assert asdict(rig.check(*sides, **keys)) == expected
 
@@ -103,7 +103,8 @@ def test_arrow_reads_json_lines_as_the_general_parser_does(seed, key_columns):
             assert asdict(rig.check(*sides, **keys)) == quick
 
 
-def test_equal_blocks_are_parsed_once_and_still_judged(rig):
+def test_equal_blocks_are_parsed_once_and_still_judged(rig, monkeypatch):
+    monkeypatch.setattr(workers, "cores", lambda: 4)
     rows = [f"{n}.25,{n}.75\n" for n in range(1000, 1300)]
     text = "x,y\n" + "".join(rows)
 

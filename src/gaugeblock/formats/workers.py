@@ -7,6 +7,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -35,6 +36,7 @@ class Workers:
         self.are_many = self.count > 2  # more than the two sides' readers can keep busy
         self._pool = ThreadPoolExecutor(self.count, "gaugeblock")
         self._unmatched: dict[int, tuple[tuple[Any, ...], Callable[[], Any]]] = {}
+        self._unlike_until, self._is_idle = -1, False
         self._lock = threading.Lock()
 
     def start(self, work: Callable[..., Item], *arguments: Any) -> Callable[[], Item]:
@@ -46,9 +48,13 @@ class Workers:
         with self._lock:
             self._unmatched.pop(block - self.count - _MOST_DRIFT, None)
             twin = self._unmatched.pop(block, None)
-            if twin is not None and twin[0] == call:
-                return twin[1]
-            result = self.start(work, *arguments)
+            if twin is not None:
+                self._unlike_until = -1 if twin[0] == call else block + _MOST_DRIFT
+                if twin[0] == call:
+                    return twin[1]
+            # Two readers that each have blocks of their own fill two cores, and handing those over would only cost.
+            self._is_idle = not self.are_many and block <= self._unlike_until
+            result = partial(work, *arguments) if self._is_idle else self.start(work, *arguments)
             if twin is None:
                 self._unmatched[block] = call, result
             return result
@@ -59,7 +65,7 @@ class Workers:
         try:
             for item in items:
                 made.append(item)
-                if len(made) >= self.count:
+                while len(made) >= (1 if self._is_idle else self.count):
                     yield made.popleft()
         except Exception:
             yield from made
