@@ -24,6 +24,8 @@ make_python() {
     ld -m i386pep --shared -e 0 -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll" "$home/random.def"
     rm "$python/DLLs/_wmi.pyd"
     printf 'import _winapi\ndel _winapi.CopyFile2\n' >"$packages/sitecustomize.py"
+    # Dask waits for the clock to stand still between two ticks, as Windows's does and Wine's does not.
+    printf 'import time\ntime.time = lambda fine=time.time: fine() * 64 // 1 / 64\n' >>"$packages/sitecustomize.py"
     touch "$home/python-ready"
 }
 
@@ -37,7 +39,7 @@ windows_python() {
 install_packages() {
     "$project/.venv/bin/uv" pip install --quiet --link-mode copy --python-platform windows --python-version 3.12 \
         --target "$packages" --constraints "$project/constraints.txt" --requirements "$project/pyproject.toml" \
-        --extra all editables hatchling hypothesis openpyxl pandas pip polars pytest pytest-xdist xarray
+        --extra all editables hatchling hypothesis openpyxl pandas pip polars pybind11 pytest pytest-xdist xarray
     # Only a Windows pip writes verify.exe and gaugeblock.exe.
     windows_python -m pip --isolated install --quiet --no-index --no-deps --no-build-isolation --editable "Z:$project"
     touch "$home/packages-ready"
