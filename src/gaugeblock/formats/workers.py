@@ -36,7 +36,7 @@ class Workers:
         self.are_many = self.count > 2  # more than the two sides' readers can keep busy
         self._pool = ThreadPoolExecutor(self.count, "gaugeblock")
         self._unmatched: dict[int, tuple[tuple[Any, ...], Callable[[], Any]]] = {}
-        self._unlike_until, self._is_idle = -1, False
+        self._is_idle = False
         self._lock = threading.Lock()
 
     def start(self, work: Callable[..., Item], *arguments: Any) -> Callable[[], Item]:
@@ -49,11 +49,11 @@ class Workers:
             self._unmatched.pop(block - self.count - _MOST_DRIFT, None)
             twin = self._unmatched.pop(block, None)
             if twin is not None:
-                self._unlike_until = -1 if twin[0] == call else block + _MOST_DRIFT
-                if twin[0] == call:
+                is_shared = twin[0] == call
+                # Two readers that each have blocks of their own fill two cores, and handing those over would only cost.
+                self._is_idle = not (is_shared or self.are_many)
+                if is_shared:
                     return twin[1]
-            # Two readers that each have blocks of their own fill two cores, and handing those over would only cost.
-            self._is_idle = not self.are_many and block <= self._unlike_until
             result = partial(work, *arguments) if self._is_idle else self.start(work, *arguments)
             if twin is None:
                 self._unmatched[block] = call, result
