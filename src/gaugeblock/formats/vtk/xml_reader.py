@@ -2,6 +2,7 @@
 
 import mmap
 import re
+import sys
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,8 @@ class _File:
         if self._sort not in _GRIDS or len(grids) != 1:
             raise ValueError(f"it should hold one grid, and its type is {self._sort}")
         self._check_whole(grids[0], placement)
+        if sys.platform != "win32":
+            self._content.madvise(mmap.MADV_DONTNEED)  # the checks have been through all of it
         elements = grids[0].named("Piece")
         pieces = [
             self._piece(path, element)
