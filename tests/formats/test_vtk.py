@@ -142,7 +142,10 @@ def test_what_vtk_writes(rig, name, shape, writer, settings):
         save(rig.out / "b.vtu", unstructured(image()))
         assert verdict(judged(rig, name, actual="b.vtu", ignore="*energy")) == "pass"
     largest = max((path for path in rig.ref.rglob("*.*") if path != rig.metadata), key=os.path.getsize)
-    write(largest, largest.read_bytes()[: largest.stat().st_size * 3 // 4])
+    content = largest.read_bytes()
+    if b"\0" not in content:  # so that the cut is at the same place on Windows
+        content = content.replace(b"\r\n", b"\n")
+    write(largest, content[: len(content) * 3 // 4])
     result = judged(rig, name)
     assert (verdict(result), largest.name in result.message) == ("environment", True)
 
@@ -440,7 +443,7 @@ def test_a_reader_that_crashes_takes_no_other_job_down(rig, jobs):
     """The reader is made to abort on one file, as its library might."""
     crashing = (
         "import os, sys\n"
-        "if '-c' in sys.orig_argv:\n"
+        "if 'serve()' in str(sys.orig_argv):\n"
         "    sys.addaudithook(lambda event, words: event == 'open' and 'b.vtu' in str(words) and os.abort())\n"
     )
     write(rig.root / "site/sitecustomize.py", crashing)

@@ -1,5 +1,6 @@
 """A legacy `.vtk` file. This runs in a reader's process."""
 
+import os
 import re
 import tempfile
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from gaugeblock.formats.vtk.datasets import pieces_of
 from gaugeblock.formats.vtk.library import as_text, module, refusing_complaints
 
 _END = "gaugeblock-end"
+_STRUCTURED = {1: "StructuredPoints", 2: "StructuredGrid", 3: "RectilinearGrid"}  # by VTK's number
 _SORTS = ("Scalars", "Vectors", "Normals", "Tensors", "ColorScalars", "TCoords", "Fields")
 _TYPE = r"(?:bit|(?:un)?(?:signed_)?(?:char|short|int|long)|float|double|vtk\w+|(?:utf8_)?string|variant)"
 # Binary data need not end its line, so a keyword is looked for anywhere. The words around it make it sure.
@@ -58,13 +60,24 @@ def read(path: str) -> list[Mesh]:
 
 
 def _output(path: str) -> tuple[Any, str]:
-    reader = module("IOLegacy").vtkDataSetReader()
+    with refusing_complaints(path):
+        reader = _reader("DataSet", path)
+        grid = _STRUCTURED.get(reader.ReadOutputType()) if os.name == "nt" else None
+        if grid is None:
+            reader.Update()
+            data = reader.GetOutputDataObject(0)
+        else:  # on Windows, the first pass of `Update` gives up at a zero byte in field data above the dimensions
+            reader, data = _reader(grid, path), getattr(module("CommonDataModel"), f"vtk{grid}")()
+            reader.ReadMeshSimple(path, data)
+    return data, as_text(reader.GetHeader() or "")
+
+
+def _reader(name: str, path: str) -> Any:
+    reader = getattr(module("IOLegacy"), f"vtk{name}Reader")()
     reader.SetFileName(path)
     for sort in _SORTS:  # or else it reads only the first array of each
         getattr(reader, f"ReadAll{sort}On")()
-    with refusing_complaints(path):
-        reader.Update()
-    return reader.GetOutputDataObject(0), as_text(reader.GetHeader() or "")
+    return reader
 
 
 def _declared(content: bytes) -> Iterator[tuple[str, On]]:
