@@ -10,7 +10,7 @@ from rig import verdicts
 from gaugeblock.commands import diff
 from gaugeblock.kinds.sketch import Wishes
 
-TABLE = "u v\n1.5 2.5\n3.5 4.5\n"
+TABLE = "u,v\n1.5,2.5\n3.5,4.5\n"
 
 
 @pytest.fixture
@@ -39,19 +39,27 @@ def test_a_mesh_is_drafted_only_if_it_may_need_an_allowance(rig, sketched):
 
 def test_many_like_files_get_the_verdicts_that_each_would_get_alone(rig, sketched, monkeypatch):
     for n in range(20):
-        rig.pair(f"a{n:02}.dat", TABLE, TABLE)
+        rig.pair(f"a{n:02}.csv", TABLE, TABLE)
     log = "".join(f"started at 10:15:{{0}}\nphase {word}\n1.5 2.5\n" for word in "abc")
     unlike = {
-        "changed.dat": (TABLE, TABLE.replace("4.5", "4.6")),
-        "empty.dat": ("", ""),
-        "gaps.dat": (TABLE.replace("2.5", "nan"),) * 2,
-        "log.dat": (log.format(15), log.format(16)),
-        "lost.dat": (TABLE, None),
-        "raw.dat": (b"\0\0\xff",) * 2,
+        "changed.csv": (TABLE, TABLE.replace("4.5", "4.6")),
+        "empty.csv": ("", ""),
+        "gaps.csv": (TABLE.replace("2.5", "nan"),) * 2,
+        "log.csv": (log.format(15), log.format(16)),
+        "lost.csv": (TABLE, None),
+        "raw.csv": (b"\0\0\xff",) * 2,
     }
     for name, sides in unlike.items():
         rig.pair(name, *sides)
     guessed = report(rig)
-    assert sketched[8:] == list(unlike)
+    assert sketched == list(unlike)
     monkeypatch.setattr(diff, "guesses_for", lambda *_: {})
     assert guessed == report(rig)
+
+
+def test_a_file_never_takes_the_kind_of_its_neighbours(rig):
+    for n in range(12):
+        rig.pair(f"a{n:02}.dat", "u v\n1.5 2.5\n3.5 4.5\n", "u v\n1.5 2.5\n3.5 4.5\n")
+    summary = "nodes {}\nelements 250000\nenergy 1.5\nmass 2.5\n".format
+    rig.pair("z.dat", summary(100_000_000), summary(100_000_001))
+    assert verdicts(report(rig))["z.dat"] == "tolerance-failure"

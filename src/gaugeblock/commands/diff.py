@@ -59,7 +59,7 @@ def diff_session(
     guesses: dict[str, Guess] = {}
     # Only a file's content tells whether it has a name that was asked for, and a file of differences is written once.
     if not (wishes.key_columns or differences or (wishes.ignore and any(are_folders))):
-        guesses = guesses_for(pairs, sides[0], wishes, drafter.sketch)
+        guesses = guesses_for(pairs, sides[0], wishes)
     sketches = {
         name: drafter.finished(guesses[name].sketch) if name in guesses else drafter.sketch(name) for name in pairs
     }
