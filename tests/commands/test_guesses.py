@@ -52,7 +52,7 @@ def test_many_like_files_get_the_verdicts_that_each_would_get_alone(rig, sketche
     for name, sides in unlike.items():
         rig.pair(name, *sides)
     guessed = report(rig)
-    assert sketched == list(unlike)
+    assert sorted(sketched) == list(unlike)
     monkeypatch.setattr(diff, "guesses_for", lambda *_: {})
     assert guessed == report(rig)
 
@@ -63,3 +63,9 @@ def test_a_file_never_takes_the_kind_of_its_neighbours(rig):
     summary = "nodes {}\nelements 250000\nenergy 1.5\nmass 2.5\n".format
     rig.pair("z.dat", summary(100_000_000), summary(100_000_001))
     assert verdicts(report(rig))["z.dat"] == "tolerance-failure"
+
+
+def test_a_summary_in_a_csv_file_keeps_its_integers_exact(rig):
+    summary = "name,value,limit\nnodes,{},none\nenergy,1.5,2.5\n".format
+    rig.pair("a.csv", summary(100_000_000), summary(100_000_001))
+    assert verdicts(report(rig)) == {"a.csv": "tolerance-failure"}

@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from gaugeblock.errors import JobError
 from gaugeblock.formats import format_of
 from gaugeblock.kinds.choice import unread_sketch
 from gaugeblock.kinds.sketch import Sketch, Wishes
 from gaugeblock.result import Result
-from gaugeblock.storage.source import Root
+from gaugeblock.storage.source import Root, Source
+
+_SMALL_BYTES = 1 << 16
 
 
 class Guess(NamedTuple):
@@ -22,9 +25,24 @@ class Guess(NamedTuple):
 
 
 def guesses_for(names: Iterable[str], root: Root, wishes: Wishes) -> dict[str, Guess]:
-    """Only for files whose name tells their format. A CSV file may still prove to be better compared as text."""
+    """Only for files whose name tells their format."""
     guesses, read = {}, wishes.reading()
     for name in names:
-        if form := format_of(root / name, read):
-            guesses[name] = Guess(unread_sketch(root / name, wishes), is_kind_sure="delimiter" not in form.read_keys)
+        form = format_of(root / name, read)
+        if form is None:
+            continue
+        is_kind_sure = "delimiter" not in form.read_keys
+        if is_kind_sure or _is_small_and_numeric(root / name):
+            guesses[name] = Guess(unread_sketch(root / name, wishes), is_kind_sure)
     return guesses
+
+
+def _is_small_and_numeric(source: Source) -> bool:
+    """With words below its first line, a delimited file may be better compared as text."""
+    try:
+        with source.open() as stream:
+            content = stream.read(_SMALL_BYTES)
+    except (JobError, OSError):
+        return False
+    rows = content.partition(b"\n")[2]
+    return len(content) < _SMALL_BYTES and not rows.translate(None, b"0123456789+-.eE,;\t\r\n ")
