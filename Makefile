@@ -58,11 +58,11 @@ build/peers/ready: benchmarks/peers.txt
 
 SUITES ?= against_peers checks growth cores
 bench: wheel build/peers/ready
-	build/wheel/bin/python $(INSTALL) -c constraints.txt h5py lxml netCDF4 pandas pytest vtk
+	build/wheel/bin/python $(INSTALL) -c constraints.txt h5py lxml netCDF4 openpyxl pandas pytest python-calamine vtk
 	build/wheel/bin/python benchmarks/run.py $(SUITES)
 
 bench-all:
-	$(MAKE) bench SUITES="against_peers checks growth cores commands tenfold"
+	$(MAKE) bench SUITES="against_peers checks growth cores other_tables commands tenfold"
 
 mutants: .venv/dev
 	$(BIN)/python $(INSTALL) mutmut
