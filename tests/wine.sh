@@ -23,9 +23,9 @@ make_python() {
     printf 'LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$home/random.def"
     ld -m i386pep --shared -e 0 -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll" "$home/random.def"
     rm "$python/DLLs/_wmi.pyd"
-    printf 'import _winapi\ndel _winapi.CopyFile2\n' >"$packages/sitecustomize.py"
+    sed -i 's/hasattr(_winapi, "CopyFile2")/False/' "$python/Lib/shutil.py"
     # Dask waits for the clock to stand still between two ticks, as Windows's does and Wine's does not.
-    printf 'import time\ntime.time = lambda fine=time.time: fine() * 64 // 1 / 64\n' >>"$packages/sitecustomize.py"
+    printf 'import time\ntime.time = lambda fine=time.time: fine() * 64 // 1 / 64\n' >"$packages/sitecustomize.py"
     touch "$home/python-ready"
 }
 

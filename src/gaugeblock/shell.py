@@ -11,7 +11,12 @@ _PLAIN_IN_CMD = re.compile(r"[\w+=:./-]+")
 
 def command_line(words: Iterable[str]) -> str:
     """What to paste into this machine's shell to run these words."""
-    return " ".join(map(quoted_for_cmd, words)) if os.name == "nt" else shlex.join(words)
+    return line_for_cmd(words) if os.name == "nt" else shlex.join(words)
+
+
+def line_for_cmd(words: Iterable[str]) -> str:
+    line = " ".join(map(quoted_for_cmd, words))
+    return f"gaugeblock {line}" if line.startswith("verify ") else line  # cmd.exe has a `verify` of its own
 
 
 def quoted_for_cmd(word: str) -> str:

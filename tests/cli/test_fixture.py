@@ -183,7 +183,7 @@ def test_store(gauge, tmp_path):
     suite.run().expect(1, "5 failed", "no reference yet")
     suite.run(ACCEPT).expect(0)
     stored = suite.stored()
-    assert stored["test_table.gauge.csv"][0] == b"id,u\n1,1.5\n"
+    assert stored["test_table.gauge.csv"][0].decode() == f"id,u{os.linesep}1,1.5{os.linesep}"
     assert "test_linked-2.5.gauge.files/part.h5" in stored
     assert b"<TMP>" in stored["test_log.gauge.file"][0] and b"<TMP>" in stored["test_log@2.gauge"][0]
     suite.run(f=1 + 1e-9).expect(0)

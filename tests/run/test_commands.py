@@ -76,4 +76,6 @@ def test_a_command_leaves_nothing_running(rig, then):
 def test_the_rerun_command_survives_a_folder_that_starts_with_a_dash(rig):
     rig.pair("a.csv", "x\n1\n", "x\n2\n").contract(reference="a.csv").out.rename("-O2")
     said = rig.cli("verify", "--metadata", rig.metadata, "--actual-root=-O2").expect(1)
-    rig.cli(*words_of(said.text.partition("rerun: ")[2].splitlines()[0])).expect(1, "tolerance-failure")
+    rig.cli(*words_of(said.text.partition("rerun: ")[2].splitlines()[0].removeprefix("gaugeblock "))).expect(
+        1, "tolerance-failure"
+    )

@@ -15,7 +15,7 @@ from samples import INLINE_XDMF, SAMPLES
 
 from gaugeblock import windows
 from gaugeblock.provenance import update
-from gaugeblock.shell import command_line, quoted_for_cmd, words_of
+from gaugeblock.shell import command_line, line_for_cmd, quoted_for_cmd, words_of
 
 ONE, TWO = "x\n1.5\n", "x\n2.5\n"
 ECHO = "import json, sys; print(json.dumps(sys.argv[1:]))"
@@ -76,6 +76,7 @@ def test_words_for_cmd():
     words = ["--quantity=q:a.csv", "", "it's", "a&b", "C:\\a b\\", 'a"b', "5%x%"]
     expected = ["--quantity=q:a.csv", '""', '"it\'s"', '"a&b"', '"C:\\a b\\\\"', '"a""b"', '"5"^%"x"^%']
     assert list(map(quoted_for_cmd, words)) == expected
+    assert line_for_cmd(["verify", "--strict"]) == "gaugeblock verify --strict"
 
 
 def test_a_printed_command_survives_this_machines_shell():
@@ -87,7 +88,7 @@ def test_the_printed_rerun_and_accept_commands_run(rig):
     rig.pair("a b.csv", ONE, TWO).contract(reference="*.csv")
     rig.out = rig.out.rename(rig.root / "Tom's R&D")
     text = rig.run("verify").expect(1).text
-    rerun = text.partition("rerun: ")[2].splitlines()[0]
+    rerun = text.partition("rerun: ")[2].splitlines()[0].removeprefix("gaugeblock ")
     assert in_a_shell(f"{command_line(COMMAND)} {rerun}").returncode == 1
     accept = text.partition("if the change is intended: gaugeblock ")[2].splitlines()[0]
     assert in_a_shell(f"{command_line(COMMAND)} {accept} --yes").returncode == 0
