@@ -50,3 +50,12 @@ def test_blocks_of_text(rig, monkeypatch):
     monkeypatch.setattr(text, "_BLOCK_BYTES", 100)
     monkeypatch.setattr(text, "_WORTH_A_THREAD", 0)
     assert rig.verify().quantities[0].to_dict() == whole.to_dict()
+
+
+def test_equal_bytes_under_another_name_may_lead_to_other_values(rig):
+    with h5py.File(rig.ref / "a.h5", "w") as file:
+        file["x"], file["y"] = [1.5, 2.5], h5py.ExternalLink("a.h5", "x")
+    write(rig.out / "b.h5", (rig.ref / "a.h5").read_bytes())
+    with h5py.File(rig.out / "a.h5", "w") as file:
+        file["x"] = [7.5, 8.5]
+    assert verdict(rig.result(kind="array", reference="a.h5", actual="b.h5")) == "tolerance-failure"

@@ -20,4 +20,4 @@ def reads_alike(job: Job[Comparison], most_bytes: float = float("inf")) -> bool:
                 return False
         if theirs.read(1):
             return False
-    return not job.named_files(first)
+    return not job.named_files(first) and not job.named_files(second)

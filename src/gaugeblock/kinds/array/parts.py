@@ -6,7 +6,7 @@ import numpy as np
 
 from gaugeblock.formats.dataset import Dataset, Variable
 from gaugeblock.judge.ledger import Ledger
-from gaugeblock.kinds.array.slabs import Pair, Slabs, Values, agrees, judge_slab, read_slabs
+from gaugeblock.kinds.array.slabs import Pair, Slabs, Values, agrees, judge_slab, reading
 from gaugeblock.kinds.restart import Restart
 from gaugeblock.vectors import Array
 
@@ -53,5 +53,6 @@ class Records(Restart[Variable]):
     def judge_joint(self, earlier: Variable, later: Variable, count: int, prefix: str) -> None:
         end = self.length(earlier)
         joint = earlier.records(self._axis, end - count, end), later.records(self._axis, 0, count)
-        for slab in read_slabs(Pair(self._whole.term, *joint, Dataset(), prefix=prefix)):
-            judge_slab(slab, self.ledger)
+        with reading([Pair(self._whole.term, *joint, Dataset(), prefix=prefix)]) as slabs:
+            for slab in slabs:
+                judge_slab(slab, self.ledger)

@@ -78,11 +78,6 @@ def reading(pairs: Sequence[Pair]) -> Iterator[Iterator[Slabs]]:
             yield read
 
 
-def read_slabs(pair: Pair) -> Iterator[Slabs]:
-    actuals = (_of_the_actual((pair, slab)) for slab in _slabs(pair))
-    return (_beside_the_reference(pair, slab, actuals) for slab in _slabs(pair))
-
-
 def _slabs(pair: Pair) -> Iterator[Slab]:
     return slabs_of(pair.actual.shape, pair.reference.chunks or pair.actual.chunks)
 
