@@ -36,7 +36,7 @@ class Workers:
         self.are_many = self.count > 2  # more than the two sides' readers can keep busy
         self._pool = ThreadPoolExecutor(self.count, "gaugeblock")
         self._unmatched: dict[int, tuple[tuple[Any, ...], Callable[[], Any]]] = {}
-        self._is_idle = False
+        self._callers_parse = False
         self._lock = threading.Lock()
 
     def start(self, work: Callable[..., Item], *arguments: Any) -> Callable[[], Item]:
@@ -51,10 +51,10 @@ class Workers:
             if twin is not None:
                 is_shared = twin[0] == call
                 # Two readers that each have blocks of their own fill two cores, and handing those over would only cost.
-                self._is_idle = not (is_shared or self.are_many)
+                self._callers_parse = not (is_shared or self.are_many)
                 if is_shared:
                     return twin[1]
-            result = partial(work, *arguments) if self._is_idle else self.start(work, *arguments)
+            result = partial(work, *arguments) if self._callers_parse else self.start(work, *arguments)
             if twin is None:
                 self._unmatched[block] = call, result
             return result
@@ -65,7 +65,7 @@ class Workers:
         try:
             for item in items:
                 made.append(item)
-                while len(made) >= (1 if self._is_idle else self.count):
+                while len(made) >= (1 if self._callers_parse else self.count):
                     yield made.popleft()
         except Exception:
             yield from made
