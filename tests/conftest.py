@@ -11,6 +11,11 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ["GAUGEBLOCK_TRACEBACK"] = "1"  # an unforeseen error must not hide behind `environment`
+if os.name == "nt" and "WINEPREFIX" in os.environ:
+    import asyncio
+
+    # Under Wine, the default loop now and then misses a wake-up, and zarr waits on it for ever.
+    asyncio.set_event_loop_policy(asyncio.WindowsSelectorEventLoopPolicy())
 
 
 @pytest.fixture
