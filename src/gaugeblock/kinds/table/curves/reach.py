@@ -7,6 +7,8 @@ import numpy as np
 from gaugeblock.kinds.table.curves.samples import Samples
 from gaugeblock.vectors import Array
 
+_ROWS_AT_ONCE = 1 << 15
+
 
 class Points(NamedTuple):
     """Places on a curve: between the samples `left` and `right`, which are one and the same at a sample."""
@@ -36,6 +38,7 @@ class Reach(NamedTuple):
             return first, first
         last = self.stop.of(values)
         low, high = np.fmin(first, last), np.fmax(first, last)
+        del first, last  # the next step is the peak of a comparison's memory
         _widen(low, high, values, self.start.right, self.stop.left + 1)
         return low, high
 
@@ -44,12 +47,20 @@ def _widen(low: Array, high: Array, values: Array, starts: Array, stops: Array) 
     """To cover the samples from `starts` up to `stops`: a sparse table, with one level of it in memory at a time."""
     lengths = stops - starts
     least, greatest, span = values, values, 1
-    while len(rows := np.flatnonzero(lengths >= span)):
-        rows = rows[lengths[rows] < 2 * span]
-        for ends in (starts[rows], stops[rows] - span):
-            low[rows], high[rows] = np.fmin(low[rows], least[ends]), np.fmax(high[rows], greatest[ends])
-        least, greatest = np.fmin(least[:-span], least[span:]), np.fmax(greatest[:-span], greatest[span:])
+    while (is_longer := lengths >= span).any():
+        is_of_this_level = is_longer & (lengths < 2 * span)
+        for some in _stretches(len(lengths)):
+            rows = some.start + np.flatnonzero(is_of_this_level[some])
+            for ends in (starts[rows], stops[rows] - span):
+                low[rows], high[rows] = np.fmin(low[rows], least[ends]), np.fmax(high[rows], greatest[ends])
+        least = np.fmin(least[:-span], least[span:])
+        greatest = np.fmax(greatest[:-span], greatest[span:])
         span *= 2
+
+
+def _stretches(stop: int, start: int = 0) -> list[slice]:
+    """Working through these in turn keeps the temporary arrays small."""
+    return [slice(first, min(first + _ROWS_AT_ONCE, stop)) for first in range(start, stop, _ROWS_AT_ONCE)]
 
 
 def in_tube(own: Samples, other: Samples, widths: Array) -> Reach:
@@ -81,17 +92,19 @@ def _overlaps(start: Array, stop: Array, own: Samples, other: Samples) -> Array:
 
 def _points(times: Array, own: Samples, other: Samples, side: str) -> Points:
     """At a time that has several rows, `left` is the first of them and `right` the last. The ends hold beyond."""
-    found, clipped = np.empty(len(times), np.intp), np.empty(len(times))
+    index = np.int32 if len(other.times) < 2**30 else np.int64
+    points = Points(np.empty(len(times), index), np.empty(len(times), index), np.zeros(len(times)))
     for ours, theirs in zip(own.groups, other.groups, strict=True):
         given = other.times[theirs]
-        clipped[ours] = times[ours].clip(given[0], given[-1])
-        found[ours] = theirs.start + np.searchsorted(given, clipped[ours], "left" if side == "left" else "right")
-    if side == "left":
-        right = found
-        left = right - (other.times[right] != clipped)
-    else:
-        left = found - 1
-        right = left + (other.times[left] != clipped)
-    low = other.times[left]
-    span = other.times[right] - low
-    return Points(left, right, np.divide(clipped - low, span, out=np.zeros(len(span)), where=span != 0))
+        for some in _stretches(ours.stop, ours.start):
+            clipped = times[some].clip(given[0], given[-1])
+            if side == "left":
+                right = np.searchsorted(given, clipped, "left")
+                left = right - (given[right] != clipped)
+            else:
+                left = np.searchsorted(given, clipped, "right") - 1
+                right = left + (given[left] != clipped)
+            span = given[right] - given[left]
+            np.divide(clipped - given[left], span, out=points.weight[some], where=span != 0)
+            points.left[some], points.right[some] = theirs.start + left, theirs.start + right
+    return points
