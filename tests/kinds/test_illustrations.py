@@ -6,7 +6,7 @@ import pytest
 from rig import CLOSE
 
 from gaugeblock.commands.report import read_report
-from gaugeblock.result import Axis
+from gaugeblock.figures import Axis
 
 
 def table(head, firsts, factor=1):

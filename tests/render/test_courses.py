@@ -4,12 +4,13 @@ import re
 
 import pytest
 
+from gaugeblock.figures import Course, Courses, Estimate
 from gaugeblock.render import courses
 from gaugeblock.render.html import render_html
 from gaugeblock.render.junit import render_junit
 from gaugeblock.render.markdown import render_markdown
 from gaugeblock.render.text import render_text
-from gaugeblock.result import Course, Courses, Estimate, Finding, Report, Result
+from gaugeblock.result import Finding, Report, Result
 
 NAME = "<script>temp"
 BOTH = Courses(NAME, Course(200, [0.0, 1.0], [3.0, 4.0], 2.0, 0.25), Course(100, [1.0, 1.0], [4.0, 3.0], 3.0, 0.125))

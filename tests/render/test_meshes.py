@@ -12,7 +12,7 @@ from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkFiltersCore import vtkConvertToPolyhedra
 from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader, vtkXMLUnstructuredGridWriter
 
-from gaugeblock.result import VIEW_SIDE
+from gaugeblock.figures import VIEW_SIDE
 
 PLATE = plate(5)
 QUARTER = VIEW_SIDE // 4

@@ -6,10 +6,11 @@ import sys
 
 import pytest
 
+from gaugeblock.figures import Axis, PairedLines, Plot
 from gaugeblock.render import cells, charts, maps
 from gaugeblock.render.axes import Scale
 from gaugeblock.render.html import render_html
-from gaugeblock.result import Axis, Finding, PairedLines, Plot, Report, Result
+from gaugeblock.result import Finding, Report, Result
 
 
 def page(*results):

@@ -1,7 +1,8 @@
 """What `audit` says of a series that is judged by its figures: the smallest shift that would be caught."""
 
+from gaugeblock.figures import Estimate
 from gaugeblock.judge.piece import Term
-from gaugeblock.result import Estimate, Result
+from gaugeblock.result import Result
 
 
 class Shifts:

@@ -1,7 +1,8 @@
 """The figures of series that are judged as wholes, such as their means, for a job whose rows do not pair."""
 
+from gaugeblock.figures import Courses, Estimate
 from gaugeblock.judge.spots import MOST_FINDINGS
-from gaugeblock.result import Courses, Estimate, Finding, Result, finite_or_none
+from gaugeblock.result import Finding, Result, finite_or_none
 
 _DRAWN_TERMS = 6
 

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from gaugeblock.contract.comparison import Comparison
+from gaugeblock.figures import Drawing, Tube
 from gaugeblock.formats.inventory import Excuse
 from gaugeblock.judge.accounts import Accounts
 from gaugeblock.judge.assessment import Assessment, assess
 from gaugeblock.judge.assumptions import Assumptions, WrongAssumptionError
-from gaugeblock.judge.census import Census
 from gaugeblock.judge.estimates import Estimates
 from gaugeblock.judge.findings import Findings
 from gaugeblock.judge.forms import EXACT, Tolerance
-from gaugeblock.judge.gap_words import what_is_wrong
+from gaugeblock.judge.gaps import GapJudge
 from gaugeblock.judge.measure import Measurement, agree
 from gaugeblock.judge.nonfinite import Screening
 from gaugeblock.judge.peaks import Peaks
@@ -25,11 +25,10 @@ from gaugeblock.judge.piece import Piece, Term
 from gaugeblock.judge.rules import Rule, Rules, Spellings
 from gaugeblock.judge.sequences import as_piece, shape_of
 from gaugeblock.judge.signs import Signs, spans_terms
-from gaugeblock.judge.spots import earliest
 from gaugeblock.judge.tally import Tally
 from gaugeblock.judge.trace import Series
 from gaugeblock.names import listing, unpaired
-from gaugeblock.result import Classification, Drawing, Finding, Result, Tube
+from gaugeblock.result import Classification, Finding, Result
 from gaugeblock.vectors import Array, are_integers
 
 _EXACT_INTEGERS = "integers are compared exactly: {}set 'integers: tolerant' to relax that"
@@ -48,7 +47,8 @@ class Ledger:
         self._peaks = Peaks(dict(self.assumptions.of(Peaks).known))
         self._signs = Signs(self.assumptions.of(Signs).known)
         self._is_at_a_joint = False
-        self._tally, self._findings, self._census = Tally(), Findings(), Census()
+        self._tally, self._findings = Tally(), Findings()
+        self._gaps = GapJudge(spec, self._findings)
         self._compared_rows = self._missing_rows = self._extra_rows = 0
         self._other_values = self._uncounted = 0
         self._is_counting = True
@@ -56,7 +56,6 @@ class Ledger:
         self._given: Counter[str] = Counter()  # how many values of each term `numbers` has had
         self._lost: dict[str, None] = {}
         self._hints: dict[str, None] = {}
-        self._masked: dict[str, None] = {}  # the terms with values that both files mark as missing
         self._drawing: Drawing | None = None
         self.row_noun = "row"  # what the comparator pairs
         self._tubes: list[Tube] = []
@@ -167,7 +166,7 @@ class Ledger:
             return
         for rule, tolerance, part in self._by_rule(piece):
             if rule.unavailable:
-                self._check_unavailable(part)
+                self._gaps.check_unavailable(part)
                 continue
             if tolerance.up_to_sign and not (part.stands_alone or self._is_at_a_joint):
                 part = self._signs.applied(part, tolerance.up_to_sign)
@@ -224,46 +223,20 @@ class Ledger:
         elif tolerance.period or tolerance.up_to_sign:
             note = "the actual is shown with the sign and on the turn that suit it best"
         self._tally.add(piece, measurement, tolerance, note)
-        if self._may_pass_gaps(piece):
-            self._census.note_numbers(piece)
+        if self._is_counting:
+            self._gaps.note_numbers(piece)
 
     def _observe(self, piece: Piece, tolerance: Tolerance) -> None:
         """Every finite piece passes here, for ledgers that study the numbers as well as judge them."""
 
-    def _may_pass_gaps(self, piece: Piece) -> bool:
-        return self._is_counting and (self.spec.nonfinite != "fail" or piece.missing_is_marked)
-
     def _judge_gaps(self, piece: Piece, screening: Screening) -> None:
-        """Judge what is not a finite number."""
         self.saw_content()
-        if self._may_pass_gaps(piece) and not screening.finite.all():
-            self._census.note_gaps(piece.take_values(np.flatnonzero(~screening.finite)))
-        may_match = self.spec.nonfinite != "fail"
-        wrong = screening.unacceptable(may_match, piece.missing_is_marked)
+        if self._is_counting:
+            self._gaps.note_gaps(piece, screening)
+        wrong = self._gaps.judge(piece, screening)
         self.count(len(wrong))
-        if piece.missing_is_marked and (screening.reference.missing & screening.actual.missing).any():
-            self._masked.update(dict.fromkeys(piece.terms[index].name for index in piece.present()))
         if screening.reference.finite[wrong].any():
             self.lose("finite numbers")
-        self._fail_values("nonfinite-result", None, piece, screening, wrong)
-
-    def _check_unavailable(self, piece: Piece) -> None:
-        reference, actual = screening = Screening.of(piece)
-        numbers = np.flatnonzero(reference.finite | actual.finite)
-        stars = np.flatnonzero(reference.stars | actual.stars)
-        self._fail_values("schema-mismatch", "declared unavailable, but it holds a number", piece, screening, numbers)
-        self._fail_values("nonfinite-result", None, piece, screening, stars)
-
-    def _fail_values(
-        self, classification: Classification, message: str | None, piece: Piece, screening: Screening, flat: Array
-    ) -> None:
-        """Without a message, each says which of its sides is no finite number."""
-        self._findings.failed_values += len(flat)
-        if len(flat) and (room := self.has_room(classification)):
-            for index in earliest(piece, flat, room).tolist():
-                place, name = piece.place(index % piece.rows), piece.term_at(index).name
-                told = message or what_is_wrong(screening, index, self.spec.nonfinite != "fail")
-                self.fail(classification, told, place, name, screening[0].show(index), screening[1].show(index))
 
     @property
     def values(self) -> int:
@@ -297,7 +270,7 @@ class Ledger:
         return bool(self._missing_rows or self._extra_rows)
 
     def terms_without_numbers(self) -> list[str]:
-        return self._census.without_numbers()
+        return self._gaps.terms_without_numbers()
 
     def confirm_assumptions(self) -> None:
         """End the attempt if the whole of the files shows that a part of them was judged by the wrong rule."""
@@ -315,8 +288,8 @@ class Ledger:
         # Values that earn no pass can still fail, and no more fail than were compared.
         result.compared_values = self.values if self.failed_values else self.values - self._uncounted
         result.failed_values = self.failed_values
-        if self._masked:
-            self.accounts.note_default(Excuse.MASKED, self._masked)
+        if self._gaps.masked:
+            self.accounts.note_default(Excuse.MASKED, self._gaps.masked)
         if flipped := self._signs.flipped_terms():
             self.leave_out(f"the sign of {listing(flipped)}", "up_to_sign")
         if finished:

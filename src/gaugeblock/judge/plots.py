@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from gaugeblock.figures import FIELD_SIDE, Plot
 from gaugeblock.judge.spots import Spot
 from gaugeblock.judge.trace import Series
-from gaugeblock.result import FIELD_SIDE, Plot
 from gaugeblock.vectors import Array, as_float, errors
 
 _LINE_POINTS = 400

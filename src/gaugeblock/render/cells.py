@@ -4,8 +4,9 @@ import re
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from gaugeblock.figures import PairedLines
 from gaugeblock.render import wording
-from gaugeblock.result import Finding, PairedLines, Result
+from gaugeblock.result import Finding, Result
 
 _LISTED_FINDINGS = 40
 _TAB = 8

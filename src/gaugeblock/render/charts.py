@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
+from gaugeblock.figures import Axis, Plot
 from gaugeblock.render.axes import Scale, Tick, decades
-from gaugeblock.result import Axis, Plot
 
 WIDTH, HEIGHT = 460, 246
 LEFT, RIGHT, TOP, BOTTOM = 78, 446, 10, 206

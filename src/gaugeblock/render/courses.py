@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from gaugeblock.figures import Course, Courses, Estimate
 from gaugeblock.render.axes import Scale, digits_for
 from gaugeblock.render.charts import LEFT, RIGHT, Chart, across, up
-from gaugeblock.result import Course, Courses, Estimate, Result
+from gaugeblock.result import Result
 
 BAR_LEFT = 20
 _BAND = 2  # standard errors, each way

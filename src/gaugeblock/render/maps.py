@@ -4,9 +4,9 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 
+from gaugeblock.figures import FIELD_SIDE, Axis, Plot
 from gaugeblock.render.axes import Scale, Tick, digits_for, round_values
 from gaugeblock.render.charts import BOTTOM, LEFT, RIGHT, TOP, Chart
-from gaugeblock.result import FIELD_SIDE, Axis, Plot
 
 _HEATS, _LEVELS = 4, 7  # the page's style has so many colours of each
 

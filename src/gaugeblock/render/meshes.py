@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gaugeblock.result import VIEW_SIDE, View
+from gaugeblock.figures import VIEW_SIDE, View
 
 WIDTH = 460
 _LEFT, _TOP, _BELOW = 72, 12, 34

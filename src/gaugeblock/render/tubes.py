@@ -1,7 +1,7 @@
 """Laying out two curves, with the tube around one of them."""
 
+from gaugeblock.figures import Tube
 from gaugeblock.render.charts import Chart, across, line, up
-from gaugeblock.result import Tube
 
 
 def chart(tube: Tube) -> Chart:

@@ -4,12 +4,13 @@ from contextlib import ExitStack
 
 import numpy as np
 
+from gaugeblock.figures import Axis, Plot
 from gaugeblock.formats import Shape
 from gaugeblock.formats.attributes import text_of
 from gaugeblock.formats.dataset import Dataset
 from gaugeblock.formats.opening import open_as
 from gaugeblock.kinds.array.spec import ArraySpec
-from gaugeblock.result import Axis, Plot, Result
+from gaugeblock.result import Result
 from gaugeblock.run.job import Job
 from gaugeblock.vectors import Array
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaugeblock.errors import GaugeblockError
+from gaugeblock.figures import Drawing
 from gaugeblock.formats.mesh.model import Field, On
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Term
@@ -16,7 +17,6 @@ from gaugeblock.kinds.mesh.pairing import Pairing
 from gaugeblock.kinds.mesh.spec import MeshSpec
 from gaugeblock.kinds.mesh.values import Aligned, UnlikeError, is_text
 from gaugeblock.kinds.mesh.views import views
-from gaugeblock.result import Drawing
 from gaugeblock.run.job import Job
 from gaugeblock.vectors import Array, as_float
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from gaugeblock.figures import VIEW_SIDE, View
 from gaugeblock.formats.mesh.cell_types import edges
 from gaugeblock.formats.mesh.model import Cells, Mesh
 from gaugeblock.kinds.mesh.reach import bounds
-from gaugeblock.result import VIEW_SIDE, View
 from gaugeblock.vectors import Array
 
 _MOST_EDGES = 1200

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
+from gaugeblock.figures import Course, Courses, Estimate
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.statistics.measures import Series
 from gaugeblock.kinds.statistics.memory import LEAST_SAMPLES
 from gaugeblock.kinds.statistics.verdict import Shortfall, Verdict, is_frozen
 from gaugeblock.names import counted
-from gaugeblock.result import Course, Courses, Estimate
 
 _STRETCHES = 190
 _UNLIKE_MEMORY = 3

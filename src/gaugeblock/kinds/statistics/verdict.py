@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaugeblock.figures import Estimate
 from gaugeblock.judge.forms import Tolerance
 from gaugeblock.judge.measure import allowance
 from gaugeblock.kinds.statistics.measures import Measure, Series
 from gaugeblock.kinds.statistics.memory import LEAST_SAMPLES
-from gaugeblock.result import Estimate
 
 LEAST_OWN_SAMPLES = 8  # in the actual, going by its own; so low that a good run does not fall below it by chance
 _BRIEF_STANDSTILL = 20  # rows

@@ -6,12 +6,13 @@ from contextlib import closing
 import numpy as np
 
 from gaugeblock.errors import JobError
+from gaugeblock.figures import Axis
 from gaugeblock.formats.batch import Table, read_table
 from gaugeblock.kinds.table.columns import expected_names
 from gaugeblock.kinds.table.spec import TableSpec
 from gaugeblock.limits import MIB
 from gaugeblock.names import find_name
-from gaugeblock.result import Axis, Result
+from gaugeblock.result import Result
 from gaugeblock.run.job import Job
 from gaugeblock.vectors import Array
 

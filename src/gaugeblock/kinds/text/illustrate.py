@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaugeblock.figures import PairedLines
 from gaugeblock.formats.lines import Lines, Text
 from gaugeblock.kinds.text.edits import with_placeholders, without_excused
 from gaugeblock.kinds.text.results import SparingResults
 from gaugeblock.kinds.text.spec import TextSpec
 from gaugeblock.limits import MIB
 from gaugeblock.placeholders import Placeholders
-from gaugeblock.result import PairedLines, Result
+from gaugeblock.result import Result
 from gaugeblock.run.job import Job
 
 _CONTEXT = 3

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaugeblock.figures import Tube
 from gaugeblock.formats.batch import Batch
 from gaugeblock.judge.forms import Tolerance
 from gaugeblock.judge.measure import allowance
 from gaugeblock.kinds.table.curves.reach import in_tube
 from gaugeblock.kinds.table.curves.samples import Samples
-from gaugeblock.result import Tube
 from gaugeblock.vectors import Array, as_float
 
 _POINTS = 200
