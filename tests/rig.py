@@ -125,6 +125,8 @@ def fresh_rig():
 
 def left_open(folder):
     """The files below a folder that this process has open, as far as Linux's /proc tells."""
+    if sys.platform != "linux":
+        return []
     paths = (os.path.realpath(link) for link in glob.glob("/proc/self/fd/*"))
     return [path for path in paths if path.startswith(os.path.realpath(folder) + os.sep)]
 

@@ -22,6 +22,7 @@ class Placeholders:
     def __init__(self, literals: Mapping[str, str], patterns: Mapping[str, str] | None = None) -> None:
         self._steps: list[tuple[re.Pattern[str], Callable[[str], str]]] = []
         if literals:
+            literals = _with_either_separator(literals)
             self._steps.append((_any_of(literals), literals.__getitem__))
         self._steps += [(re.compile(regex), _always(name)) for regex, name in (patterns or {}).items()]
 
@@ -46,6 +47,13 @@ class Placeholders:
         """Where `apply` would replace something that is a number and no more."""
         matches = {match.span() for pattern, _ in self._steps for match in pattern.finditer(text)}
         return [number.span() for number in _NUMBER.finditer(text) if number.span() in matches] if matches else []
+
+
+def _with_either_separator(literals: Mapping[str, str]) -> Mapping[str, str]:
+    """On Windows `C:\\run` is also written `C:/run`, as a `Path` in a checked value always is."""
+    if os.name != "nt":
+        return literals
+    return {real.replace("\\", "/"): name for real, name in literals.items() if os.path.isabs(real)} | dict(literals)
 
 
 def _any_of(literals: Mapping[str, str]) -> re.Pattern[str]:
@@ -81,6 +89,7 @@ def path_spellings(path: str) -> list[str]:
 
 def hide(result: Result, secrets: Mapping[str, str]) -> None:
     """Real strings may come from the environment or the command line, so no result shows one, however it got there."""
+    secrets = _with_either_separator(secrets)
     spellings = {
         spelled: name for real, name in secrets.items() for spelled in (real, repr(real)[1:-1], json.dumps(real)[1:-1])
     }
