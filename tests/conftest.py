@@ -10,6 +10,11 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[*HealthCheck]
 )
 settings.load_profile("seeded")
+# What a shell or a CI service sets changes what gaugeblock and pytest print, and no test may depend on it.
+_SET_FROM_OUTSIDE = ("CI", "BUILD_NUMBER", "COLUMNS", "FORCE_COLOR", "NO_COLOR", "PY_COLORS", "PYTEST_ADDOPTS")
+for name in list(os.environ):
+    if name in _SET_FROM_OUTSIDE or name.startswith("GAUGEBLOCK_"):
+        del os.environ[name]
 os.environ["GAUGEBLOCK_TRACEBACK"] = "1"  # an unforeseen error must not hide behind `environment`
 if os.name == "nt" and "WINEPREFIX" in os.environ:
     import asyncio

@@ -69,7 +69,8 @@ def test_the_node_ids_that_pytest_prints_run_again(rig):
         extends = "extends: ../metadata.yaml\n" if folder == "beam" else ""
         contract = "comparisons: {'a::b': {reference: '**/*.csv', exclude: clock.csv}}"
         write(rig.ref / folder / "metadata.yaml", extends + contract)
-    ids = re.findall(r"^FAILED (.*\.csv)", run_pytest("ref", "-q", "-rf", "--tb=no").expect(1, "2 failed").text, re.M)
+    summary = run_pytest("ref", "-q", "-rf", "--tb=no").expect(1, "2 failed").text
+    ids = re.findall(r"^FAILED (.*?\.csv)", summary, re.M)
     assert len(ids) == 2
     run_pytest(*ids).expect(1, "2 failed", "reference 0.5, actual 0.6", "--metadata")
     rig.pair("beam/variants/arm/sub/u[1] a.csv", "x\n0.6\n", None)
