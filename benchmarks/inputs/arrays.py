@@ -36,7 +36,7 @@ def datasets(folder, side, count):
             file[f"group{n // 100}/set{n % 100}"] = values
 
 
-def hexahedra(folder, side, size, is_renumbered=False):
+def write_hexahedra(path, side, size, is_renumbered=False, seed=0):
     """A cube of hexahedra with a scalar and a vector at its points and a scalar in its cells, as VTK writes it."""
     from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
     from vtkmodules.vtkCommonCore import vtkPoints
@@ -61,18 +61,22 @@ def hexahedra(folder, side, size, is_renumbered=False):
     grid.SetPoints(listed)
     grid.SetCells(VTK_HEXAHEDRON, connectivity)
     for holder, name, values in (
-        (grid.GetPointData(), "temperature", numbers(len(points), side)[point_order]),
-        (grid.GetPointData(), "velocity", numbers(points.shape, side, 1)[point_order]),
-        (grid.GetCellData(), "stress", numbers(len(cells), side, 2)[cell_order]),
+        (grid.GetPointData(), "temperature", numbers(len(points), side, seed)[point_order]),
+        (grid.GetPointData(), "velocity", numbers(points.shape, side, seed + 1)[point_order]),
+        (grid.GetCellData(), "stress", numbers(len(cells), side, seed + 2)[cell_order]),
     ):
         array = numpy_to_vtk(values, deep=True)
         array.SetName(name)
         holder.AddArray(array)
     writer = vtkXMLUnstructuredGridWriter()
-    writer.SetFileName(str(folder / "a.vtu"))
+    writer.SetFileName(str(path))
     writer.SetInputData(grid)
     writer.Write()
 
 
+def hexahedra(folder, side, size):
+    write_hexahedra(folder / "a.vtu", side, size)
+
+
 def renumbered_hexahedra(folder, side, size):
-    hexahedra(folder, side, size, is_renumbered=True)
+    write_hexahedra(folder / "a.vtu", side, size, is_renumbered=True)
