@@ -1,8 +1,9 @@
 """The parts of a text between `read.start` and `read.end`, after `read.skip_rows`."""
 
 import re
+from bisect import bisect_left
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from gaugeblock.contract.base import Read
@@ -12,6 +13,7 @@ from gaugeblock.names import counted
 
 if TYPE_CHECKING:
     from gaugeblock.formats.lines import Lines
+    from gaugeblock.vectors import Array
 
 _OTHER_PARTS = (
     "read.start and read.end mark out other parts in the actual than in the reference: was a run appended to an old "
@@ -82,14 +84,25 @@ def within_window(blocks: Callable[[], Iterable["Lines"]], read: Read, inventory
         inventory.must_be_alike(_OTHER_PARTS, f"{count}, ending with the file" if parts.is_unended else count)
 
 
+def note_starts(starts: list[int], first_lines: list[int], rows_before: int, lines: "Sequence[int] | Array") -> None:
+    """Extends `starts`, the first row of each part, from each part's first line and the lines of the next rows."""
+    for line in first_lines[len(starts) :]:
+        if len(lines) and line <= lines[-1]:
+            starts.append(rows_before + bisect_left(lines, line))
+
+
+def count_parts(blocks: Iterable["Lines"], read: Read) -> int:
+    parts = _Parts(read)
+    deque(parts.lines(blocks), maxlen=0)
+    return parts.begun
+
+
 def _wanted_part(blocks: Callable[[], Iterable["Lines"]], read: Read) -> int | None:
     """None for all of them."""
     if read.start is None:
         return 1
     if read.occurrence == "last":
-        parts = _Parts(read)
-        deque(parts.lines(blocks()), maxlen=0)
-        return max(1, parts.begun)
+        return max(1, count_parts(blocks(), read))
     return read.occurrence if isinstance(read.occurrence, int) else None
 
 
