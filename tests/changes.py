@@ -12,13 +12,14 @@ import zarr
 from gaugeblock.commands.diff import diff_session
 from gaugeblock.formats.inventory import Excuse
 from gaugeblock.kinds.sketch import Wishes
+from gaugeblock.run.options import Options
 
 _TOKEN = re.compile(r"(?P<number>\d+\.?\d*)|[^\W\d_]+")
 
 
 def outcome(reference, actual):
     """`fails`, or the listed excuses that a pass names with what they cover, or `passes in silence`."""
-    report = diff_session(reference, actual, Wishes(relative=1e-6), jobs=1).verify()
+    report = diff_session(reference, actual, Wishes(relative=1e-6), Options()).verify()
     [result] = report.quantities
     if not report:
         assert "cannot compare" not in result.message, result.message

@@ -9,6 +9,7 @@ from rig import verdicts
 
 from gaugeblock.commands import diff
 from gaugeblock.kinds.sketch import Wishes
+from gaugeblock.run.options import Options
 
 TABLE = "u,v\n1.5,2.5\n3.5,4.5\n"
 
@@ -21,7 +22,7 @@ def sketched(monkeypatch):
 
 
 def report(rig):
-    return diff.diff_session(rig.ref, rig.out, Wishes(relative=1e-6), jobs=1).verify()
+    return diff.diff_session(rig.ref, rig.out, Wishes(relative=1e-6), Options()).verify()
 
 
 def mesh(*values):

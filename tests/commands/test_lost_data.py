@@ -172,3 +172,13 @@ def test_accept_makes_the_first_references_of_a_glob(rig):
     rig.pair("one/u.csv", None, GOOD).pair("two/u.csv", None, GOOD).accept().expect(0, "2 references")
     assert verdicts(rig.verify()) == {"q:one/u.csv": "pass", "q:two/u.csv": "pass"}
     assert len(json.loads(rig.metadata.read_text())["provenance"]["artifacts"]) == 2
+
+
+@pytest.mark.parametrize("occurrence", ["last", 1])
+@pytest.mark.parametrize("kind", ["text", "table"])
+def test_accept_asks_before_it_drops_a_part_that_is_not_compared(rig, kind, occurrence):
+    part = "run\nstep e\n1 {}\ndone\n"
+    read = {"start": "^run", "end": "^done", "occurrence": occurrence}
+    rig.pair("a.log", part.format(0.5) * 3, part.format(0.6) * 2).contract(kind=kind, reference="a.log", read=read)
+    rig.accept().expect(2, "1 part that 'read.occurrence' passes over", "--allow-loss")
+    rig.pair("a.log", None, part.format(0.6) * 3).accept().expect(0)

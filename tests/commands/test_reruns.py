@@ -202,6 +202,7 @@ def test_each_table_of_a_log_is_compared_though_a_warning_interrupts_it(rig):
     assert failing(rig, "a.log", log()) == {}
     assert failing(rig, "a.log", log("9 0.6")) == {"a-table-2": "tolerance-failure"}
     assert failing(rig, "a.log", log() + log())
+    assert failing(rig, "a.log", log(stray="7 0.125")) == {"a": "content-mismatch"}
 
 
 def test_rows_outside_any_table_keep_all_of_their_width_in_the_text(rig):

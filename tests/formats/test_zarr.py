@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import zarr
 from rig import CLOSE, verdict, verdicts, write
+from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec, ShardingCodec
 
 HEAT = np.arange(1.0, 13.0).reshape(4, 3)
 
@@ -85,3 +86,26 @@ def test_a_store_in_an_archive(rig, sealed_as):
     assert verdicts(rig.verify()) == {"q": "tolerance-failure"}
     rig.accept().expect(0)
     assert verdicts(rig.verify()) == {"q": "pass"}
+
+
+@pytest.mark.parametrize("location", ["start", "end"])
+@pytest.mark.parametrize("checksum", [[], [Crc32cCodec()]])
+@pytest.mark.parametrize("lost", [0, 1, 40, 500])
+def test_shards_that_were_cut_off_alike_are_refused(rig, location, checksum, lost):
+    inner, index = [BytesCodec(), BloscCodec(clevel=0)], [BytesCodec(), *checksum]
+    sharding = ShardingCodec(chunk_shape=(20,), codecs=inner, index_codecs=index, index_location=location)
+    for side in (rig.ref, rig.out):
+        array = zarr.create_array(
+            side / "a.zarr", shape=(80,), dtype="f8", chunks=(80,), serializer=sharding, compressors=None
+        )
+        array[:60] = np.linspace(1, 2, 60)
+        shard = side / "a.zarr/c/0"
+        write(shard, shard.read_bytes()[: -lost or None])
+    assert verdict(rig.result(kind="array", reference="a.zarr")) == ("environment" if lost else "pass")
+
+
+@pytest.mark.parametrize("content", ["{}", '{"zarr_format": 3}', "[2]", '{"zarr_format": 2'])
+def test_a_damaged_group_is_refused(rig, content):
+    store(rig.ref, 2)
+    write(store(rig.out, 2) / "core/.zgroup", content)
+    assert verdict(rig.result(kind="array", reference="run.zarr")) == "environment"

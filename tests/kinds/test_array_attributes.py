@@ -68,6 +68,10 @@ def test_a_numeric_attribute_is_a_term(rig, name, where, place):
         ({"dt": 0.5}, {"dt": "0.5"}, {}, "content-mismatch"),
         ({"dt": "unknown"}, {"dt": 0.5}, {}, "content-mismatch"),
         ({"box": [1.5, 1.5]}, {"box": [1.5]}, {}, "schema-mismatch"),
+        ({"energy": "-12.5"}, {"energy": "NaN"}, {}, "nonfinite-result"),
+        ({"energy": " ******"}, {"energy": " 1.5D+01"}, {}, "nonfinite-result"),
+        ({"energy": "-12.5"}, {"energy": "NaN"}, {"ignore": ["energy"]}, "pass"),
+        ({"author": "Ann"}, {"author": "Nan"}, {}, "pass"),
         ({"dt": np.nan}, {"dt": np.nan}, {}, "nonfinite-result"),
         ({"dt": np.nan}, {"dt": np.nan}, {"unavailable_terms": ["dt"]}, "pass"),
         *(

@@ -230,3 +230,17 @@ def test_shards_merge_within_a_variant_and_whole_reports_across_them(two):
     two.cli("report", "arm1.json", "gpu2.json").expect(2, "is of the variant gpu")
     two.cli("report", "arm.json", "gpu.json").expect(1, "FAIL q:sub/b.csv [arm]", "FAIL q:sub/b.csv [gpu]", "2 failed")
     two.cli("report", "arm.json", "gpu.json", "arm.json").expect(2, "repeat")
+
+
+def test_diff_sees_a_folder_as_its_contract_does(rig, monkeypatch):
+    rig.pair("a.csv", "x\n0.5\n", "x\n0.6\n").pair("b.csv", "x\n1.5\n", "x\n1.5\n").pair(
+        "variants/arm/a.csv", "x\n0.6\n", None
+    )
+    rig.contract({"variants": {"arm": {}}}, reference="*.csv")
+    rig.cli("diff", "ref", "out").expect(1, "FAIL a.csv", "1 passed, 1 failed")
+    rig.cli("diff", "ref", "out", "--variant", "arm").expect(0, "2 passed", "variant: arm")
+    rig.cli("diff", "ref", "out", "--variant", "amr").expect(2, "did you mean 'arm'")
+    rig.cli("diff", "ref/a.csv", "out/a.csv", "--variant", "arm").expect(2, "no folder with a contract")
+    monkeypatch.setenv("GAUGEBLOCK_VARIANT", "arm")
+    rig.cli("diff", "ref", "out").expect(0)
+    rig.cli("diff", "ref/a.csv", "out/a.csv").expect(1)

@@ -136,7 +136,7 @@ _COMMANDS = {
     "diff": (
         "compare two files or folders with no contract",
         f"reference actual --relative --absolute --key --ignore --ignore-lines --encoding --jobs {_REPORTS} "
-        "--report-differences --quiet",
+        "--report-differences --quiet --variant",
     ),
     "init": (
         "draft and seal a contract for a folder of references",

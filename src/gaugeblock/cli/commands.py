@@ -76,8 +76,11 @@ def diff(arguments: Namespace) -> int:
 
     tolerance = arguments.relative, arguments.absolute
     wishes = Wishes(*tolerance, arguments.encoding, arguments.key, arguments.ignore, arguments.ignore_lines)
-    sides, differences = (Path(arguments.reference), Path(arguments.actual)), vars(arguments).get("report_differences")
-    return _verify(diff_session(*sides, wishes, arguments.jobs, differences, _options(arguments).illustrate), arguments)
+    options = _options(arguments)._replace(relative=None, absolute=None)  # these are in the drafted contract
+    session = diff_session(Path(arguments.reference), Path(arguments.actual), wishes, options)
+    if arguments.variant and not session.options.variant:
+        raise GaugeblockError(f"--variant: {arguments.reference} is no folder with a contract that could declare one")
+    return _verify(session, arguments)
 
 
 def init(arguments: Namespace) -> int:

@@ -110,8 +110,7 @@ def _refusal(part: Part, job: AnyJob, result: Result) -> str | None:
 
 
 def _loss(job: AnyJob, result: Result) -> str | None:
-    are_files = all(side.exists() and not side.is_folder() for side in (job.reference, job.actual))
-    lost = losses(result, (job.reference.size(), job.actual.size()) if are_files else None)
+    lost = losses(result, job.reference, job.actual, job.spec)
     if not lost:
         return None
     return f"cannot accept {job.quantity}: it would lose {listing(lost)}; if that is intended, add --allow-loss"

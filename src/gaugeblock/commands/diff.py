@@ -9,6 +9,7 @@ from typing import Any
 
 from gaugeblock.contract.document import Document
 from gaugeblock.contract.load import Bundle, load_document
+from gaugeblock.contract.suite import undeclared
 from gaugeblock.errors import ContractError, GaugeblockError
 from gaugeblock.formats.members import is_store, with_stores_whole
 from gaugeblock.formats.mesh.parts import without_parts
@@ -27,19 +28,24 @@ from gaugeblock.storage.source import Root, Source
 _NAME = "drafted.json"
 
 
-def diff_session(
-    reference: Path, actual: Path, wishes: Wishes, jobs: int, differences: str | None = None, illustrate: bool = True
-) -> Session:
+def diff_session(reference: Path, actual: Path, wishes: Wishes, options: Options) -> Session:
+    """A variant counts only where the folder of references holds the contract that declares it."""
     sides = [Root.at(path) for path in (reference, actual)]
     are_folders = [(side / "").is_folder() and not is_store(side / "") for side in sides]
     if are_folders[0] != are_folders[1] and reference.exists() and actual.exists():
         raise GaugeblockError(f"of {reference} and {actual}, one is a folder and the other is not")
     remarks = []
+    variant = None
     if any(are_folders):
+        if own := _own_contract(sides[0]):
+            variant = options.variant
+            if problem := undeclared(variant, own.variants):
+                raise GaugeblockError(problem)
+            sides = [own.view(sides[0], variant), own.view(sides[1], None)]
         names = with_stores_whole(sorted({name for side in sides for name in side.files()}))
         if any(path_matches(".git", name) for name in names):
             remarks.append(".git: version control's own files")
-        contracts = [name for name in names if _is_contract(sides[0] / name) and not (sides[1] / name).exists()]
+        contracts = [name for name in names if _contract(sides[0] / name) and not (sides[1] / name).exists()]
         remarks += (f"{name}: a contract, which only the reference has" for name in contracts)
         names = [name for name in names if not path_matches(".git", name) and name not in contracts]
         ignored = {wish: _ignored_by(wish, names) for wish in wishes.ignore}
@@ -52,13 +58,11 @@ def diff_session(
     if left_out:
         remarks.append(f"{listing(sorted(left_out))}: --ignore")
 
-    options = Options(
-        str(sides[1]), reference_root=str(sides[0]), jobs=jobs, report_differences=differences, illustrate=illustrate
-    )
+    options = options._replace(actual_root=str(sides[1]), reference_root=str(sides[0]), variant=variant)
     drafter = _Drafter(reference, sides[0], pairs, wishes, options, is_one_file=not any(are_folders))
     guesses: dict[str, Guess] = {}
     # Only a file's content tells whether it has a name that was asked for, and a file of differences is written once.
-    if not (wishes.key_columns or differences or (wishes.ignore and any(are_folders))):
+    if not (wishes.key_columns or options.report_differences or (wishes.ignore and any(are_folders))):
         guesses = guesses_for(pairs, sides[0], wishes)
     sketches = {
         name: drafter.finished(guesses[name].sketch) if name in guesses else drafter.sketch(name) for name in pairs
@@ -130,14 +134,21 @@ class _DraftedSession(Session):
         return report
 
 
-def _is_contract(source: Source) -> bool:
+def _contract(source: Source) -> Bundle | None:
     """A solver may well write a `metadata.json` of its own."""
     if not is_surely_contract(source.name):
-        return False
+        return None
     try:
-        return bool(load_document(Document.read(Path(str(source)), source), Options()).comparisons)
+        bundle = load_document(Document.read(Path(str(source)), source), Options())
     except GaugeblockError:
-        return False
+        return None
+    return bundle if bundle.comparisons else None
+
+
+def _own_contract(folder: Root) -> Bundle | None:
+    """The one in this folder that has its references here too."""
+    found = filter(None, (_contract(folder / name) for name in folder.files(depth=1)))
+    return next((bundle for bundle in found if bundle.reference_root == folder), None)
 
 
 def _ignored_by(wish: str, names: list[str]) -> list[str]:
@@ -156,6 +167,8 @@ def _bundle(
     names = [first for first, *_ in alike.values()]
     defaults = {**wishes.keys, "read": wishes.read}  # so that --encoding is no error for a binary file
     data = {"defaults": defaults, "comparisons": {n: comparisons[name] for n, name in enumerate(names)}}
+    if options.variant:
+        data["variants"] = {options.variant: {}}
     try:
         bundle = load_document(Document(path, json.dumps(data).encode()), options)
     except ContractError as error:

@@ -121,7 +121,7 @@ def source_of(side: Side) -> Source:
 
 def session_for(reference: Side, actual: Side, wishes: Wishes) -> Session:
     if isinstance(reference, Path) and isinstance(actual, Path):
-        return diff_session(reference, actual, wishes, jobs=0 if can_fork() else 1)
+        return diff_session(reference, actual, wishes, Options(jobs=0 if can_fork() else 1))
     ours, theirs = source_of(reference), source_of(actual)
     shapes = _shapes(ours, wishes), _shapes(theirs, wishes)
     shared = [shape for shape in shapes[0] if shape in shapes[1]]

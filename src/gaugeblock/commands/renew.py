@@ -106,7 +106,7 @@ def renew(
             hide(trial, {os.path.join(candidates.path, reference.name): "the new reference"})
             raise RefusedError("it would not pass afterwards", trial)
         if drift is not None and not allow_loss:
-            _refuse_loss(drift, source_of(old), staged[reference.name])
+            _refuse_loss(drift, source_of(old), staged[reference.name], job)
         return staged, trial
 
     try:
@@ -132,8 +132,8 @@ def _is_one_file(job: AnyJob) -> bool:
     return isinstance(job.actual, Value) or not (job.actual.is_folder() or job.named_files(job.actual))
 
 
-def _refuse_loss(drift: Result, old: Source, new: Source) -> None:
-    if lost := losses(drift, None if old.is_folder() else (old.size(), new.size())):
+def _refuse_loss(drift: Result, old: Source, new: Source, job: AnyJob) -> None:
+    if lost := losses(drift, old, new, job.spec):
         remedy = "if that is intended, add --gaugeblock-allow-loss"
         raise RefusedError(f"it would lose {listing(lost)}; {remedy}", drift)
 

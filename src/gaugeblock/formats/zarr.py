@@ -6,7 +6,7 @@ import posixpath
 import re
 import struct
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from gaugeblock.errors import import_extra
 from gaugeblock.formats.dataset import SOLE_NAME, Dataset, Variable
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.trees import well_formed
+from gaugeblock.formats.zarr_chunks import refuse_cut_off
 from gaugeblock.numerals import to_number
 from gaugeblock.storage.source import Source
 
@@ -32,7 +33,7 @@ def open_arrays(request: Request) -> Opened[Dataset]:
     zarr = import_extra("zarr", "arrays")
     files = request.source.contents()
     store = zarr.storage.LocalStore(request.path, read_only=True)
-    dataset, arrays, blosc = Dataset(), set(), set()
+    dataset, arrays = Dataset(), {}
     nodes = _nodes(files)
     parents = {posixpath.dirname(path) for path in nodes}
     for path, described in nodes.items():
@@ -41,18 +42,16 @@ def open_arrays(request: Request) -> Opened[Dataset]:
             if described.is_array:
                 node = zarr.open_array(store, path=path, mode="r", zarr_format=described.version)
                 dataset.add(path or SOLE_NAME, _variable(node, described.attributes), node.dtype)
-                arrays.add(path)
-                if described.ends_in_blosc:
-                    blosc.add(path)
+                arrays[path] = node
             else:
                 dataset.add_attributes(path, described.attributes)
                 if path not in parents:
                     dataset.add_empty_group(path)
     for name, file in files.items():
-        if not _belongs(name, nodes, arrays):
-            dataset.add_whole(name, np.array(file.read_bytes().hex()))
-        elif _is_chunk(name, blosc):
-            _check_length(file)
+        if (owner := _array_of_chunk(name, arrays)) is not None:
+            refuse_cut_off(file, arrays[owner], nodes[owner].last_codec)
+        elif not _is_metadata(name, nodes):
+            dataset.add_whole(name, np.array(file.read_bytes().hex()))  # any other file is compared by its bytes
     for name, variable in dataset.variables.items():
         if variable.axes == (posixpath.basename(name),):
             dataset.coordinates[posixpath.basename(name)] = [name]
@@ -66,9 +65,9 @@ class _Node:
             raise ValueError(f"{file.name} stores pickles, and loading those would execute them")
         self.version = 3 if file.name.endswith("zarr.json") else 2
         self.is_array = file.name.endswith(".zarray") or metadata.get("node_type") == "array"
-        last_codec = metadata.get("compressor") if self.version == 2 else (metadata.get("codecs") or [None])[-1]
-        self.ends_in_blosc = bool(re.search(r'"(?:id|name)": "(?:numcodecs\.)?blosc"', json.dumps(last_codec)))
-        self.ends_in_blosc &= "sharding_indexed" not in json.dumps(last_codec)
+        if metadata.get("zarr_format") != self.version:
+            raise ValueError(f"{file.name} does not say that it is of version {self.version}")
+        self.last_codec = metadata.get("compressor") if self.version == 2 else (metadata.get("codecs") or [None])[-1]
         # The library would keep the last of two equal keys, and make one infinity of all numbers that overflow.
         beside = file.root / posixpath.join(posixpath.dirname(file.name), ".zattrs")
         if self.version == 3:
@@ -95,28 +94,20 @@ def _nodes(files: Mapping[str, Source]) -> dict[str, _Node]:
     return nodes
 
 
-def _belongs(name: str, nodes: Mapping[str, _Node], arrays: set[str]) -> bool:
-    """Whether a file is metadata or a chunk. Any other is compared by its bytes, under its own name."""
+def _is_metadata(name: str, nodes: Mapping[str, _Node]) -> bool:
+    path, base = posixpath.split(name)
+    if base == ".zattrs":
+        return path in nodes and nodes[path].version == 2
+    return base in _METADATA_FILES
+
+
+def _array_of_chunk(name: str, arrays: Collection[str]) -> str | None:
     steps = name.split("/")
-    if steps[-1] == ".zattrs":
-        node = nodes.get(posixpath.dirname(name))
-        return node is not None and node.version == 2
-    if steps[-1] in _METADATA_FILES:
-        return True
-    return _is_chunk(name, arrays)
-
-
-def _is_chunk(name: str, arrays: set[str]) -> bool:
-    steps = name.split("/")
-    return any("/".join(steps[:n]) in arrays and _CHUNK.fullmatch("/".join(steps[n:])) for n in range(len(steps)))
-
-
-def _check_length(chunk: Source) -> None:
-    """Blosc believes the length in a chunk's header, and would read on past the end of one that was cut off."""
-    with chunk.open_stored() as stream:
-        stated = int.from_bytes(stream.read(16)[12:], "little")
-    if stated != chunk.size():
-        raise ValueError(f"the chunk {chunk.name} is not as long as it says; was it cut off?")
+    for depth in range(len(steps)):
+        path = "/".join(steps[:depth])
+        if path in arrays and _CHUNK.fullmatch("/".join(steps[depth:])):
+            return path
+    return None
 
 
 def _variable(node: Any, attributes: dict[str, Any]) -> Variable:

@@ -11,7 +11,7 @@ from gaugeblock.commands.match import Side, in_python, side_of, verdict_on, wish
 from gaugeblock.commands.renew import RefusedError, finish_interrupted, place_for, renew
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.kinds.sketch import Wishes
-from gaugeblock.provenance.loss import losses
+from gaugeblock.provenance.loss import losses_found
 from gaugeblock.pytest.journal import Journal
 from gaugeblock.pytest.naming import SUFFIX, folder_for, folder_of_variant, names_in_file, stem_for
 from gaugeblock.render.text import render_text
@@ -119,7 +119,7 @@ class Gauge:
         if result.classification in ("upstream-contract", "nothing-compared", "nonfinite-result"):
             return ""  # the report names the keyword that would help
         test = "::".join([self._journal.shown(self._item.path), *names_in_file(self._item)])
-        consent = ["--gaugeblock-allow-loss"] if losses(result) else []
+        consent = ["--gaugeblock-allow-loss"] if losses_found(result) else []
         return f"if the change is intended, run: {command_line([*self._accepting(), *consent, test])}"
 
     def _accepting(self) -> list[str]:

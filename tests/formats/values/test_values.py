@@ -137,6 +137,14 @@ def test_values_that_do_not(reference, actual, words):
     assert words in fault(reference, actual, relative=1e-6)
 
 
+def test_empty_arrays_in_plain_data_keep_their_shapes():
+    assert_matches({"n": 1, "u": np.zeros((2, 0, 3))}, {"n": 1, "u": np.zeros((2, 0, 3))})
+    with pytest.raises(AssertionError, match=r"empty, of shape \(0, 3\)"):
+        assert_matches({"n": 1, "u": np.zeros((0, 3))}, {"n": 1, "u": np.zeros((0, 4))})
+    with pytest.raises(AssertionError, match="nothing-compared"):
+        assert_matches({"u": np.zeros((0, 3))}, {"u": np.zeros((0, 3))})
+
+
 def test_no_digit_is_rounded_away():
     fault([Decimal("0.1")], [Decimal("0.10000000000000000001")])
     fault(np.array([2**53]), [2**53 + 1])

@@ -127,6 +127,8 @@ def _from_numpy(value: Any, at: Location) -> Any:
     kind = array.dtype.kind
     if array.dtype.names:
         return {name: _from_numpy(array[name], (*at, name)) for name in array.dtype.names}
+    if 0 in array.shape[:-1]:
+        return {f"empty, of shape {array.shape}": []}  # nested lists would not show the sizes after the zero
     if kind in "iufc" and array.size and np.ma.getmaskarray(array).all():
         return np.full(array.shape, math.nan).tolist()  # as nulls, it would pass with no number in it
     if kind in "Mm":

@@ -1,5 +1,6 @@
 """Comparing attributes: numbers are terms, text that gives them meaning must be equal, and the rest is named."""
 
+import math
 from collections.abc import Sequence
 
 from gaugeblock.formats.attributes import Attribute, Attributes, Role
@@ -9,6 +10,7 @@ from gaugeblock.judge.piece import Piece, Term
 from gaugeblock.judge.sequences import as_piece
 from gaugeblock.kinds.array.small import SmallPieces
 from gaugeblock.names import listing
+from gaugeblock.numerals import to_number
 from gaugeblock.result import Classification
 from gaugeblock.vectors import Array
 
@@ -37,6 +39,10 @@ class AttributeComparison:
                 self._left_out.setdefault("ignore", {})[place] = None
             elif is_listed or not roles <= _EXCUSES.keys():
                 self._judge(place, ours, theirs, is_listed)
+            elif ours and theirs and _is_finite_on_one_side(ours, theirs):
+                problem = f"a number in text is finite on one side only; {_REMEDY}"
+                self._ledger.count()
+                self._ledger.fail("nonfinite-result", problem, place, None, ours.text, theirs.text, values=1)
             elif not ours or not theirs or ours.text != theirs.text:
                 self._excused.setdefault(_EXCUSES[either.role], {})[place] = None
 
@@ -120,3 +126,11 @@ class AttributeComparison:
         self._small.judge(piece)
         if ours.tobytes() != theirs.tobytes():
             self._unequal.append(piece)
+
+
+def _is_finite_on_one_side(ours: Attribute, theirs: Attribute) -> bool:
+    """Some programs write every attribute as text. A description may change, but not from `-12.5` to `NaN`."""
+    first, second = (to_number(side.text.strip()) for side in (ours, theirs))
+    if first is None or second is None or Role.STORAGE in (ours.role, theirs.role):
+        return False
+    return (abs(first) < math.inf) != (abs(second) < math.inf)

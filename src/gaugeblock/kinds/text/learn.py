@@ -13,6 +13,8 @@ from gaugeblock.kinds.text.inner_tables import InnerTable, inner_tables, row_pat
 from gaugeblock.kinds.text.masks import add_masks
 from gaugeblock.storage.source import Source
 
+_BLANK = r"^\s*$"
+
 
 def learn(made: Sketch, source: Source, others: Sequence[Source], wishes: Wishes) -> None:
     lines = list(_lines(source, wishes))
@@ -28,6 +30,9 @@ def learn(made: Sketch, source: Source, others: Sequence[Source], wishes: Wishes
             # Masked and not ignored, so that a row anywhere else is still a line too many.
             made.keys.setdefault("mask", []).append(row_pattern(width))
             made.reasons[row_pattern(width)] = f"rows of {width} numbers, which are compared by column below"
+    if made.inner:
+        made.keys["ignore_lines"] = [*made.keys.get("ignore_lines", ()), _BLANK]
+        made.reasons[_BLANK] = "blank lines, so that none stands in for a masked row"
 
 
 def _lines(source: Source, wishes: Wishes) -> Iterator[str]:
