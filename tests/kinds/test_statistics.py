@@ -296,3 +296,15 @@ def test_audit_gives_the_smallest_shift_and_calls_a_wide_tolerance_weak(check, r
     rig.cli("audit", "--metadata", rig.metadata).expect(1, "WEAK q", "would pass if its std were zero")
     check(ONE[:100], OTHER)
     rig.cli("audit", "--metadata", rig.metadata).expect(1, "ERROR q", "times as long")
+
+
+@pytest.mark.parametrize("noise", [0, 1e-7, 1e-5, 1e-4])
+@pytest.mark.parametrize("levels", [(-1.0, 1.0), (0.3, 1.1), (-0.3, 0.4)])
+def test_a_two_level_signal_is_held_to_its_amplitude(check, levels, noise):
+    def signal(seed, gain=1.0):
+        random, middle = np.random.default_rng(seed), np.mean(levels)
+        return middle + gain * (random.permutation(np.repeat(levels, 500)) - middle) + random.normal(0, noise, 1000)
+
+    for seed in range(3):
+        assert verdict(check(signal(seed), signal(seed + 10))) == "pass"
+        assert verdict(check(signal(seed), signal(seed + 10, gain=1.5))) == "tolerance-failure"

@@ -129,11 +129,13 @@ class Std(Measure):
         if variance:
             samples = min(samples, 2 * own.samples / variance)
         self._by_squares = own._replace(samples=samples)
+        # The squares of a two-level signal hardly vary. It is allowed a wider variance, which dilutes their skew too.
+        allowed_variance = 2 * own.samples / samples
         # The squares are taken from the mean, so its error enters too. A variance is not known before its mean is.
         samples = min(samples, reference.worth.samples**2 / LEAST_SAMPLES)
         self.worth, self._spread = own._replace(samples=samples), math.sqrt(2)
         # The logarithm takes away as much skew as the squares of a normal series have.
-        self._skew = max(0.0, _third_moment(squares) / variance**2 - 2) * math.sqrt(2) if variance else 0.0
+        self._skew = max(0.0, _third_moment(squares) / allowed_variance**2 - 2) * math.sqrt(2)
 
     @staticmethod
     def of(series: Series) -> float:
