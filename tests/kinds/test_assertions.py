@@ -103,3 +103,32 @@ def test_constant_holds_each_number_to_the_first(rig, values, expected):
     ):
         checks = [{**subject, "constant": True}]
         assert verdict(rig.result(kind="assert", actual=name, tolerance={"relative": 1e-3}, checks=checks)) == expected
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ({"column": "flag", "not_contains": "0", "min": -1}, "assertion-failure"),
+        ({"column": "flag", "one_of": ["0", "3"], "min": -1}, "pass"),
+        ({"column": "flag", "one_of": ["0", "3"], "min": 1}, "assertion-failure"),
+        ({"column": "z", "max": 1}, "assertion-failure"),
+        ({"column": "z", "increasing": True}, "assertion-failure"),
+        ({"column": "same", "constant": True}, "pass"),
+    ],
+)
+def test_each_rule_reads_a_column_in_its_own_way_and_complex_numbers_have_no_order(rig, rules, expected):
+    rig.pair("a.csv", None, "flag,z,same\n0,0.2+100j,1+2j\n3,0.5-900j,1+2j\n")
+    assert verdict(rig.result(kind="assert", actual="a.csv", checks=[rules])) == expected
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ({"select": "$.x", "type": "number"}, "nonfinite-result"),
+        ({"select": "$.list", "not_contains": 0}, "nonfinite-result"),
+        ({"select": "$.list", "not_contains": "error", "type": "list"}, "pass"),
+    ],
+)
+def test_a_nan_passes_no_rule_about_numbers(rig, rules, expected):
+    rig.pair("a.json", None, '{"x": NaN, "list": [1, NaN]}')
+    assert verdict(rig.result(kind="assert", actual="a.json", checks=[rules])) == expected

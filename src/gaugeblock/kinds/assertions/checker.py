@@ -1,7 +1,7 @@
 """The rules of one check."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,12 +31,22 @@ class Subject(NamedTuple):
         return self.item_place(index) if self.item_place else f"{self.place}[{index}]"
 
 
+def _as_one_sequence(numbers: list[Subject]) -> Subject:
+    return Subject([each.value for each in numbers], "", lambda index: numbers[index].place)
+
+
 def _is_number(value: Any) -> bool:
     return type(value) in (int, float)
 
 
 def _is_nonfinite(value: Any) -> bool:
     return type(value) is float and not math.isfinite(value)
+
+
+def _has_nonfinite_member(value: Any) -> bool:
+    if isinstance(value, np.ndarray) and value.dtype != object:
+        return not np.isfinite(value).all()
+    return isinstance(value, list | np.ndarray) and any(map(_is_nonfinite, value))
 
 
 def listed(value: Any) -> list[Any]:
@@ -55,25 +65,37 @@ class Checker:
         named = ledger.rules.matching("tolerances", list(ledger.spec.tolerances), name)
         self._rule = Rule(next(iter(named), None))
 
-    def run(self, subjects: list[Subject]) -> None:
+    def run(self, subjects_by_rule: Mapping[str, list[Subject]]) -> None:
         check = self._check
-        if not subjects:
+        if not any(subjects_by_rule.values()):
             where = f" where {check.where}" if check.where else ""
             self._fail(f"{check.select or check.column}{where} selects nothing", None)
         for rule, wanted in check.rules.items():
-            # Several single numbers are one sequence.
+            subjects = subjects_by_rule[rule]
             if rule in OF_SEQUENCES and len(subjects) > 1 and not isinstance(subjects[0].value, list):
-                self._numbers(rule, wanted, Subject([each.value for each in subjects], "", lambda n: subjects[n].place))
-                continue
+                subjects = [_as_one_sequence(subjects)]
             for subject in subjects:
-                if rule in ON_NUMBERS:
-                    self._numbers(rule, wanted, subject)
-                elif rule in ("equals", "one_of"):
-                    self._among([wanted] if rule == "equals" else wanted, subject)
-                else:
-                    self._ledger.count()
-                    for n, problem in enumerate(getattr(self, f"_{rule}")(wanted, subject.value)):
-                        self._fail(problem, subject.place, values=int(n == 0))
+                self._apply(rule, wanted, subject)
+
+    def _apply(self, rule: str, wanted: Any, subject: Subject) -> None:
+        if rule in ON_NUMBERS:
+            self._numbers(rule, wanted, subject)
+        elif rule == "equals":
+            self._among([wanted], subject)
+        elif rule == "one_of":
+            self._among(wanted, subject)
+        else:
+            problems_with = {
+                "count": self._count,
+                "contains": self._contains,
+                "not_contains": self._not_contains,
+                "type": self._type,
+                "has_keys": self._has_keys,
+                "schema_file": self._schema_file,
+            }[rule]
+            self._ledger.count()
+            for n, problem in enumerate(problems_with(wanted, subject)):
+                self._fail(problem, subject.place, values=int(n == 0))
 
     def _fail(
         self,
@@ -114,6 +136,9 @@ class Checker:
                 self._fail_each(is_other, f"'{rule}' needs a number", subject)
                 return
             is_gap, values = np.array([*map(_is_nonfinite, values)]), np.array(values, object)  # keeps integers exact
+        elif values.dtype.kind == "c" and rule != "constant":
+            self._fail(f"'{rule}' needs real numbers, and these are complex", subject.place)
+            return
         else:
             is_gap = ~np.isfinite(values)
         self._fail_each(is_gap, f"'{rule}' needs a finite number", subject, "nonfinite-result")
@@ -175,41 +200,53 @@ class Checker:
             return len(wanted) == len(found) and all(map(self._equal, wanted, found))
         return bool(wanted == found)
 
-    def _count(self, bounds: tuple[int, int | None], value: Any) -> Iterator[str]:
-        least, most = bounds
+    def _count(self, bounds: tuple[int, int | None], subject: Subject) -> Iterator[str]:
+        (least, most), value = bounds, subject.value
         if not isinstance(value, list | dict | np.ndarray):
             yield "'count' needs a list or a mapping"
         elif len(value) < least or (most is not None and len(value) > most):
-            wanted = f"at least {least}" if most is None else str(most) if least == most else f"{least} to {most}"
-            yield f"has {len(value)} items, not {wanted}"
+            yield f"has {len(value)} items, not {_described_range(least, most)}"
 
     def _holds(self, value: Any, item: Any) -> bool | None:
+        """None for a value that can hold nothing, such as a number."""
         if isinstance(value, np.ndarray):
             return bool(self._cells_among([item], value).any())
         if isinstance(value, str):
             return str(as_cell(item)) in value
         return any(self._equal(item, member) for member in value) if isinstance(value, list | dict) else None
 
-    def _contains(self, items: Any, value: Any) -> Iterator[str]:
-        return (f"does not contain {item!r}" for item in listed(items) if not self._holds(value, item))
+    def _contains(self, items: Any, subject: Subject) -> Iterator[str]:
+        return (f"does not contain {item!r}" for item in listed(items) if not self._holds(subject.value, item))
 
-    def _not_contains(self, items: Any, value: Any) -> Iterator[str]:
-        if isinstance(value, np.ndarray) and value.dtype.kind == "f" and not np.isfinite(value).all():
-            self._fail("holds a cell that is not a finite number", self._check.column, fault="nonfinite-result")
+    def _not_contains(self, items: Any, subject: Subject) -> Iterator[str]:
+        if any(map(_is_number, listed(items))) and _has_nonfinite_member(subject.value):
+            self._fail("holds an item that is not a finite number", subject.place, fault="nonfinite-result")
         for item in listed(items):
-            if (holds := self._holds(value, item)) is not False:
-                yield f"contains {item!r}" if holds else "'not_contains' needs a string, a list or a mapping"
+            holds = self._holds(subject.value, item)
+            if holds is None:
+                yield "'not_contains' needs a string, a list or a mapping"
+            elif holds:
+                yield f"contains {item!r}"
 
-    def _type(self, wanted: str, value: Any) -> Iterator[str]:
-        if type(value) not in _TYPES[wanted]:
+    def _type(self, wanted: str, subject: Subject) -> Iterator[str]:
+        if type(subject.value) not in _TYPES[wanted]:
             yield f"should be a {wanted}"
+        elif _is_nonfinite(subject.value):
+            self._fail("'type: number' needs a finite number", subject.place, subject.value, 1, "nonfinite-result")
 
-    def _has_keys(self, keys: list[str], value: Any) -> Iterator[str]:
-        return (f"has no key {key!r}" for key in keys if not isinstance(value, dict) or key not in value)
+    def _has_keys(self, keys: list[str], subject: Subject) -> Iterator[str]:
+        held = subject.value if isinstance(subject.value, dict) else {}
+        return (f"has no key {key!r}" for key in keys if key not in held)
 
-    def _schema_file(self, name: str, value: Any) -> list[str]:
-        value = value.tolist() if isinstance(value, np.ndarray) else value
+    def _schema_file(self, name: str, subject: Subject) -> Iterator[str]:
+        value = subject.value.tolist() if isinstance(subject.value, np.ndarray) else subject.value
         if any(map(_is_nonfinite, leaves(value))):
             problem = "holds a NaN or an infinity, which a JSON Schema cannot judge"
             self._fail(problem, self._check.select, fault="nonfinite-result")
-        return violations(self._root / name, value)
+        yield from violations(self._root / name, value)
+
+
+def _described_range(least: int, most: int | None) -> str:
+    if most is None:
+        return f"at least {least}"
+    return str(most) if least == most else f"{least} to {most}"

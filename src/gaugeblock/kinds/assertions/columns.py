@@ -14,11 +14,13 @@ from gaugeblock.formats.batch import Batch, Table
 from gaugeblock.formats.cells import Converter, Numbers, TextInNumbersError
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.assertions.checker import Subject, as_cell, listed
-from gaugeblock.kinds.assertions.spec import ON_NUMBERS, AssertSpec, Check
+from gaugeblock.kinds.assertions.spec import AssertSpec, Check
 from gaugeblock.kinds.table.window import RowWindow
 from gaugeblock.names import counted, find_name, listing
 from gaugeblock.run.job import Job
 from gaugeblock.vectors import Array, as_float
+
+_NAMING_VALUES = ("equals", "one_of", "contains", "not_contains")
 
 
 class ColumnSelection:
@@ -44,12 +46,12 @@ class ColumnSelection:
             problem = "no rule would see what follows the table; cut it off with 'read.end'"
             raise JobError("schema-mismatch", f"{source}:{table.trailer_line}: {problem}")
 
-    def select(self, check: Check) -> list[Subject]:
+    def select(self, check: Check, rule: str) -> list[Subject]:
+        """A rule that names a text, such as `equals: "007"`, gets the cells as they are written."""
+        as_written = rule in _NAMING_VALUES and any(isinstance(each, str) for each in listed(check.rules[rule]))
         rows, name = self.rows, str(check.column)
         for column, wanted in check.where.items():
             rows = rows[self._matching(column, wanted, rows)]
-        words = [check.equals, *(check.one_of or ()), *listed(check.contains), *listed(check.not_contains)]
-        as_written = any(isinstance(word, str) for word in words) and check.rules.keys().isdisjoint(ON_NUMBERS)
         return [Subject(self._cells(name, rows, as_written), name, lambda n: f"row {rows[n] + 1}")] if len(rows) else []
 
     def _matching(self, name: str, wanted: Any, rows: Array) -> Array:
