@@ -156,3 +156,16 @@ def test_cpp_with_a_struct_a_segfault_and_a_hang(rig, monkeypatch):
     monkeypatch.setenv("GAS_FAULT", "hang")
     rig.yaml("comparisons: {gas: {kind: calls, reference: golden.json, timeout: 1}}")
     rig.run("verify", "--run").expect(1, "PASS Gas.standard", "no answer within 1 s")
+
+
+def test_keys_that_read_alike_hide_no_value(rig):
+    source = "def table(x: float): return {1: x, '1': 2.0}"
+    recorded(rig.pair("model.py", None, source), "model")
+    rig.run("verify", "--run").expect(0)
+    rig.pair("model.py", None, source.replace("1: x", "1: -x")).run("verify", "--run").expect(1, "tolerance-failure")
+
+
+def test_a_function_is_recorded_once_it_takes_no_callback(rig, golden):
+    assert golden["skipped"]["integrate"] == "takes a callback"
+    edited(rig, "f: Callable): pass", "f: float): return f")
+    assert "integrate" in recorded(rig, "model")["entries"]

@@ -27,7 +27,16 @@ _LANGUAGES = {
     "python": ".py .pyx",
 }
 _LANGUAGE_OF = {suffix: language for language, suffixes in _LANGUAGES.items() for suffix in suffixes.split()}
-_OUR_REASONS = ("it raised", "it gave no answer", "the process", "parameter ", "has no signature")
+# How the reasons start for which `record` itself skips a call.
+_OUR_REASONS = (
+    "it raised",
+    "it gave no answer",
+    "the process",
+    "parameter ",
+    "the type ",
+    "has no signature",
+    "takes a callback",
+)
 _NOT_SOURCES = ("site-packages", "node_modules", "CMakeFiles")
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from gaugeblock.kinds.calls.signatures import entry_points
+from gaugeblock.kinds.calls.signatures import entry_points, is_f2py
 from gaugeblock.limits import NESTING
 
 
@@ -33,7 +33,7 @@ def plain(value: Any, depth: int = 0) -> Any:
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     if hasattr(value, "items"):
-        return {str(key): plain(item, depth + 1) for key, item in value.items()}
+        return _plain_mapping(value, depth)
     if isinstance(value, set | frozenset):
         value = sorted(value, key=repr)
     if isinstance(value, list | tuple | Iterator) or (hasattr(value, "__len__") and hasattr(value, "__getitem__")):
@@ -46,6 +46,13 @@ def plain(value: Any, depth: int = 0) -> Any:
     if not (fields := {name: plain(item, depth + 1) for name, item in public.items() if not callable(item)}):
         raise TypeError(f"a {type(value).__name__} has no public data to compare")
     return fields
+
+
+def _plain_mapping(mapping: Any, depth: int) -> dict[str, Any] | list[Any]:
+    """As pairs where two keys read alike, such as the repeated labels of a pandas index, so that none is dropped."""
+    pairs = [[str(key), plain(item, depth + 1)] for key, item in mapping.items()]
+    by_key = dict(pairs)
+    return by_key if len(by_key) == len(pairs) else pairs
 
 
 def _find(module: ModuleType, dotted: str) -> Any:
@@ -83,7 +90,7 @@ def _call(entry: dict[str, Any], module: ModuleType) -> dict[str, Any]:
     if entry["kind"] == "method":
         owner = owner(*(_argument(value, module, False) for value in entry["constructor_arguments"] or ()))
     function = _find(owner, entry["name"])
-    arguments = [_argument(value, module, type(function).__name__ == "fortran") for value in entry["arguments"]]
+    arguments = [_argument(value, module, is_f2py(function)) for value in entry["arguments"]]
     before = [plain(value) for value in arguments]
     result = plain(function(*arguments))
     after = [plain(value) for value in arguments]

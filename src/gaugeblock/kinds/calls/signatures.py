@@ -40,7 +40,7 @@ def entry_points(module: ModuleType) -> dict[str, Any]:
     return {"entries": entries, "skipped": skipped}
 
 
-def _is_f2py(value: Any) -> bool:
+def is_f2py(value: Any) -> bool:
     return type(value).__name__ == "fortran"
 
 
@@ -49,9 +49,9 @@ def _callables(module: ModuleType) -> Iterator[tuple[str, Any, str, Any]]:
     for name, value in list(vars(module).items()):
         if name.startswith("_") or (exported is not None and name not in exported):
             continue
-        if _is_f2py(value):
+        if is_f2py(value):
             # A routine, or else a Fortran module or COMMON block, whose data is no entry point.
-            members = [(f"{name}.{inner}", each) for inner, each in sorted(vars(value).items()) if _is_f2py(each)]
+            members = [(f"{name}.{inner}", each) for inner, each in sorted(vars(value).items()) if is_f2py(each)]
             is_routine = "Wrapper for" in (value.__doc__ or "") and not members
             yield from (("function", None, *each) for each in ([(name, value)] if is_routine else members))
             continue
@@ -74,7 +74,7 @@ def _callables(module: ModuleType) -> Iterator[tuple[str, Any, str, Any]]:
 def _parameters(function: Any, has_self: bool = False) -> Parameters:
     """Those without a default."""
     doc = (function.__init__ if inspect.isclass(function) else function).__doc__ or ""
-    if _is_f2py(function):
+    if is_f2py(function):
         if "call-back" in doc:
             raise CannotCallError("takes a callback")
         return _F2PY_PARAMETER.findall(doc.partition("Other Parameters")[0].partition("Returns\n")[0])
