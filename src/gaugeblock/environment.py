@@ -8,8 +8,12 @@ _QUICK_START = {
 }
 _NAMES_SET = "GAUGEBLOCK_OWN_VARIABLES"
 
+is_the_command = False  # and so no program of a user's shares this process
+
 
 def set_for_quick_start() -> None:
+    global is_the_command
+    is_the_command = True
     if unset := {name: value for name, value in _QUICK_START.items() if name not in os.environ}:
         os.environ.update(unset, **{_NAMES_SET: " ".join(unset)})
 

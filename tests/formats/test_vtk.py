@@ -440,20 +440,31 @@ def test_xdmf_with_a_regular_grid_a_list_of_times_references_slabs_and_sets(rig)
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_reader_that_crashes_takes_no_other_job_down(rig, jobs):
-    """The reader is made to abort on one file, as its library might."""
+    """The reader is made to abort on one file, as its library might, when it has a temporary copy of it."""
     crashing = (
         "import os, sys\n"
-        "if 'serve()' in str(sys.orig_argv):\n"
-        "    sys.addaudithook(lambda event, words: event == 'open' and 'b.vtu' in str(words) and os.abort())\n"
+        "def crash(event, words):\n"
+        "    if event == 'open' and os.path.basename(str(words[0])) == 'copy':\n"
+        "        os.abort()\n"
+        "sys.addaudithook(crash)\n"
     )
     write(rig.root / "site/sitecustomize.py", crashing)
-    for name in "abc":
-        rig.pair(f"{name}.vtu", GOOD, GOOD)
+    for name, content in (("a", GOOD), ("b", vtu(plate(), plate())), ("c", GOOD)):
+        rig.pair(f"{name}.vtu", content, content)
     rig.contract(kind="mesh", reference="*.vtu")
-    said = rig.process(
-        *rig.arguments("verify", "--jobs", jobs), env=os.environ | {"PYTHONPATH": str(rig.root / "site")}
-    )
+    (temporary := rig.root / "temporary").mkdir()
+    environment = os.environ | {"PYTHONPATH": str(rig.root / "site"), "TMPDIR": str(temporary)}
+    said = rig.process(*rig.arguments("verify", "--jobs", jobs), env=environment)
     said.expect(2, "2 passed, 1 failed", "environment", "b.vtu: cannot be read as a mesh (the reader crashed")
+    assert not list(temporary.iterdir())
+
+
+def test_the_command_stops_a_reader_at_its_limit_and_goes_on(rig):
+    """There the readers are forks, where the system allows."""
+    endless = GOOD.replace('Name="p" NumberOfComponents="3"', f'Name="p" NumberOfComponents="{2**32}"')
+    rig.pair("a.vtu", GOOD, endless).pair("b.vtu", GOOD, GOOD + " ").contract(kind="mesh", reference="*.vtu")
+    said = rig.process(*rig.arguments("verify"), env=os.environ | {"GAUGEBLOCK_READER_SECONDS": "2"})
+    said.expect(2, "1 passed, 1 failed", "stopped at its limit of 2 s")
 
 
 def test_a_reader_serves_many_calls_and_is_replaced_once_it_has_died(rig):

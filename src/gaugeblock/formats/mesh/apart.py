@@ -4,7 +4,6 @@ These processes are started on first use, serve one call after another, and leav
 """
 
 import atexit
-import faulthandler
 import os
 import pickle
 import signal
@@ -13,38 +12,51 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
-from typing import Any
+from typing import IO, Any, cast
 
+from gaugeblock import environment
 from gaugeblock.errors import JobError, describe, unreadable
+from gaugeblock.formats.forking import Fork, can_fork
+from gaugeblock.formats.mesh import serving
 from gaugeblock.formats.piping import receive, send, widen
 from gaugeblock.limits import MIB
-from gaugeblock.loading import loaded
 from gaugeblock.processes import Child
 from gaugeblock.storage.source import Source
 
-_START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as module; module.serve()"
+_START = f"import sys; sys.path[:] = sys.argv[1:]; import {serving.__name__} as module; module.serve()"
 _PATIENCE = "GAUGEBLOCK_READER_SECONDS"  # for one call, which gets a second more for each MiB
+_LIBRARIES = {"h5py", "netCDF4", "vtkmodules"}
+
+
+def _may_fork() -> bool:
+    """That spares a reader the imports that we have made. Its libraries must not inherit a state, nor it a user's."""
+    is_fresh = environment.is_the_command and _LIBRARIES.isdisjoint(sys.modules)
+    return is_fresh and can_fork() and os.path.isdir(serving.OPEN_FILES)
 
 
 class _Reader:
     def __init__(self) -> None:
         self._output = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
-        self.process = subprocess.Popen(
-            [sys.executable, "-c", _START, *sys.path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._output,
-            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
-        )
-        assert self.process.stdin and self.process.stdout
-        self._requests, self._answers = self.process.stdin, self.process.stdout
+        (its_requests, self._requests), (self._answers, its_answers) = _pipe(), _pipe()
         widen(self._answers)
+        with its_requests, its_answers:
+            if _may_fork():
+                fork = Fork(lambda: serving.serve_in_a_fork(its_requests, its_answers, self._output))
+                self.process = cast("subprocess.Popen[bytes]", fork)
+            else:
+                self.process = subprocess.Popen(
+                    [sys.executable, "-c", _START, *sys.path],
+                    stdin=its_requests,
+                    stdout=its_answers,
+                    stderr=self._output,
+                    env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+                )
 
-    def ask(self, function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
+    def ask(self, function: str, arguments: tuple[Any, ...], seconds: float, folder: str) -> Any:
         """The function's value or its exception. If the process ends instead, that is raised."""
         start = time.monotonic()
         try:
-            send(self._requests, [(function, arguments, seconds)])
+            send(self._requests, [(function, arguments, seconds, folder)])
             return receive(self._answers)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
             with suppress(subprocess.TimeoutExpired):
@@ -71,7 +83,18 @@ class _Reader:
         self.let_go()
 
 
+def _pipe() -> tuple[IO[bytes], IO[bytes]]:
+    reading, writing = os.pipe()
+    return open(reading, "rb"), open(writing, "wb")
+
+
 _idle: list[_Reader] = []
+
+
+def have_readers(count: int) -> None:
+    """For a caller that is about to start threads, after which nothing may be forked."""
+    while len(_idle) < count and _may_fork():
+        _idle.append(_Reader())
 
 
 def _free_reader() -> _Reader:
@@ -87,14 +110,15 @@ def read_apart(label: object, function: str, *arguments: Any, more_bytes: int = 
     size = more_bytes + (label.size() if isinstance(label, Source) else 0)
     seconds = max(1.0, float(os.environ.get(_PATIENCE) or 30)) + size / MIB
     reader = _free_reader()
-    try:
-        answer = reader.ask(f"gaugeblock.formats.{function}", arguments, seconds)
-    except ChildProcessError as error:
-        reader.end()
-        raise unreadable(label, f"cannot be read as a mesh ({error})") from error
-    except BaseException:
-        reader.end()
-        raise
+    with tempfile.TemporaryDirectory(prefix="gaugeblock-", ignore_cleanup_errors=True) as folder:
+        try:
+            answer = reader.ask(f"gaugeblock.formats.{function}", arguments, seconds, folder)
+        except ChildProcessError as error:
+            reader.end()
+            raise unreadable(label, f"cannot be read as a mesh ({error})") from error
+        except BaseException:
+            reader.end()
+            raise
     if not isinstance(answer, Exception):
         _idle.append(reader)
         return answer
@@ -102,36 +126,6 @@ def read_apart(label: object, function: str, *arguments: Any, more_bytes: int = 
     if isinstance(answer, JobError):
         raise answer
     raise unreadable(label, f"cannot be read as a mesh ({answer})") from answer
-
-
-def serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with os.fdopen(os.dup(1), "wb") as answers, suppress(EOFError, BrokenPipeError):
-        os.dup2(2, 1)  # the libraries print
-        while True:
-            send(answers, [_answer(*receive(sys.stdin.buffer))])
-
-
-def _end_after(seconds: float) -> None:
-    """Both ways end a library that is going round in a circle, even if the parent is gone. Zero calls it off."""
-    if sys.platform != "win32":
-        signal.setitimer(signal.ITIMER_PROF, seconds)  # processor time, so a slow disk or a busy machine costs nothing
-    elif seconds:
-        faulthandler.dump_traceback_later(seconds, exit=True)
-    else:
-        faulthandler.cancel_dump_traceback_later()
-
-
-def _answer(function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
-    _end_after(seconds)
-    try:
-        return loaded(function)(*arguments)
-    except JobError as error:
-        return error
-    except Exception as error:
-        return ValueError(str(error) if type(error) is ValueError else describe(error))
-    finally:
-        _end_after(0)
 
 
 @atexit.register

@@ -4,6 +4,7 @@ import numpy as np
 
 from gaugeblock.formats import Shape
 from gaugeblock.formats.inventory import Excuse
+from gaugeblock.formats.mesh.apart import have_readers
 from gaugeblock.formats.mesh.model import Field, Mesh, On
 from gaugeblock.formats.mesh.series import Series, Step
 from gaugeblock.judge.ledger import Ledger
@@ -27,6 +28,7 @@ _PLACES_TOLD = 5
 
 
 def compare(job: Job[MeshSpec], ledger: Ledger) -> None:
+    have_readers(2)
     reference: Series = ledger.accounts.open_reference(job, Shape.MESH)
     if reads_alike(job):
         actual = reference

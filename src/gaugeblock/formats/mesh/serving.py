@@ -1,0 +1,60 @@
+"""What a reader's process does: it answers one call after another."""
+
+import faulthandler
+import gc
+import os
+import signal
+import sys
+import tempfile
+from contextlib import suppress
+from typing import IO, Any
+
+from gaugeblock.errors import JobError, describe
+from gaugeblock.formats.piping import receive, send
+from gaugeblock.loading import loaded
+
+OPEN_FILES = "/proc/self/fd"
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    with open(0, "rb") as requests, open(os.dup(1), "wb") as answers, suppress(EOFError, BrokenPipeError):
+        os.dup2(2, 1)  # the libraries print
+        while True:
+            send(answers, [_answer(*receive(requests))])
+
+
+def serve_in_a_fork(*standard_streams: IO[bytes]) -> None:
+    """It keeps none of its parent's files, as it would hold on to their locks."""
+    assert sys.platform == "linux"
+    import fcntl
+
+    gc.freeze()  # collecting one of the parent's objects would close a file that is now another
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    for number, copy in enumerate([fcntl.fcntl(each, fcntl.F_DUPFD, 3) for each in standard_streams]):
+        os.dup2(copy, number)
+    os.closerange(3, max(map(int, os.listdir(OPEN_FILES))) + 1)
+    serve()
+
+
+def _end_after(seconds: float) -> None:
+    """Both ways end a library that is going round in a circle, even if the parent is gone. Zero calls it off."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, seconds)  # processor time, so a slow disk or a busy machine costs nothing
+    elif seconds:
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _answer(function: str, arguments: tuple[Any, ...], seconds: float, folder: str) -> Any:
+    tempfile.tempdir = folder  # the parent removes it, even after a crash
+    _end_after(seconds)
+    try:
+        return loaded(function)(*arguments)
+    except JobError as error:
+        return error
+    except Exception as error:
+        return ValueError(str(error) if type(error) is ValueError else describe(error))
+    finally:
+        _end_after(0)
