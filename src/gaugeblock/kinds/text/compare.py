@@ -9,9 +9,11 @@ from typing import NamedTuple
 from gaugeblock.formats import Shape
 from gaugeblock.formats.lexed import Lexed
 from gaugeblock.formats.lines import Lines, Text
+from gaugeblock.formats.window import note_starts
 from gaugeblock.formats.workers import Workers
 from gaugeblock.judge.assumptions import WrongAssumptionError
 from gaugeblock.judge.ledger import Ledger
+from gaugeblock.kinds.boundaries import check_boundaries
 from gaugeblock.kinds.restart import Restart
 from gaugeblock.kinds.text.edits import note_edits, with_decimal_points, with_placeholders, without_excused
 from gaugeblock.kinds.text.lines import LineComparison
@@ -39,6 +41,8 @@ class _Side:
         self._text, self._spec, self._comparison = text, job.spec, comparison
         self._placeholders = (SparingResults(job) or None) if is_actual else None
         self.label, self.has_content, self.dropped = str(text.source), False, 0
+        self.part_starts: list[int] = []  # how many of the compared lines come before each part of `read.start`
+        self._kept = 0
         # The reference tells the blocks. At a restart's joint, the earlier part stands for it.
         is_needed = not is_actual or len(job.actuals) > 1
         self._blocks = Blocks(job.spec.headings, comparison.headings) if is_needed else None
@@ -49,6 +53,8 @@ class _Side:
             lexed = result()
             self.dropped += len(numbers) - lexed.lines
             own = replace(lexed, line_numbers=numbers[lexed.line_numbers], blocks=lexed.blocks.copy())
+            note_starts(self.part_starts, self._text.inventory.frame_lines, self._kept, own.line_numbers)
+            self._kept += own.lines
             yield self._comparison.in_blocks(own, self._blocks)
 
     def count_lines(self) -> int:
@@ -82,6 +88,8 @@ def compare(job: Job[TextSpec], ledger: Ledger) -> None:
             in_windows(first, second, surplus, comparison)
         elif not in_lockstep(first, second, comparison):
             raise WrongAssumptionError(Assumed(in_step=False))
+    if len(parts) == 1:
+        check_boundaries(reference.part_starts, parts[0].part_starts, "line", ledger)
     if any(side.has_content for side in (reference, *parts)):
         ledger.saw_content()
     ledger.accounts.compared("line", reference=reference.dropped, actual=sum(part.dropped for part in parts))
