@@ -5,8 +5,8 @@ import sys
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from gaugeblock.commands.audit import Sensitivity
 from gaugeblock.commands.scatter import Scatter
+from gaugeblock.commands.sensitivity import Sensitivity
 from gaugeblock.commands.study import Pairing, study
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.judge.forms import Tolerance
@@ -66,9 +66,10 @@ class Calibration:
     def proposal(self, runs: int, margin: float, least: Stated | None = None) -> Proposal:
         """`least` is a default tolerance that stays, so that only the terms that need more get one of their own."""
         stated = {name: _tolerance(scatter, runs, margin, least or {}) for name, scatter in self.scatters.items()}
-        needy = [name for name, scatter in self.scatters.items() if margin * scatter.share > 1]
         if least is None:
             needy = [name for name, scatter in self.scatters.items() if any(scatter.tightest())]
+        else:
+            needy = [name for name, scatter in self.scatters.items() if margin * scatter.share > 1]
         withheld = self._weak(stated, needy) if needy else {}
         for name in (name for name in self._chaotic if name in needy):
             why = "diverges exponentially from round-off, so a tolerance would only measure how far chaos goes"
@@ -76,7 +77,7 @@ class Calibration:
         if least is not None and (None not in needy or None in withheld):
             stated = {name: stated[name] for name in needy}
         elif least is None and len(stated) > _LISTED_TERMS and None not in needy:
-            # Such as a long log's. The default, which is exact, takes those that never differ.
+            # Too many to list, as in a long log. Those that never differ are left to an exact default.
             kept = {name: each for name, each in stated.items() if name in needy or self.scatters[name].symmetries}
             stated = {None: _tolerance(Scatter(), runs, margin, {}), **kept}
         keys = self._keys({name: each for name, each in stated.items() if name not in withheld})
@@ -104,11 +105,8 @@ class Calibration:
                 if sensitivity.unnoticed and (name := _name(term)) in needy:
                     amounts = _amounts({key: stated[name].get(key) for key in ("absolute", "relative")})
                     changes = " or ".join(sensitivity.unnoticed)
-                    why = f"{term.name} would need {amounts}, and would then pass if {changes}"
-                    if name is None:
-                        why = (
-                            f"the default tolerance would need {amounts}, and {term.name} would then pass if {changes}"
-                        )
+                    needer, passer = ("the default tolerance", f"{term.name} ") if name is None else (term.name, "")
+                    why = f"{needer} would need {amounts}, and {passer}would then pass if {changes}"
                     weak.setdefault(name, why)
         return weak
 

@@ -37,6 +37,7 @@ _OUR_REASONS = (
     "has no signature",
     "takes a callback",
 )
+_OTHER_RECORDERS = ("nativegate", "native2py")  # their versions say nothing of answers that we record
 _NOT_SOURCES = ("site-packages", "node_modules", "CMakeFiles")
 
 
@@ -47,23 +48,15 @@ def record(path: Path, options: Options, module: str | None, reason: str | None,
         raise GaugeblockError(f"{path}: a golden file is JSON; name it golden.json")
     path.parent.mkdir(parents=True, exist_ok=True)
     with updating(path.parent) as update:
-        fresh = {
-            "format": 2,
-            "service": module,
-            "language": None,
-            "tolerance": {"rtol": DEFAULT_RTOL, "atol": DEFAULT_ATOL},
-        }
-        fresh |= {"provenance": {}, "entries": {}}
-        document = Document.read(path) if path.exists() else Document(path, json.dumps(fresh).encode())
+        document = Document.read(path) if path.exists() else _empty_golden(path, module)
         old, data = document.require(Golden), document.data
         if module not in (None, old.service):
             raise GaugeblockError(
                 f"{path} records {old.service}, not {module}; give the other module a file of its own"
             )
 
-        calls, answers, skipped = _ask(
-            old, Target(old.service, options.actual_root, options.installed, CallsSpec.model_fields["timeout"].default)
-        )
+        timeout = CallsSpec.model_fields["timeout"].default
+        calls, answers, skipped = _ask(old, Target(old.service, options.actual_root, options.installed, timeout))
         changed = [name for name in old.entries if name not in calls or not _stands(old, name, answers[name])]
         if changed and reason is None:
             told = [f"{name} ({skipped[name]})" if name in skipped else name for name in changed]
@@ -93,6 +86,18 @@ def record(path: Path, options: Options, module: str | None, reason: str | None,
         *(f"skipped {name}: {why}" for name, why in skipped.items()),
         f"wrote {path}: {counted(len(calls), 'call')} ({news})",
     ]
+
+
+def _empty_golden(path: Path, module: str | None) -> Document:
+    data = {
+        "format": 2,
+        "service": module,
+        "language": None,
+        "tolerance": {"rtol": DEFAULT_RTOL, "atol": DEFAULT_ATOL},
+        "provenance": {},
+        "entries": {},
+    }
+    return Document(path, json.dumps(data).encode())
 
 
 def _ask(old: Golden, target: Target) -> tuple[dict[str, dict[str, Any]], dict[str, Answer], dict[str, str]]:
@@ -149,7 +154,7 @@ def _provenance(path: Path, options: Options, old: Golden, named: Sequence[str],
         raise GaugeblockError(f"--source {listing(missing)}: no such file")
     reason = reason or before.get("reason")
     return {
-        **{key: value for key, value in before.items() if key not in ("nativegate", "native2py")},
+        **{key: value for key, value in before.items() if key not in _OTHER_RECORDERS},
         **toolchain_of(options.actual_root, "").versions,
         "sources": sources,
         **({"reason": reason} if reason else {}),

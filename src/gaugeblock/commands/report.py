@@ -68,14 +68,7 @@ def merge(paths: Sequence[Path]) -> Report:
         for report in reports if len(variants) > 1 else ():
             _name_the_variant(report)
         results = [result for report in reports for result in report.quantities]
-        runs = [
-            (each.metadata, each.actual_root, result.quantity)
-            for each in reports
-            for result in each.quantities
-            if result.kind
-        ]
-        if len(set(runs)) < len(runs):
-            raise GaugeblockError("these reports repeat a quantity of one run; give each report once")
+        _refuse_repeats(reports)
     if first.shard and len(roots := {report.actual_root for report in reports}) > 1:
         first.unchecked.append(f"that the shards saw the same outputs: their actual roots are {listing(sorted(roots))}")
     is_one_run = first.shard is not None or all(report.rerun == first.rerun for report in reports)
@@ -96,6 +89,18 @@ def merge(paths: Sequence[Path]) -> Report:
     )
 
 
+def _refuse_repeats(reports: list[Report]) -> None:
+    """A result with no kind is about a whole bundle, and each report of that bundle may have it."""
+    quantities = [
+        (report.metadata, report.actual_root, result.quantity)
+        for report in reports
+        for result in report.quantities
+        if result.kind
+    ]
+    if len(set(quantities)) < len(quantities):
+        raise GaugeblockError("these reports repeat a quantity of one run; give each report once")
+
+
 def _name_the_variant(report: Report) -> None:
     """Among the results of other variants, each of its own says whose it is."""
     if report.variant:
@@ -106,6 +111,7 @@ def _name_the_variant(report: Report) -> None:
 
 
 def _without_references(shard: Shard) -> str:
+    """A plan's fingerprint is that of its contracts and options, a dash, and that of its references."""
     return shard.plan.partition("-")[0]
 
 

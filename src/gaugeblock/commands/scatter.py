@@ -2,7 +2,7 @@
 
 import math
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,13 +16,22 @@ _WIDE = 1e-3
 _SAMPLED = 50
 _PRINTED_DIGITS = range(5, 16)  # fewer may be round numbers, and more are a double's own
 _BINS = 2 * -_ZERO
+_ROUND_OFF_EXPONENTS = 34  # a value so many powers of two below the largest is within round-off of zero
+
+
+class _Bin(NamedTuple):
+    """The values whose reference has one binary exponent."""
+
+    values: int = 0
+    error: float = 0.0  # the largest
+    relative: float = 0.0
 
 
 class Scatter:
     """A term's largest errors, by the size of the reference."""
 
     def __init__(self) -> None:
-        self._bins: dict[int, tuple[int, float, float]] = {}  # exponent → count, largest error, largest relative error
+        self._bins: dict[int, _Bin] = {}  # by exponent
         self.has_differing_integers = False
         self.share = 0.0  # the most that is used of the tolerance that the term has now
         self._spelled: list[Decimal] = []  # a few of the values, as they were printed
@@ -46,11 +55,11 @@ class Scatter:
         np.maximum.at(relative, bins, np.where(error > 0, error / size, 0))
         counts = np.bincount(bins)
         for n in np.flatnonzero(counts).tolist():
-            self._note(n + _ZERO, int(counts[n]), float(largest[n]), float(relative[n]))
+            self._note(n + _ZERO, _Bin(int(counts[n]), float(largest[n]), float(relative[n])))
 
-    def _note(self, exponent: int, count: int, error: float, relative: float) -> None:
-        old = self._bins.get(exponent, (0, 0.0, 0.0))
-        self._bins[exponent] = old[0] + count, max(old[1], error), max(old[2], relative)
+    def _note(self, exponent: int, new: _Bin) -> None:
+        old = self._bins.get(exponent, _Bin())
+        self._bins[exponent] = _Bin(old.values + new.values, max(old.error, new.error), max(old.relative, new.relative))
 
     def merge(self, other: "Scatter") -> None:
         self.has_differing_integers |= other.has_differing_integers
@@ -58,20 +67,18 @@ class Scatter:
         self._spelled += other._spelled[: max(0, 4 * _SAMPLED - len(self._spelled))]
         self.share = max(self.share, other.share)
         for exponent, figures in other._bins.items():
-            self._note(exponent, *figures)
+            self._note(exponent, figures)
 
     @property
     def spread(self) -> float:
         """The largest relative error."""
-        return max((relative for _, _, relative in self._bins.values()), default=0.0)
+        return max((each.relative for each in self._bins.values()), default=0.0)
 
     @property
     def is_wide(self) -> bool:
         absolute, relative = self.tightest()
-        return (
-            self.has_differing_integers
-            or max(relative, absolute / math.ldexp(1, min(1023, max(-1000, *self._bins)))) > _WIDE
-        )
+        peak = math.ldexp(1, min(1023, max(-1000, *self._bins)))  # to within a factor of two
+        return self.has_differing_integers or max(relative, absolute / peak) > _WIDE
 
     def last_digit(self) -> dict[str, float]:
         """For numbers that were printed short, the tolerance that lets their last digit round the other way."""
@@ -89,12 +96,15 @@ class Scatter:
         Of all such sizes, the one that allows the least error as a share of each value, on geometric average.
         Values within round-off of zero do not vote: any tolerance is loose for them.
         """
-        bins = sorted(self._bins.items())
-        voters = [(math.ldexp(1, min(e, 1023)), count) for e, (count, _, _) in bins if e > max(_ZERO, bins[-1][0] - 34)]
-        candidates = [
-            (max((b[1] for _, b in bins[:cut]), default=0.0), max((b[2] for _, b in bins[cut:]), default=0.0))
-            for cut in range(len(bins) + 1)
-        ]
+        exponents = sorted(self._bins)
+        bins = [self._bins[exponent] for exponent in exponents]
+        noise = max(_ZERO, max(exponents, default=0) - _ROUND_OFF_EXPONENTS)
+        voters = [(math.ldexp(1, min(each, 1023)), self._bins[each].values) for each in exponents if each > noise]
+        candidates = []
+        for cut in range(len(bins) + 1):
+            absolute = max((each.error for each in bins[:cut]), default=0.0)
+            relative = max((each.relative for each in bins[cut:]), default=0.0)
+            candidates.append((absolute, relative))
 
         def looseness(candidate: tuple[float, float]) -> tuple[float, float]:
             absolute, relative = candidate

@@ -99,12 +99,9 @@ def _ignore_clocks(draft: Draft, name: str, lesson: _Lesson) -> int:
     ignored = keys.get(lesson.ignore_key, [])
     clocks = {}
     for term, scatter in scatters.items():
-        if (
-            term
-            and (sort := sort_of(term))
-            and scatter.spread
-            and is_no_result(sort, scatter.spread, scatter.has_differing_integers)
-        ):
+        if not term or not scatter.spread or (sort := sort_of(term)) is None:
+            continue
+        if is_no_result(sort, scatter.spread, scatter.has_differing_integers):
             clocks[term] = sort.value
     if clocks and scatters.keys() - {None} <= clocks.keys():
         _remark(draft, name, "CHECK", "its numbers all look like timings, and init leaves out no whole table")
