@@ -50,6 +50,15 @@ FIXTURE = Dialect(
 )
 
 
+def tolerance_from(options: Options, relative: float, absolute: float) -> dict[str, Any]:
+    """For a dialect that `takes_tolerance_options`: the amounts on the command line, or else its own."""
+    return {
+        "rule": "max",
+        "relative": relative if options.relative is None else options.relative,
+        "absolute": absolute if options.absolute is None else options.absolute,
+    }
+
+
 def recognise(document: Document) -> Dialect:
     keys = document.data.keys()
     if "schema_version" in keys:

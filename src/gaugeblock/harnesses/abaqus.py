@@ -1,4 +1,7 @@
-"""Somebody's own metadata with `comparisons` added, such as an Abaqus user-subroutine bundle."""
+"""Another tool's metadata file to which `comparisons` were added, such as an Abaqus user-subroutine bundle's.
+
+Its `schema_version` marks it. Keys that a contract has are taken as such, and the others become `about`.
+"""
 
 import re
 from pathlib import PureWindowsPath

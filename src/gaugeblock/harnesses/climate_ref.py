@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field
 
 from gaugeblock.contract.base import Count, Model, RelativePath, Sha256
 from gaugeblock.contract.document import Document
+from gaugeblock.harnesses import tolerance_from
 from gaugeblock.run.options import Options
 
 _FOLDER = "regression"
@@ -36,11 +37,7 @@ def translate(document: Document, options: Options, prefix: str) -> dict[str, An
     manifest = document.require(Manifest)
     stored = [path.name for path in (document.path.parent / _FOLDER).glob("*.json")]
     made = [name for name in _USUAL_FILES if options.actual_root and Path(options.actual_root, prefix, name).exists()]
-    tolerance = {
-        "rule": "max",
-        "relative": _RELATIVE if options.relative is None else options.relative,
-        "absolute": _ABSOLUTE if options.absolute is None else options.absolute,
-    }
+    tolerance = tolerance_from(options, _RELATIVE, _ABSOLUTE)
     return {
         "reference_root": _FOLDER,
         "defaults": {

@@ -95,8 +95,12 @@ def _checks(expectations: Expectations) -> Iterator[dict[str, Any]]:
     for key, value in expectations.model_dump(mode="json", exclude_defaults=True).items():
         select, rule = _RULES[key]
         bound = {"chunk_count_min": [value, None], "chunk_count_max": [0, value]}.get(key, value)
-        kind = "list" if rule == "count" else "string" if select == "$.markdown" else None
-        yield {"select": select, rule: bound, "type": kind, "reason": key}
+        check = {"select": select, rule: bound, "reason": key}
+        if rule == "count":
+            check["type"] = "list"
+        elif select == "$.markdown":
+            check["type"] = "string"
+        yield check
 
 
 def _command(producer: str, document: Document, fixture: Fixture, stem: str) -> list[str]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from gaugeblock.contract.document import Document
+from gaugeblock.harnesses import tolerance_from
 from gaugeblock.kinds.calls.golden import DEFAULT_ATOL, DEFAULT_RTOL, Golden
 from gaugeblock.run.options import Options
 
@@ -12,11 +13,7 @@ def translate(document: Document, options: Options, prefix: str) -> dict[str, An
     recorded = dict(golden.provenance or {})
     recorded.pop("reason", None)
     recorded.pop("sources", None)
-    tolerance = {
-        "rule": "max",
-        "relative": DEFAULT_RTOL if options.relative is None else options.relative,
-        "absolute": DEFAULT_ATOL if options.absolute is None else options.absolute,
-    }
+    tolerance = tolerance_from(options, DEFAULT_RTOL, DEFAULT_ATOL)
     return {
         "comparisons": {golden.service: {"kind": "calls", "reference": document.path.name, "tolerance": tolerance}},
         "provenance": {

@@ -49,7 +49,8 @@ def _folders(run: Run) -> Iterator[Rule]:
     task, interfaces, _ = run.settings
     if task != "tis":  # a TIS run may make any of the ensembles
         count = len(interfaces) if interfaces else int(run.ensembles[-1]) + 1
-        for number in range(task == "explore", count):
+        first = 1 if task == "explore" else 0
+        for number in range(first, count):
             yield f"{number:03}" in run.ensembles, f"{number:03}", "this ensemble's folder is missing"
     if task == "explore":
         yield "000" not in run.ensembles, "000", "an explore run has no such ensemble"
@@ -72,7 +73,8 @@ def _path_rules(
 ) -> Iterator[tuple[bool, str]]:
     left, middle, right = span
     is_two_sided = settings.zero_left is not None if ensemble == 0 else settings.is_partial
-    starts = ("L", "R") if is_two_sided else ("R",) if ensemble == 0 else ("L",)
+    usual_start = "R" if ensemble == 0 else "L"
+    starts = ("L", "R") if is_two_sided else (usual_start,)
     ends = starts if ensemble == 0 else ("L", "R")
     yield path.length >= 3, f"Length is {path.length}, below 3"
     yield path.start in starts, f"the path starts at {path.start}, not {' or '.join(starts)}"
@@ -82,7 +84,8 @@ def _path_rules(
     yield path.middle == "M", f"m is {path.middle}, not M"
     # A path that may start on either side crosses the outer interfaces that it starts or ends beyond.
     sides = {path.start, path.end} if is_two_sided else set(starts)
-    for interface in (middle, *[left] * ("L" in sides), *[right] * ("R" in sides)):
+    outer = [interface for side, interface in (("L", left), ("R", right)) if side in sides]
+    for interface in (middle, *outer):
         yield (
             path.lowest < interface < path.highest,
             f"Min-O {path.lowest} to Max-O {path.highest} does not cross {interface:g}",

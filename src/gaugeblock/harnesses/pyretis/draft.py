@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from gaugeblock.commands.init import add_comparison
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.formats.members import matches
-from gaugeblock.harnesses.pyretis.run import ENSEMBLE, ensembles_in, path_names, settings_in
-from gaugeblock.harnesses.pyretis.split import EXACT_TEXT, is_report
+from gaugeblock.harnesses.pyretis.run import ENSEMBLE, ensembles_in, path_names, stated_settings
+from gaugeblock.harnesses.pyretis.split import EXACT_TEXT, STORES, is_report
 from gaugeblock.kinds.sketch import Draft, Sketch, Wishes
 from gaugeblock.kinds.table.sketch import sketch as sketch_table
 from gaugeblock.names import listing
@@ -19,6 +20,7 @@ _PATHS = {"rule": "max", "relative": 1e-5, "reason": "the tolerance of PyRETIS's
 _SERIES = {"relative": 1e-5, "absolute": 1e-8, "reason": "the tolerance of PyRETIS's own tests"}
 _SKIP = {"reason": "PYRETIS_VALIDATE=0", "if_env": {"PYRETIS_VALIDATE": "0"}}
 _OWN_FILES = f"{ENSEMBLE}/(?:pathensemble|order|energy|traj).txt"
+_IN_A_STORE = f"{ENSEMBLE}/(?:{'|'.join(chain(*STORES))})/"
 
 
 def draft(folder: Path, wishes: Wishes) -> Draft | None:
@@ -41,11 +43,15 @@ def draft(folder: Path, wishes: Wishes) -> Draft | None:
     for stem in ("pathensemble", "order", "energy"):
         _add_tables(made, root, stem, wishes)
     for name in root.files():
-        is_stored = re.match(f"{_OWN_FILES}$|{ENSEMBLE}/(?:accepted|paths|trajs|archive)/", name)
+        is_stored = re.match(f"{_OWN_FILES}$|{_IN_A_STORE}", name)
         if not is_stored and (root / name).suffix in (".rst", ".toml", ".txt") and not is_report(root / name):
             add_comparison(made, name, name, {name: Sketch(dict(EXACT_TEXT))})
-    settings = _settings(Root(str(folder)))
-    checks = [*_checks(root), *["paths"] * (settings.get("task", "explore") != "explore"), "coverage"]
+    stated = stated_settings(Root(str(folder)))
+    settings = stated[0] if len(stated) == 1 else {}
+    checks = list(_checks(root))
+    if settings.get("task", "explore") != "explore":
+        checks.append("paths")
+    checks.append("coverage")
     made.data["comparisons"]["pyretis"] = {"kind": "pyretis", **settings, "checks": checks}
     made.comments["comparisons.pyretis"] = ["Further checks: relaxed-paths, swaps, structural, zero-left."]
     return made
@@ -75,12 +81,7 @@ def _checks(root: Root) -> Iterator[str]:
     names = root.files()
     if any(is_report(root / name) for name in names if name.count("/") < 2):
         yield "reports"
-    if any(re.match(f"{ENSEMBLE}/(?:accepted|paths|trajs|archive)/", name) for name in names):
+    if any(re.match(_IN_A_STORE, name) for name in names):
         yield "archive"
     if any(re.fullmatch(f"{ENSEMBLE}/traj.txt", name) for name in names):
         yield "fragments"
-
-
-def _settings(folder: Root) -> dict[str, Any]:
-    stated = [each for name in folder.files(depth=1) if name.endswith(".toml") and (each := settings_in(folder / name))]
-    return stated[0] if stated and all(each == stated[0] for each in stated) else {}

@@ -83,6 +83,15 @@ def settings_in(source: Source) -> dict[str, Any]:
     return stated
 
 
+def stated_settings(folder: Root) -> list[dict[str, Any]]:
+    """Each different one among the .toml files in a folder."""
+    distinct: list[dict[str, Any]] = []
+    for name in folder.files(depth=1):
+        if name.endswith(".toml") and (stated := settings_in(folder / name)) and stated not in distinct:
+            distinct.append(stated)
+    return distinct
+
+
 def cycle_of(line: str) -> int | None:
     return int(match[1]) if (match := _CYCLE.match(line.strip())) else None
 
@@ -111,12 +120,8 @@ class Run:
         if spec.settings:
             found = settings_in(self._existing(spec.settings))
         elif spec.interfaces is None or spec.task is None:
-            stated = [
-                each
-                for name in self.root.files(depth=1)
-                if name.endswith(".toml") and (each := settings_in(self.root / name))
-            ]
-            if any(each != stated[0] for each in stated):
+            stated = stated_settings(self.root)
+            if len(stated) > 1:
                 raise JobError(
                     "upstream-contract", f"the .toml files in {self.root} disagree; name one with 'settings'"
                 )

@@ -33,7 +33,7 @@ _REPORT = {
     "mask": ["(?<=gr)[ae](?=y)", _DATE],
     "nonfinite": "match-all",
 }
-_STORES = (("accepted", "paths", "trajs"), ("archive",))
+STORES = (("accepted", "paths", "trajs"), ("archive",))  # the folders of stored trajectories, each under its names
 _TEXT_FILES = ("order.txt", "energy.txt", "traj.txt")
 
 
@@ -46,10 +46,11 @@ def is_report(source: Source) -> bool:
 
 def split(job: Job[PyretisSpec], bundle: Bundle) -> list[AnyJob]:
     planner = _Planner(job)
+    against_references = {"reports": planner.reports, "archive": planner.archive, "fragments": planner.fragments}
     jobs: list[AnyJob] = []
     for check in dict.fromkeys(job.spec.checks):
-        if check in ("reports", "archive", "fragments"):
-            found = list(getattr(planner, check)())
+        if check in against_references:
+            found = list(against_references[check]())
             jobs += found or [
                 planner.failing(check, "nothing-compared", f"the check {check!r} found nothing to compare")
             ]
@@ -103,7 +104,7 @@ class _Planner:
 
     def archive(self) -> Iterator[AnyJob]:
         for ensemble in sorted({*ensembles_in(self._references), *ensembles_in(self._run)}):
-            for names in _STORES:
+            for names in STORES:
                 candidates = [f"{ensemble}/{name}" for name in names]
                 ours, theirs = (
                     next((each for each in candidates if root.files(each)), None)
