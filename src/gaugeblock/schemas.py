@@ -40,7 +40,7 @@ def contract_schema() -> dict[str, Any]:
         key: {"$ref": f"#/properties/{key}"} for key in ("comparisons", "defaults")
     }
     del top["additionalProperties"]
-    # A file with a `schema_version` is somebody's own metadata, whose other keys are description.
+    # Unknown keys are refused, except in a file with `schema_version`: that is another tool's, with our keys added.
     closed = {
         "if": {"not": {"required": ["schema_version"]}},
         "then": {"propertyNames": {"enum": [*top["properties"]]}},

@@ -51,7 +51,7 @@ def _built_in(folder: str, model: str, reads: Shape | None, *roles: str) -> Kind
 
 
 DEFAULT_KIND = "table"
-# `diff` and `init` take the first kind that reads a file's usual shape.
+# Where two kinds read one shape, the first is its usual one.
 BUILT_IN = {
     "table": _built_in("table", "TableSpec", Shape.ROWS, "sketch", "rewrite", "learn", "illustrate"),
     "text": _built_in("text", "TextSpec", Shape.LINES, "sketch", "rewrite", "learn", "illustrate"),
@@ -63,6 +63,11 @@ BUILT_IN = {
     "assert": _built_in("assertions", "AssertSpec", None),
     "calls": _built_in("calls", "CallsSpec", None, "split"),
 }
+
+
+def kind_reading(shape: Shape) -> str:
+    """The kind that `diff` and `init` choose for a file of this shape."""
+    return next(name for name, kind in BUILT_IN.items() if kind.reads is shape)
 
 
 @cache
@@ -82,9 +87,9 @@ def find_kind(name: str) -> Kind:
         return BUILT_IN[name]
     if name not in _entry_points():
         known = kind_names()
-        shapes = [form.shape for form in FORMATS if form.name == name]
-        readers = [each for each, kind in BUILT_IN.items() if kind.reads in shapes]
-        advice = f"; {name} is a format, which 'kind: {readers[0]}' reads" if readers else suggestion(name, known)
+        advice = suggestion(name, known)
+        if form := next((form for form in FORMATS if form.name == name), None):
+            advice = f"; {name} is a format, which 'kind: {kind_reading(form.shape)}' reads"
         raise GaugeblockError(f"unknown kind {name!r} (installed: {', '.join(known)}){advice}")
     try:
         kind = _entry_points()[name].load()

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from gaugeblock.errors import JobError
-from gaugeblock.formats import Shape, format_by_content, format_of
+from gaugeblock.formats import format_by_content, format_of
 from gaugeblock.formats.lines import EncodingError
-from gaugeblock.kinds import BUILT_IN, find_kind
+from gaugeblock.kinds import BUILT_IN, find_kind, kind_reading
 from gaugeblock.kinds.sketch import Sketch, Wishes
 from gaugeblock.storage.source import Source
 
@@ -48,20 +48,16 @@ def kind_for_keys(keys: Mapping[str, Any]) -> str | None:
     return "table" if keys.keys() & (BUILT_IN["table"].model.model_fields.keys() - others) else None
 
 
-def _kind_reading(shape: Shape) -> str:
-    return next(name for name, kind in BUILT_IN.items() if kind.reads is shape)
-
-
 def _kind_by_name(source: Source, wishes: Wishes) -> str | None:
     form = format_of(source, wishes.reading())
-    return wishes.keys.get("kind") or (form and _kind_reading(form.shape))
+    return wishes.keys.get("kind") or (form and kind_reading(form.shape))
 
 
 def _first_that_suits(source: Source, wishes: Wishes) -> Sketch:
     name = _kind_by_name(source, wishes)
     if name is None:
         form = format_by_content(source)
-        name = _kind_reading(form.shape) if form else "table"
+        name = kind_reading(form.shape) if form else "table"
     made = _sketched(name, source, wishes) or _sketched("text", source, wishes)
     assert made is not None  # any text suits that kind
     return made

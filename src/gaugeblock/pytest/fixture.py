@@ -127,9 +127,10 @@ class Gauge:
 
 
 def _told(heading: str, result: Result | None, advice: str = "") -> str:
-    lines = (
-        in_python(render_text(Report("", "", [result]))).splitlines()[:-1] if result else []
-    )  # pytest has totals of its own
+    lines = []
+    if result:
+        lines = in_python(render_text(Report("", "", [result]))).splitlines()
+        lines.pop()  # the totals, of which pytest has its own
     return "\n".join(filter(None, [printable(heading), *lines, printable(advice)]))
 
 

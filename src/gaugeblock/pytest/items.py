@@ -45,7 +45,7 @@ class Contracts:
 
     def _check_variant(self, variant: str, config: pytest.Config) -> None:
         """Any contract under the root may declare it, so that one test can be run again alone."""
-        given = [_absolute(word.partition("::")[0], config) for word in config.args]
+        given = _given_paths(config)
         holders = [path for path in given if path.is_dir() or (could_be_contract(path.name) and is_contract(path))]
         declared: list[str] = []
         has_contracts = False
@@ -112,10 +112,13 @@ def _absolute(word: str, config: pytest.Config) -> Path:
     return Path(os.path.abspath(config.invocation_params.dir / word))
 
 
+def _given_paths(config: pytest.Config) -> list[Path]:
+    return [_absolute(word.partition("::")[0], config) for word in config.args]
+
+
 def _given_path(path: Path, config: pytest.Config) -> Path | None:
     """The argument of pytest's that covers this path."""
-    given = (_absolute(word.partition("::")[0], config) for word in config.args)
-    return next((each for each in given if path.is_relative_to(each)), None)
+    return next((each for each in _given_paths(config) if path.is_relative_to(each)), None)
 
 
 def _is_ignored(path: Path, config: pytest.Config) -> bool:

@@ -1,6 +1,5 @@
 """`--gaugeblock-report-html`: a run's checks on one page."""
 
-import re
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
@@ -12,9 +11,7 @@ from gaugeblock.errors import GaugeblockError, describe
 from gaugeblock.pytest.journal import Journal, is_worker
 from gaugeblock.result import Finding, Report, Result
 from gaugeblock.storage.atomic import write_atomically
-
-_OUR_PAGE = re.compile(rb"<title>(PASS|FAIL|NOT VALIDATED): ")
-_HEAD_BYTES = 2000
+from gaugeblock.storage.reports import is_report
 
 
 class Page:
@@ -29,9 +26,7 @@ class Page:
         if is_worker(session.config) or not self._path.is_file():
             return
         try:
-            with self._path.open("rb") as stream:
-                head = stream.read(_HEAD_BYTES)
-            if head and not _OUR_PAGE.search(head):
+            if self._path.stat().st_size and not is_report(str(self._path)):
                 raise pytest.UsageError(f"{self._path} is not a report, so it is not written over; choose another path")
             self._path.resolve().unlink()
         except OSError as error:

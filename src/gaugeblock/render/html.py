@@ -16,7 +16,6 @@ _PAGE_BYTES = 1_850_000
 _LARGE_DETAIL = 150_000
 _MOST_NOTES = 100
 _LONGEST_TEXT = 600
-_ORDER = {"fail": 0, "not-validated": 1, "pass": 2}
 
 
 def _as_text(value: Any) -> Any:
@@ -43,7 +42,7 @@ def _macros() -> Any:
 
 def _rank(result: Result) -> tuple[int, float]:
     """Failures keep their order, and the passes that came closest to failing follow them."""
-    return _ORDER[result.result], -(result.tolerance_used or 0) if result.result == "pass" else 0
+    return wording.ORDER[result.result], -(result.tolerance_used or 0) if result.result == "pass" else 0
 
 
 def render_html(report: Report) -> str:

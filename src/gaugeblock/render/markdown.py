@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from gaugeblock.names import counted
 from gaugeblock.render.wording import (
     LABELS,
+    ORDER,
     closing,
     detail,
     figure,
@@ -22,7 +23,6 @@ _MOST_DETAILS = 15
 _LONGEST_CELL = 400
 _LONGEST_LINE = 2000
 _PART_BYTES = 250_000  # of the table, the details and the closing lines each; GitHub drops a summary of over 1 MiB
-_ORDER = {"fail": 0, "not-validated": 1, "pass": 2}
 
 
 def _text(text: object) -> str:
@@ -59,7 +59,7 @@ def _row(result: Result) -> str:
 
 
 def render_markdown(report: Report) -> str:
-    results = sorted(report.quantities, key=lambda result: _ORDER[result.result])
+    results = sorted(report.quantities, key=lambda result: ORDER[result.result])
     rows = _fitting(map(_row, results[:_MOST_ROWS]))
     variant = f", variant {_text(report.variant)}" if report.variant else ""
     lines = [

@@ -10,6 +10,7 @@ from gaugeblock.result import Finding, Report, Result, Shown
 from gaugeblock.shell import command_line
 
 LABELS = {"pass": "PASS", "fail": "FAIL", "not-validated": "NOT VALIDATED"}
+ORDER = {"fail": 0, "not-validated": 1, "pass": 2}  # in which a report lists its results
 FIGURES = ("max_abs_error", "max_rel_error", "rms_error")
 _WITHOUT_ROWS = (Shape.ARRAYS, Shape.TREE, Shape.MESH)
 _LISTED_FINDINGS = 5

@@ -75,7 +75,6 @@ def _compare_data(recorded: dict[str, Any], answered: dict[str, Any], ledger: Le
 def _unwrapped(value: Any) -> Any:
     """A struct is its fields, however it was written down."""
     if isinstance(value, dict):
-        return {
-            key: _unwrapped(item) for key, item in (value.get("fields", {}) if "__struct__" in value else value).items()
-        }
+        fields = value.get("fields", {}) if "__struct__" in value else value
+        return {key: _unwrapped(item) for key, item in fields.items()}
     return [_unwrapped(item) for item in value] if isinstance(value, list) else value

@@ -3,16 +3,19 @@
 import inspect
 import re
 from collections.abc import Iterator
+from itertools import count
 from types import ModuleType
 from typing import Any
 
 Parameters = list[tuple[str, str]]  # name, and type as text
 
 _LENGTH = 3
+_DEEPEST_STRUCT = 3
 _F2PY_PARAMETER = re.compile(r"^(\w+) : (?:input|in/output) (.*)$", re.MULTILINE)
 _SEQUENCE = re.compile(r"\b(?:list|sequence|tuple|iterable|ndarray|arraylike|array)\b", re.IGNORECASE)
 _INTEGER = re.compile(r"\b(?:int|long|u?int\d+|supportsint|supportsindex)\b|array\('[bhilq]'\)", re.IGNORECASE)
 _FLOAT = re.compile(r"\b(?:float\d*|supportsfloat)\b|array\('[df]'\)", re.IGNORECASE)
+_OTHER_CONTAINER = re.compile(r"dict|mapping|set\b|complex", re.IGNORECASE)
 
 
 class CannotCallError(Exception):
@@ -45,6 +48,7 @@ def is_f2py(value: Any) -> bool:
 
 
 def _callables(module: ModuleType) -> Iterator[tuple[str, Any, str, Any]]:
+    """For each: its kind in a golden file, its class if it has one, its name, and the function."""
     exported = getattr(module, "__all__", None)
     for name, value in list(vars(module).items()):
         if name.startswith("_") or (exported is not None and name not in exported):
@@ -55,18 +59,13 @@ def _callables(module: ModuleType) -> Iterator[tuple[str, Any, str, Any]]:
             is_routine = "Wrapper for" in (value.__doc__ or "") and not members
             yield from (("function", None, *each) for each in ([(name, value)] if is_routine else members))
             continue
-        home = str(getattr(value, "__module__", "")).partition(".")[0]
-        if exported is None and home.lstrip("_") != module.__name__.partition(".")[0].lstrip("_"):
+        if exported is None and _package_of(str(getattr(value, "__module__", ""))) != _package_of(module.__name__):
             continue  # imported from elsewhere
         if inspect.isclass(value):
             for inner, member in vars(value).items():
                 if not inner.startswith("_") and inspect.isroutine(function := getattr(value, inner)):
-                    yield (
-                        "static" if isinstance(member, staticmethod | classmethod) else "method",
-                        value,
-                        inner,
-                        function,
-                    )
+                    kind = "static" if isinstance(member, staticmethod | classmethod) else "method"
+                    yield kind, value, inner, function
         elif callable(value):
             yield "function", None, name, value
 
@@ -115,32 +114,37 @@ def _input(name: str, kind: str, position: int, module: ModuleType, depth: int =
     if re.search("callable", kind, re.IGNORECASE):
         raise CannotCallError("takes a callback")
     own = [word for word in re.findall(r"\w+", kind) if _is_own_class(getattr(module, word, None), module)]
-    is_integer = bool(_INTEGER.search(kind)) and not _FLOAT.search(kind)
-    if own and not _SEQUENCE.search(kind) and depth < 3:
+    is_sequence, is_float = bool(_SEQUENCE.search(kind)), bool(_FLOAT.search(kind))
+    is_integer = bool(_INTEGER.search(kind)) and not is_float
+    if own and not is_sequence and depth < _DEEPEST_STRUCT:
         fields = enumerate(_fields(getattr(module, own[0])))
         made = {field: _input(field, of, 8 * position + n, module, depth + 1) for n, (field, of) in fields}
         return {"__struct__": own[0], "fields": made}
-    if not own and (_SEQUENCE.search(kind) and (is_integer or _FLOAT.search(kind) or "ndarray" in kind.lower())):
-        return _array(_shape(kind), iter(range(10**9)), position, is_integer)
+    if not own and is_sequence and (is_integer or is_float or "ndarray" in kind.lower()):
+        return _array(_shape(kind), count(), position, is_integer)
     if re.fullmatch(r"bool(?:ean)?", kind):
         return position % 2 == 0
     if re.match(r"str(?:ing)?\b", kind):
         return chr(ord("a") + position % 26) * 3
-    if (
-        not own
-        and not re.search(r"dict|mapping|set\b|complex", kind, re.IGNORECASE)
-        and (is_integer or _FLOAT.search(kind))
-    ):
-        return position + 2 if is_integer else 0.75 + 0.625 * position
-    raise CannotCallError(
-        f"parameter {name} has the type {kind}, for which no input is made" if kind else f"parameter {name} has no type"
-    )
+    if not own and (is_integer or is_float) and not _OTHER_CONTAINER.search(kind):
+        return _number(position, 0, is_integer)
+    if not kind:
+        raise CannotCallError(f"parameter {name} has no type")
+    raise CannotCallError(f"parameter {name} has the type {kind}, for which no input is made")
+
+
+def _number(position: int, index: int, is_integer: bool) -> int | float:
+    """For the parameter at this position, or for the item at this index of its array."""
+    return position + 2 + 2 * index if is_integer else 0.75 + 0.625 * position + 0.5 * index
 
 
 def _is_own_class(value: Any, module: ModuleType) -> bool:
-    return inspect.isclass(value) and value.__module__.lstrip("_").startswith(
-        module.__name__.partition(".")[0].lstrip("_")
-    )
+    return inspect.isclass(value) and _package_of(value.__module__).startswith(_package_of(module.__name__))
+
+
+def _package_of(module_name: str) -> str:
+    """A package's compiled half is often named like it, after an underscore."""
+    return module_name.partition(".")[0].lstrip("_")
 
 
 def _shape(kind: str) -> list[int]:
@@ -152,7 +156,7 @@ def _shape(kind: str) -> list[int]:
 def _array(shape: list[int], counter: Iterator[int], position: int, is_integer: bool) -> Any:
     if shape:
         return [_array(shape[1:], counter, position, is_integer) for _ in range(shape[0])]
-    return position + 2 + 2 * next(counter) if is_integer else 0.75 + 0.625 * position + 0.5 * next(counter)
+    return _number(position, next(counter), is_integer)
 
 
 def _fields(struct: Any) -> Parameters:

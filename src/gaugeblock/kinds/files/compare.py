@@ -59,29 +59,36 @@ def _compare_bytes(reference: Source, actual: Source, name: str, is_prefix: bool
         offset = 0
         while (ours := first.read(MIB)) == (theirs := second.read(MIB)) and ours:
             offset += len(ours)
+    # `ours` and `theirs` are now the first blocks that differ, or both empty.
+    if not (offset or ours or theirs):
+        if is_prefix and not ledger.spec.allow_empty:
+            ledger.fail("content-mismatch", "both files are empty, so they share no prefix", name)
+        return
+    ledger.count()
     shared = min(len(ours), len(theirs))
-    ledger.count(bool(offset or ours or theirs))
-    if is_prefix and not (offset or ours or theirs or ledger.spec.allow_empty):
-        ledger.fail("content-mismatch", "both files are empty, so they share no prefix", name)
-    if ours == theirs:
+    shares_a_prefix = offset + shared > 0 and ours[:shared] == theirs[:shared]
+    if ours == theirs or (is_prefix and shares_a_prefix):
         return
-    if ours[:shared] != theirs[:shared]:
-        problem = f"the bytes differ from offset {offset + next(n for n in range(shared) if ours[n] != theirs[n])}"
-        if not offset and max(len(ours), len(theirs)) < MIB and ours.replace(b"\r", b"") == theirs.replace(b"\r", b""):
-            problem += ", in line ends alone"
-    elif is_prefix and offset + shared:
-        return
-    else:
-        problem = (
-            f"the {'reference' if len(ours) < len(theirs) else 'actual'} ends first, after {offset + shared} bytes"
-        )
     if not offset and not theirs:
         ledger.lose(f"the content of {name}")
     elif ours.startswith(theirs):
         ledger.lose(f"the end of {name}")
     elif 2 * _length(actual) < _length(reference):
         ledger.lose(f"over half of {name}")
-    ledger.fail("content-mismatch", problem, name, values=1)
+    ledger.fail("content-mismatch", _difference(ours, theirs, offset), name, values=1)
+
+
+def _difference(ours: bytes, theirs: bytes, offset: int) -> str:
+    """Of two unequal blocks that start at this offset in their files."""
+    shared = min(len(ours), len(theirs))
+    first = next((n for n in range(shared) if ours[n] != theirs[n]), None)
+    if first is None:
+        shorter = "reference" if len(ours) < len(theirs) else "actual"
+        return f"the {shorter} ends first, after {offset + shared} bytes"
+    are_whole_files = not offset and max(len(ours), len(theirs)) < MIB
+    if are_whole_files and ours.replace(b"\r", b"") == theirs.replace(b"\r", b""):
+        return f"the bytes differ from offset {first}, in line ends alone"
+    return f"the bytes differ from offset {offset + first}"
 
 
 def _length(file: Source) -> int:

@@ -7,7 +7,6 @@ from gaugeblock.formats.batch import Batch
 from gaugeblock.formats.cells import Converter, Numbers
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.table.columns import Columns
-from gaugeblock.names import term_matches
 from gaugeblock.vectors import Array
 
 _EVEN = 0.02  # how much the steps of an even axis may vary, as a share of one; times are printed short
@@ -17,13 +16,11 @@ _UNEVEN = 1.5  # how many times longer or shorter the mean step may be, on an ax
 def check_axes(reference: Batch, actual: Batch, columns: Columns, ledger: Ledger) -> None:
     """Of the rows within the window."""
     for name, bounds in columns.window.items():
-        is_ignored = any(term_matches(each.casefold(), name.casefold()) for each in columns.spec.ignore_columns)
+        is_ignored = ledger.rules.matching("ignore_columns", columns.spec.ignore_columns, name)
         if is_ignored or not isinstance(bounds, tuple):
             continue
-        ours, theirs = (
-            _numbers(reference, name, columns.spec.reference_reading),
-            _numbers(actual, name, columns.spec.read),
-        )
+        ours = _numbers(reference, name, columns.spec.reference_reading)
+        theirs = _numbers(actual, name, columns.spec.read)
         if (np.diff(ours) < 0).any() or ours[0] == ours[-1]:
             continue  # it is no axis, but a value that the window selects by
         if problem := _uncovered(name, ours, theirs, bounds) or _other_interval(name, ours, theirs):
