@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from gaugeblock.vectors import Array
+
 _SHORT = 16_000  # bytes, below which calling numpy costs more than it saves
 
 
@@ -24,3 +26,12 @@ def with_line_feeds(data: bytes) -> bytes:
     if len(data) - len(stripped) == count(data, b"\r\n"):
         return stripped
     return data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def replaced(data: bytes | Array, old: int, new: int) -> Array:
+    """With one byte in the place of another."""
+    text = np.frombuffer(data, np.uint8)
+    changes = (text == old).view(np.uint8)
+    changes *= np.uint8((new - old) % 256)
+    changes += text
+    return np.asarray(changes)

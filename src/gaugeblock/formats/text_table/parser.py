@@ -1,6 +1,6 @@
 """Arrow's CSV parser, on blocks of plain delimited text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from pyarrow import csv
 from gaugeblock import numerals
 from gaugeblock.errors import JobError
 from gaugeblock.formats import arrow, scanning
-from gaugeblock.formats.cells import FORTRAN_EXPONENTS, Column, Converter, Numbers, Wanted
+from gaugeblock.formats.cells import Column, Converter, Numbers, Wanted
 from gaugeblock.formats.text_table import grid, head
 from gaugeblock.formats.text_table.layout import Layout
 from gaugeblock.formats.text_table.splitters import BLANKS, Delimited
@@ -48,6 +48,7 @@ class Guess(NamedTuple):
     decimal: str
     tries_grid: bool
     tries_arrow: bool
+    exponents: bytes = b""  # the letters that the grid reads as an E
 
 
 class Attempt(NamedTuple):
@@ -68,16 +69,17 @@ class Parser:
         self._strikes = self._grid_failures = 0
         splitter = layout.splitter
         is_plain = splitter is BLANKS or (type(splitter) is Delimited and splitter.delimiter in ",;|\t")
-        is_all_numbers = 0 < len(wanted) == layout.width and not any(wanted.values())
-        suits_grid = is_plain and is_all_numbers and converter.decimal != ","
-        shape = layout.width, layout.indent, layout.spare
-        self.guess = Guess(splitter, *shape, columns, converter.decimal or ".", suits_grid, tries_arrow=True)
         self.numbers_at = {place for place, kind in columns if kind != head.TEXT}
+        is_mostly_numbers = 2 * len(self.numbers_at) >= layout.width > 0
+        suits_grid = is_plain and is_mostly_numbers and not (layout.indent or layout.spare)
+        shape = layout.width, layout.indent, layout.spare
+        exponents = _exponents(layout, self.numbers_at)
+        self.guess = Guess(splitter, *shape, columns, converter.decimal or ".", suits_grid, True, exponents)
 
     def take(self, attempt: Attempt) -> dict[str, Column] | None:
         """The columns of an attempt under the present guess."""
-        self._grid_failures += attempt.has_grid_failed
-        if attempt.has_grid_failed and self._grid_failures >= _STRIKES:
+        self._grid_failures = self._grid_failures + 1 if attempt.has_grid_failed else 0
+        if self._grid_failures >= _STRIKES:
             self.guess = self.guess._replace(tries_grid=False)
         return None if attempt.columns is None else dict(zip(self._wanted, attempt.columns, strict=True))
 
@@ -107,35 +109,54 @@ def _number_type(layout: Layout, place: int) -> str:
     return head.FLOAT if head.FLOAT in layout.types(place) else head.INTEGER
 
 
+def _exponents(layout: Layout, numbers_at: Collection[int]) -> bytes:
+    """Beside text, the grid looks for Fortran's D only if the head has one."""
+    if len(numbers_at) == layout.width:
+        return b"Dd"
+    sample = "".join(cell for place in numbers_at if layout.types(place) for cell in layout.cells(place))
+    return b"Dd" if "d" in sample.lower() else b""
+
+
 def attempt(guess: Guess, data: bytes, rows: int) -> Attempt:
     """For a block as it was read."""
-    has_grid_failed = False
+    has_cast_failed = False
     try:
-        columns = _as_grid(guess, data, rows) if guess.tries_grid else None
+        if guess.tries_grid and (columns := _as_grid(guess, data, rows)) is not None:
+            return Attempt(columns)
     except pa.ArrowInvalid:
-        columns, has_grid_failed = None, True
-    if columns is None and guess.tries_arrow:
-        columns = _direct(guess, guess.splitter.normalise(data), rows)
-    return Attempt(columns, has_grid_failed)
+        has_cast_failed = True
+    columns = _direct(guess, guess.splitter.normalise(data), rows) if guess.tries_arrow else None
+    return Attempt(columns, has_grid_failed=guess.tries_grid and (has_cast_failed or columns is not None))
 
 
 def _as_grid(guess: Guess, data: bytes, rows: int) -> list[Column] | None:
-    """None unless every line is a row of plain numbers."""
-    places = {kind: sorted(place for place, each in guess.columns if each == kind) for kind in _NUMPY_TYPES}
-    if places[head.FLOAT] and (b"D" in data or b"d" in data):
-        data = data.translate(FORTRAN_EXPONENTS)
-    if places[head.INTEGER] and _may_be_hexadecimal(data):
+    """None unless every line is a row of plain numbers, gaps, and text that holds no quote or delimiter."""
+    places = {kind: sorted(place for place, each in guess.columns if each == kind) for kind in _ARROW_TYPES}
+    if (places[head.INTEGER] and _may_be_hexadecimal(data)) or (guess.decimal == "," and b"." in data):
         return None
     if (bounds := grid.cell_bounds(data, guess.splitter, rows, guess.width)) is None:
         return None
-    found: dict[int, Column] = {}
+    cells = grid.Grid(data, bounds, guess.width)
+    if b'"' in data and not cells.unquote(sorted({*range(guess.width)} - {*places[head.INTEGER], *places[head.FLOAT]})):
+        return None
+    found: dict[int, Column] = {place: _tidy(cells.texts(place)) for place in places[head.TEXT]}
     for kind, dtype in _NUMPY_TYPES.items():
         if places[kind]:
-            matrix = grid.convert(data, bounds, guess.width, places[kind], _ARROW_TYPES[kind], dtype)
-            if kind == head.FLOAT and _may_have_lost_digits(matrix, data):
+            respelled = _respelled(guess, data) if kind == head.FLOAT else data
+            matrix, columns = cells.numbers(places[kind], _ARROW_TYPES[kind], dtype, respelled)
+            if kind == head.FLOAT and _may_have_lost_digits(matrix, respelled):
                 return None
-            found.update(zip(places[kind], map(Numbers, matrix), strict=True))
+            found.update(zip(places[kind], columns, strict=True))
     return [found[place] for place, _ in guess.columns]
+
+
+def _respelled(guess: Guess, data: bytes) -> bytes | Array:
+    """With decimal points, and with an E before each exponent."""
+    respelled: bytes | Array = data
+    for letter in guess.exponents:
+        if letter in data:
+            respelled = scanning.replaced(respelled, letter, ord("e"))
+    return scanning.replaced(respelled, ord(","), ord(".")) if guess.decimal == "," else respelled
 
 
 def _direct(guess: Guess, data: bytes, rows: int) -> list[Column] | None:
@@ -174,7 +195,7 @@ def _parse(guess: Guess, data: bytes, rows: int) -> list[Any] | None:
     return arrays[:wanted]
 
 
-def _may_have_lost_digits(floats: Array, data: bytes) -> bool:
+def _may_have_lost_digits(floats: Array, data: bytes | Array) -> bool:
     """Arrow rounds a long integer, and takes a number too large for a double for infinity."""
     largest = max(np.fmax.reduce(floats, None, initial=0), -np.fmin.reduce(floats, None, initial=0))
     if largest < LARGEST_EXACT_INTEGER:
