@@ -9,15 +9,17 @@ from dataclasses import asdict
 from itertools import product
 from unittest import mock
 
+import numpy as np
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
 from gaugeblock import numerals
-from gaugeblock.formats import arrow, arrow_table, cells, dates
-from gaugeblock.formats.text_table import grid, head, usual
+from gaugeblock.formats import arrow, arrow_cells, cells, dates
+from gaugeblock.formats.text_table import grid, head, parser, usual
 from gaugeblock.formats.text_table.splitters import delimited
-from gaugeblock.kinds.table import surroundings, texts
+from gaugeblock.kinds.table import inner, inner_bulk, surroundings, texts
+from gaugeblock.kinds.table.columns import Columns
 
 NAMES = ["t", "x1", "Time", "m", "kg", "s", "e", "E5", "nan", "inf", "NA", "zone", "variables", "column_2", "a b", "1"]
 NUMBERS = ["1", "2", "3", "-40", "0.5", "-1.25e-03", "+7.", ".5", "1E5", "100", "1.000"]
@@ -84,6 +86,83 @@ def test_the_grid_finds_the_cells_that_a_line_by_line_split_finds(delimiter):
     assert found > 40
 
 
+def test_set_bits_are_found_however_crowded_their_bytes():
+    chance = np.random.default_rng(0)
+    for density in (0, 0.01, 0.05, 0.08, 0.5):
+        mask = chance.random(4000) < density
+        assert grid._set_bits(grid._packed(mask), int(mask.sum())).tolist() == np.flatnonzero(mask).tolist()
+
+
+WORDS = ["a", "d D", '"b c"', '""', "NA", '" e "', "é", "0x1"]
+ODD_WORDS = ["", '"', '"a,b"', '"a""b"', 'a"b', ' "a"', '"a" ', '"a\nb"', "1.5", "#", '"a', 'b"']
+GAPS = ["NA", "NA", "", "null", "#N/A", "n/a"]
+ODD_NUMBERS = [*ODD_CELLS, '"1"', '"NA"', " NA", "na", "1D2", "0x10", "1.5", "inf", "**"]
+
+
+def test_the_grid_gives_the_result_that_the_csv_parser_gives(rig):
+    chance, used = random.Random(0), 0
+    for _ in range(300):
+        delimiter = chance.choice(",;\t |")
+        floats = chance.choice(
+            [NUMBERS[4:], ["0.125", "-2.5D+01"], ["0,25", "-1,5e3", "7"] if delimiter == ";" else ["1."]]
+        )
+        pools = chance.choices([WORDS, NUMBERS[:4], floats, floats, floats * 2 + GAPS], k=chance.randint(1, 4))
+        rows, names, sides = [list(map(chance.choice, pools)) for _ in range(12)], list("tuvw"[: len(pools)]), []
+        for _ in range(2):
+            if chance.random() < 0.4:
+                place = chance.randrange(len(pools))
+                chance.choice(rows)[place] = chance.choice(ODD_WORDS if pools[place] is WORDS else ODD_NUMBERS + GAPS)
+            sides.append("".join(delimiter.join(row) + "\n" for row in (names, *rows)))
+        keys = chance.choice([{}, {"key_columns": ["t"], "duplicate_keys": "in-order"}, {"ignore_columns": ["t"]}])
+        keys |= {"nonfinite": "match", "read": {"decimal": "," if "0,25" in floats else "."}}
+        with mock.patch.object(parser, "_direct", wraps=parser._direct) as direct:
+            result = rig.check(*sides, **keys)
+        used += not direct.called
+        with mock.patch.object(parser, "_as_grid", return_value=None):
+            assert asdict(rig.check(*sides, **keys)) == asdict(result)
+    assert used > 60
+
+
+def test_cells_left_as_stored_give_the_result_that_their_text_gives(rig, monkeypatch):
+    chance = random.Random(0)
+    counts = [pa.int8(), pa.int64(), pa.timestamp("ms"), pa.timestamp("s", "UTC"), pa.duration("ns"), pa.duration("s")]
+    for _ in range(100):
+        kinds = [chance.choice(counts), chance.choice(counts[2:]), pa.bool_(), pa.list_(pa.float32())]
+        pools = [
+            [None, *range(-3, 40)],
+            [0, 1, 1500] * 5 + [None, 10**10],
+            [True, False, None],
+            [[0.5, 1.0], [2.5], []],
+        ]
+        rows = [list(map(chance.choice, pools)) for _ in range(6)]
+        for folder in (rig.ref, rig.out):
+            columns = map(pa.array, zip(*rows, strict=True), kinds)
+            parquet.write_table(pa.table(list(columns), list("kabc")), folder / "a.parquet")
+            place = chance.randrange(4)
+            chance.choice(rows)[place] = chance.choice(pools[place])
+            rows = chance.choice([rows, chance.sample(rows, 6)])
+        monkeypatch.setenv("GAUGEBLOCK_JOIN_MB", chance.choice(["256"] * 20 + ["0.0002"]))
+        keys = {
+            "reference": "a.parquet",
+            "tolerance": {"absolute": 1.0},
+            "key_columns": chance.choice([[], ["k"], ["k"]]),
+        }
+        quick = rig.result(**keys)
+        with mock.patch.object(Columns, "leave_as_stored"), mock.patch.object(inner, "in_bulk", return_value=None):
+            assert asdict(rig.result(**keys)) == asdict(quick)
+
+
+def test_durations_are_read_in_bulk_as_one_by_one():
+    starts = ["", "0:00:", "101:59:", "999999:00:", "0 days 00:01:", "9999 days 23:59:", "-", "-1 days +23:59:"]
+    amounts = ["0", "07", "59.1", "07.000001", "30.123456789", "01.0000000001", "61", "999999.999999999", "999999999.5"]
+    found = 0
+    for cell in map("".join, product(starts, amounts, ["", "s", " s", "ms"])):
+        if bulk := inner_bulk.in_bulk(arrow.from_texts([cell])):
+            found += 1
+            assert repr(bulk.values.item()) == repr(dates.seconds(cell))
+    assert found > 20
+
+
 def test_equal_lines_around_a_table_get_the_verdict_of_a_closer_look(rig):
     chance = random.Random(0)
     words = ["mesh", "64", "0.5", "=", "NaN", "-Inf", "****", "1e999", "1.5+400", "1.#QNAN", "2024-01-02", "9" * 400]
@@ -110,8 +189,8 @@ def test_lists_of_floats_in_bulk_are_judged_as_they_are_cell_by_cell(rig):
         keys = {"reference": "a.parquet", "tolerance": {"absolute": 1.0}, "nonfinite": "match"}
         quick = rig.result(**keys)
         with (
-            mock.patch.object(arrow_table, "_is_list", return_value=False),
-            mock.patch.object(texts, "_lists_of_floats", return_value=None),
+            mock.patch.object(arrow_cells, "is_list_of_floats", return_value=False),
+            mock.patch.object(inner, "in_bulk", return_value=None),
         ):
             general = rig.result(**keys)
         assert asdict(quick) == asdict(general)

@@ -1,7 +1,7 @@
 """What every table reader gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from gaugeblock.contract.base import Read
 from gaugeblock.formats import Shape, arrow
+from gaugeblock.formats.arrow_cells import spelled
 from gaugeblock.formats.cells import Column, Numbers, Wanted, first_text
 from gaugeblock.formats.inventory import Inventory
 from gaugeblock.formats.opening import Opened, read_whole
@@ -68,7 +69,7 @@ class Batch:
     def cell(self, name: str, row: int) -> Any:
         column = self.columns[name]
         if not isinstance(column, Numbers):
-            return column[row].as_py()
+            return spelled(column.slice(row, 1))[0].as_py()
         return None if column.missing is not None and column.missing[row] else column.values.item(row)
 
     @classmethod
@@ -108,6 +109,8 @@ class Table(ABC):
     is_large = False
     has_frames = False
     is_typed = False
+    stored_types: Mapping[str, Any] = {}  # Arrow's, where it is typed
+    left_as_stored: Collection[str] = ()  # columns of text that whoever compares it will spell, where it has to
     is_verbatim = False  # set where every side is typed: strings keep their padding, and a null is no empty one
     are_units_labels = False
     ignorable: Sequence[str] = ()  # patterns of lines that may interrupt the rows

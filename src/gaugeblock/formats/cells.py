@@ -22,7 +22,7 @@ _LONGEST_INTEGER = 300
 
 
 Wanted = Mapping[str, bool]  # column name → whether to read it as text
-Column = Any  # Numbers or Strings
+Column = Any  # Numbers, Strings, or an Arrow array that its table has `left_as_stored`
 
 
 class Numbers(NamedTuple):

@@ -1,5 +1,7 @@
 """64-bit hashes of cells, in bulk. They only propose matches: whoever uses them confirms by the values."""
 
+from typing import Any
+
 import numpy as np
 
 from gaugeblock.formats import arrow
@@ -26,6 +28,16 @@ def constant(strings: Strings) -> bool:
     if len(data) != size * len(strings) or data[:size].tobytes() != data[len(data) - size :].tobytes():
         return False
     return not size or bool((data[size:] == data[:-size]).all() and (offsets[1:] - offsets[:-1] == size).all())
+
+
+def of_counts(array: Any, salt: int) -> Array:
+    """For integers, instants and durations of one type."""
+    words = arrow.to_numpy(array, f"u{array.type.bit_width // 8}").astype(np.uint64)
+    is_null = arrow.nulls(array)
+    hashes = mix(words, salt)
+    if is_null is not None:
+        hashes[is_null] = _ODD
+    return hashes
 
 
 def of_strings(strings: Strings, salt: int = 0) -> Array:

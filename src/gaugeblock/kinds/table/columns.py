@@ -1,15 +1,18 @@
 """Which column is which: pairing the two sides' names, and giving each column its role."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+
+import pyarrow as pa
 
 from gaugeblock.errors import JobError
+from gaugeblock.formats.arrow_cells import is_a_count, is_list_of_floats
 from gaugeblock.formats.batch import Batch, Table
 from gaugeblock.formats.inventory import Excuse
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Term
+from gaugeblock.kinds.table.inner import holds_numbers
 from gaugeblock.kinds.table.spec import TableSpec
-from gaugeblock.kinds.table.texts import holds_numbers
 from gaugeblock.names import find_name, listing, suggestion
 
 
@@ -74,6 +77,20 @@ class Columns:
         for batch in part.batches({theirs[name]: is_text for name, is_text in self.wanted.items()}):
             batch.columns = {name: batch.columns[theirs[name]] for name in self.wanted}
             yield batch
+
+    def leave_as_stored(self, actual: Table, rewrites: Callable[[str], bool]) -> None:
+        """Cells of one type on both sides are compared as they are stored, and spelled only where they differ."""
+        names, theirs = [], self._names_in[id(actual)]
+        for name in (*self.keys, *self.texts):
+            kind = self._reference.stored_types.get(name)
+            if kind is None or name in self.window or name in self.labels or name == self.component or rewrites(name):
+                continue
+            is_alike = actual.stored_types.get(theirs[name]) == kind
+            suits_a_value = name not in self.keys and (pa.types.is_boolean(kind) or is_list_of_floats(kind))
+            if is_alike and (is_a_count(kind) or suits_a_value):
+                names.append(name)
+        self._reference.left_as_stored = names
+        actual.left_as_stored = [theirs[name] for name in names]
 
     def _paired(self, part: Table) -> dict[str, str]:
         """For each reference name that the part has, the part's own spelling."""

@@ -49,6 +49,8 @@ def compare(job: Job[TableSpec], ledger: Ledger, instead_of_pairing: RowComparat
     pieces = Pieces(columns, assumed.fractional)
     judge = RowJudge(columns, pieces, job.replacements, ledger)
     judge.frame_starts = reference.frame_starts
+    if reference.is_typed and len(parts) == 1 and not (instead_of_pairing or columns.interpolated):
+        columns.leave_as_stored(parts[0], judge.rewrites)
     if reference.is_large:
         _lend_workers(reference, parts, judge)
     try:

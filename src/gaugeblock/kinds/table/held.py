@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from gaugeblock.formats import arrow, fingerprints
+from gaugeblock.formats.arrow_cells import is_text
 from gaugeblock.formats.batch import Batch, join_columns, take_column
 from gaugeblock.formats.cells import Column, Numbers
 from gaugeblock.vectors import Array
@@ -34,7 +35,7 @@ def expanded(batch: Batch) -> Batch:
 def gathered(column: Column, rows: Array) -> Column:
     if isinstance(column, Repeated):
         return column.strings(len(rows))
-    if not isinstance(column, Numbers) and len((parts := arrow.parts(column))[1]):
+    if is_text(column) and len((parts := arrow.parts(column))[1]):
         # numpy has many reads from memory under way at once, and Arrow only one: let numpy fill the cache.
         parts[1].take(parts[0][rows], mode="clip")
     return take_column(column, rows)
@@ -54,7 +55,7 @@ class Held:
             if isinstance(column, Numbers):
                 columns[name] = column._replace(values=column.values.copy())
                 self.size += column.values.nbytes
-            elif fingerprints.constant(column):
+            elif is_text(column) and fingerprints.constant(column):
                 columns[name] = Repeated(column[0].as_py())
             else:
                 columns[name] = pa.concat_arrays([column])

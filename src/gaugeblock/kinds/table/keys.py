@@ -6,6 +6,7 @@ import numpy as np
 
 from gaugeblock.errors import JobError
 from gaugeblock.formats import fingerprints
+from gaugeblock.formats.arrow_cells import is_text
 from gaugeblock.formats.batch import Batch, Table
 from gaugeblock.formats.cells import Numbers
 from gaugeblock.judge.forms import Tolerance
@@ -79,6 +80,8 @@ class Keys:
                 salt = self._salt * len(self.names) + n
                 if name in self._clusters:
                     batch.fingerprints += fingerprints.mix(self._clusters[name].of(self._finite(batch, name)), salt)
+                elif not is_text(batch.columns[name]):
+                    batch.fingerprints += fingerprints.of_counts(batch.columns[name], salt)
                 elif len(batch):
                     batch.fingerprints += fingerprints.of_strings(batch.columns[name], salt)
         return batch

@@ -10,8 +10,9 @@ import numpy as np
 
 from gaugeblock import numerals
 from gaugeblock.formats import arrow
+from gaugeblock.formats.arrow_cells import spelled
 from gaugeblock.formats.batch import Batch
-from gaugeblock.formats.cells import Numbers
+from gaugeblock.formats.cells import Column, Numbers
 from gaugeblock.formats.workers import Workers
 from gaugeblock.judge.assessment import Assessment
 from gaugeblock.judge.assumptions import WrongAssumptionError
@@ -19,6 +20,7 @@ from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Piece, Term
 from gaugeblock.kinds.table import texts
 from gaugeblock.kinds.table.columns import Columns
+from gaugeblock.kinds.table.inner import inner_numbers
 from gaugeblock.kinds.table.pieces import Group, Pieces
 from gaugeblock.placeholders import Placeholders
 from gaugeblock.result import Classification, Place
@@ -53,6 +55,14 @@ class RowJudge:
         patterns = columns.spec.replace_patterns
         self._placeholders = Placeholders(replacements, patterns) if replacements or patterns else None
 
+    def rewrites(self, name: str) -> bool:
+        """Whether `prepared` may change this column's text."""
+        return self._placeholders is not None or self._respells_dates(name)
+
+    def _respells_dates(self, name: str) -> bool:
+        spec = self.columns.spec
+        return bool(spec.read.dates or spec.reference_reading.dates or name in self._date_keys)
+
     def prepared(self, batch: Batch, is_actual: bool) -> Batch:
         """With placeholders in the actual's text, and with dates in one spelling where rows cannot pair otherwise."""
         spec = self.columns.spec
@@ -62,7 +72,7 @@ class RowJudge:
                 continue
             if is_actual and self._placeholders:
                 column = texts.rewritten(column, self._placeholders.apply)
-            if spec.read.dates or spec.reference_reading.dates or name in self._date_keys:
+            if self._respells_dates(name):
                 column = texts.with_dates_alike(column, stated)
             batch.columns[name] = column
         return batch
@@ -133,7 +143,7 @@ class RowJudge:
             ledger.count(len(reference))
             first, second = reference.columns[name], actual.columns[name]
             if name in columns.with_inner_numbers:
-                pieces, unlike = texts.inner_numbers(name, first, second, reference.position_array(), place)
+                pieces, unlike = inner_numbers(name, first, second, reference.position_array(), place)
                 for piece in pieces:
                     ledger.judge(piece)
                 why = f"{name} differs in more than its numbers"
@@ -223,5 +233,5 @@ class RowJudge:
         self.ledger.fail_each(fault, why, name, rows, cells, are_values=fault == "content-mismatch")
 
 
-def differing(first: arrow.Strings, second: arrow.Strings) -> Array:
-    return ~arrow.equal(first, second)
+def differing(first: Column, second: Column) -> Array:
+    return ~arrow.equal(spelled(first), spelled(second))

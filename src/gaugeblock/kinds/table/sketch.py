@@ -16,7 +16,7 @@ from gaugeblock.judge.nonfinite import Side
 from gaugeblock.kinds.gaps import Gaps
 from gaugeblock.kinds.sketch import Sketch, Wishes
 from gaugeblock.kinds.table.excuses import Masking
-from gaugeblock.kinds.table.texts import InnerNumbers, holds_numbers
+from gaugeblock.kinds.table.inner import InnerNumbers, holds_numbers
 from gaugeblock.kinds.text.sketch import note_gaps
 from gaugeblock.names import find_name, term_matches
 from gaugeblock.storage.source import Source
