@@ -3,7 +3,7 @@
 import io
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
@@ -23,8 +23,8 @@ from gaugeblock.formats.text_table.parser import Attempt, Guess, Parser, attempt
 from gaugeblock.formats.text_table.partition import Above
 from gaugeblock.formats.text_table.sorting import Sorter
 from gaugeblock.formats.text_table.splitters import delimited
+from gaugeblock.formats.window import note_starts
 from gaugeblock.names import find_name
-from gaugeblock.vectors import Array
 
 _COLUMNS_IN_A_BLOCK = 200  # beyond this, blocks grow, so that the cost of each column is spread over enough rows
 _GOES_ON = r"(?i)\bcont(?:inu|'?d\b|\.)|\bpage\b"
@@ -103,17 +103,11 @@ class TextTable(Table):
                     continue
                 columns = parser.careful(rows.data, len(rows.numbers), line_namer(f"{self.label}:", rows.numbers))
                 numbers = rows.numbers
-            self._note_frames(sorter.frame_lines or self.inventory.frame_lines, start, numbers)
+            note_starts(self.frame_starts, sorter.frame_lines or self.inventory.frame_lines, start, numbers)
             yield sorter.rows - start, columns
         sorter.finish()
         self.trailer_line, self.decimal_found = sorter.trailer_line, converter.decimal
         self._account(sorter)
-
-    def _note_frames(self, lines: list[int], start: int, numbers: Sequence[int] | Array) -> None:
-        """From the lines that start frames, given the line of each row from `start` on."""
-        for line in lines[len(self.frame_starts) :]:
-            if len(numbers) and line <= numbers[-1]:
-                self.frame_starts.append(start + bisect_left(numbers, line))
 
     def _start(self, number: int, block: Lines, parser: Parser, sorter: Sorter) -> _Started:
         """A worker parses the block as plain rows, while those above it have yet to show that it is."""

@@ -17,6 +17,7 @@ from gaugeblock.formats.workers import Workers
 from gaugeblock.judge.assumptions import WrongAssumptionError
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Term
+from gaugeblock.kinds.boundaries import check_boundaries
 from gaugeblock.kinds.table.columns import Columns, expected_names
 from gaugeblock.kinds.table.keys import CollisionError, Keys
 from gaugeblock.kinds.table.lockstep import align
@@ -139,6 +140,8 @@ def _compare_rows(
     if not columns.interpolated:
         keys.refuse_repeats(ours.batches, theirs.batches, reference.label, parts[0].label)
     settle_window(columns.window, ours, theirs, tolerances, judge.ledger)
+    if len(parts) == 1 and not (instead_of_pairing or columns.interpolated or columns.window):
+        check_boundaries(reference.frame_starts, parts[0].frame_starts, "row", judge.ledger)
     columns.settle()
     _hint_at_other_steps(columns, judge.ledger)
     our_lines, their_lines = ours.lines_within(reference.asides), theirs.lines_within(actual.asides)
