@@ -78,8 +78,46 @@ def climate_ref(reference, actual):
 def xarray(reference, actual):
     import xarray
 
-    datasets = [xarray.open_dataset(path) for path in (actual, reference)]
-    xarray.testing.assert_allclose(*datasets, rtol=RELATIVE, atol=ABSOLUTE)
+    for paths in zip(sorted(glob.glob(actual)), sorted(glob.glob(reference)), strict=True):
+        datasets = [xarray.open_dataset(path) for path in paths]
+        xarray.testing.assert_allclose(*datasets, rtol=RELATIVE, atol=ABSOLUTE)
+
+
+def numpy(reference, actual):
+    import numpy
+
+    first, second = numpy.load(reference), numpy.load(actual)
+    assert first.files == second.files
+    for name in first.files:
+        numpy.testing.assert_allclose(second[name], first[name], RELATIVE, ABSOLUTE)
+
+
+def _agree(reference, actual):
+    if isinstance(reference, dict):
+        return reference.keys() == actual.keys() and all(_agree(reference[key], actual[key]) for key in reference)
+    if isinstance(reference, list):
+        return len(reference) == len(actual) and all(map(_agree, reference, actual))
+    if isinstance(reference, float):
+        return abs(actual - reference) <= ABSOLUTE + RELATIVE * abs(reference)
+    return reference == actual
+
+
+def pyyaml(reference, actual):
+    import yaml
+
+    with open(reference) as first, open(actual) as second:
+        assert _agree(yaml.load(first, yaml.CSafeLoader), yaml.load(second, yaml.CSafeLoader))
+
+
+def elementtree(reference, actual):
+    from xml.etree import ElementTree
+
+    def same(first, second):
+        return first == second or _agree(list(map(float, first.split())), list(map(float, second.split())))
+
+    for first, second in zip(*(ElementTree.parse(path).iter() for path in (reference, actual)), strict=True):
+        assert (first.tag, len(first), first.keys()) == (second.tag, len(second), second.keys())
+        assert same(first.text, second.text) and all(same(text, second.get(key)) for key, text in first.items())
 
 
 def command(name, programs, comparison, folders):
@@ -88,12 +126,14 @@ def command(name, programs, comparison, folders):
     if name == "h5diff":
         return ["h5diff", "--relative", RELATIVE, reference, actual]
     if name == "numdiff":
-        if "ignore_lines" not in comparison:
+        patterns = comparison.get("ignore_lines") or comparison.get("mask")
+        if not patterns:
             return ["numdiff", "-q", "-a", ABSOLUTE, "-r", RELATIVE, reference, actual]
         # numdiff reads each file twice, so it cannot take a pipe.
-        script = f"""grep -v "$1" "$2" > "$4/1"; grep -v "$1" "$3" > "$4/2"
+        edit = 'sed -E "s/$1//"' if "mask" in comparison else 'grep -v "$1"'
+        script = f"""{edit} "$2" > "$4/1"; {edit} "$3" > "$4/2"
             numdiff -q -a {ABSOLUTE} -r {RELATIVE} "$4/1" "$4/2" """
-        return ["sh", "-c", script, "sh", *comparison["ignore_lines"], reference, actual, folders[0].parent]
+        return ["sh", "-c", script, "sh", *patterns, reference, actual, folders[0].parent]
     if name == "fieldcompare":
         options = ["-rtol", RELATIVE, "-atol", ABSOLUTE]
         if reference.exists():
@@ -104,4 +144,4 @@ def command(name, programs, comparison, folders):
 
 
 if __name__ == "__main__":
-    globals()[sys.argv[1].replace("-", "_")](*sys.argv[2:])
+    globals()[sys.argv[1].lower().replace("-", "_")](*sys.argv[2:])

@@ -13,7 +13,7 @@ import peers
 from checks import checks
 from inputs import SIDES
 from timing import WrongVerdictError, heading, in_turn, megabytes_in_all, once, row, timed
-from workloads import GROWTH_ONLY, OTHER_TABLES, WITH_PEERS, WORKLOADS
+from workloads import GROWTH_ONLY, OTHER_SHAPES, OTHER_TABLES, WITH_PEERS, WORKLOADS
 
 BUILD = Path(__file__).resolve().parents[1] / "build"
 PROGRAMS = Path(sys.executable).parent
@@ -87,8 +87,16 @@ def against_peers(options):
 
 
 def other_tables(options):
+    _in_each_way(options, OTHER_TABLES)
+
+
+def other_shapes(options):
+    _in_each_way(options, OTHER_SHAPES)
+
+
+def _in_each_way(options, usual):
     heading("Workload", "Command", "Python API", "pytest", "Peer", "Ratio")
-    for workload in (each for each in chosen(options, OTHER_TABLES) if each.peers):
+    for workload in (each for each in chosen(options, usual) if each.peers):
         with noting_faults(workload.title, options):
             folder = workload.prepare(options.data)
             own, fastest, name = race(workload, folder, options)
@@ -180,7 +188,7 @@ def inputs(options):
         print(workload.prepare(options.data, [*workload.growth_sides, *(["faulty"] if workload.peers else [])]))
 
 
-_SUITES = against_peers, checks, growth, cores, other_tables, commands, tenfold, alone, inputs
+_SUITES = against_peers, checks, growth, cores, other_tables, other_shapes, commands, tenfold, alone, inputs
 SUITES = {suite.__name__: suite for suite in _SUITES}
 
 if __name__ == "__main__":

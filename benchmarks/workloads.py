@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from inputs import SIDES, arrays, other_tables, tables, texts
+from inputs import SIDES, arrays, other_shapes, other_tables, tables, texts
 
 TOLERANCE = {"absolute": 1e-8, "relative": 1e-6}
 
@@ -113,6 +113,31 @@ OTHER_TABLES = {
     "commented": Workload(
         "500 files of commented columns", other_tables.commented_files, 500, {"reference": "*.dat"}, "loadtxt"),
 }
+OTHER_SHAPES = {
+    "xml": Workload(
+        "XML, 50 k steps of 4 elements", other_shapes.xml_results, 50_000,
+        {"kind": "tree", "reference": "a.xml"}, "ElementTree"),
+    "yaml": Workload(
+        "YAML, 20 k records", other_shapes.yaml_results, 20_000, {"kind": "tree", "reference": "a.yaml"}, "PyYAML"),
+    "masked": Workload(
+        "Log, 300 k lines, each with a masked time", other_shapes.stamped_log, 300_000,
+        _LOG | {"mask": [r"^\[[0-9:]+\]"]}, "numdiff"),
+    "attributes": Workload("HDF5, 2,000 datasets with 10 attributes", other_shapes.attributes, 2000, _HDF5, "h5diff"),
+    "zarr": Workload(
+        "Zarr, 4 variables in 400 chunks, 200 MB", other_shapes.zarr_store, 100,
+        {"kind": "array", "reference": "a.zarr"}, "xarray"),
+    "npz": Workload(
+        "npz, 200 deflated arrays, 100 MB", other_shapes.npz_archive, 200,
+        {"kind": "array", "reference": "a.npz"}, "NumPy"),
+    "netcdf-files": Workload(
+        "200 small NetCDF files", other_shapes.small_netcdf_files, 200, _NETCDF | {"reference": "*.nc"}, "xarray"),
+    "small-mesh": Workload("VTU, 1,000 points", arrays.hexahedra, 1000, _VTU, "fieldcompare"),
+    "pvd": Workload(
+        "A .pvd of 200 such steps", other_shapes.mesh_series, 200, _VTU | {"reference": "a.pvd"}, "fieldcompare"),
+    "exodus": Workload(
+        "Exodus, 2,000 steps of 121 nodes, 10 results", other_shapes.exodus_history, 2000,
+        _VTU | {"reference": "a.e"}, "xarray"),
+}
 GROWTH_ONLY = {
     "components": Workload(
         "400,000 values of a `component` key", tables.components, 400_000,
@@ -125,4 +150,4 @@ GROWTH_ONLY = {
     "diff": Workload("`diff` on 20,000 small files", tables.small_folders, 20_000, {}, command="diff"),
 }
 # fmt: on
-WORKLOADS = WITH_PEERS | OTHER_TABLES | GROWTH_ONLY
+WORKLOADS = WITH_PEERS | OTHER_TABLES | OTHER_SHAPES | GROWTH_ONLY
