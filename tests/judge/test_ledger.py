@@ -4,13 +4,10 @@ import math
 
 import numpy as np
 import pytest
+from pieces import ledger
 from rig import verdict
 
-from gaugeblock import Comparison, Finding, Ledger
-
-
-def ledger(**keys):
-    return Ledger(Comparison(reference="a", **keys))
+from gaugeblock import Finding
 
 
 @pytest.mark.parametrize(("counted", "expected"), [(0, "nothing-compared"), (1, "pass")])
@@ -26,7 +23,7 @@ def test_only_a_counted_value_earns_a_pass(counted, expected):
 
 def test_numbers_of_unlike_length():
     (book := ledger()).numbers("u", [1.5], [1.5, 2.5])
-    assert verdict(book.result("q")) == "schema-mismatch"
+    assert book.result("q").findings == [Finding("schema-mismatch", "the shapes of u differ", "u", "u", "(1,)", "(2,)")]
 
 
 def test_findings_say_where_and_what():
@@ -71,9 +68,10 @@ def test_both_parts_of_a_complex_nan_must_match(actual, expected):
 def test_a_later_call_continues_its_term():
     book = ledger()
     book.numbers("u", [1.5, 2.5, 3.5], [1.5, 2.5, 9.5])
+    book.numbers("u", [4.5], [4.5])
     book.numbers("u", [4.5, 5.5], [14.5, 5.5])
     result = book.result("q")
-    assert (result.first_failing_key, result.worst_key) == ("u[2]", "u[3]")
+    assert (result.first_failing_key, result.worst_key) == ("u[2]", "u[4]")
 
 
 def test_a_mask_on_both_sides_hides_its_values_and_counts_for_nothing():

@@ -40,8 +40,47 @@ def test_each_form_passes_at_its_edge_and_fails_just_beyond(tolerance, allowed):
     assert allowance(np.array([-4.0]), np.array([edge]), Tolerance(**tolerance), 16) == allowed
 
 
-def test_the_max_rule_takes_the_larger_side():
-    assert measured([2.0], [4.0], rule="max", relative=0.5).deviation.max_share == 1
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_max_rule_takes_the_larger_side(sign):
+    assert measured([sign * 2.0], [sign * 4.0], rule="max", relative=0.5).deviation.max_share == 1
+
+
+@pytest.mark.parametrize(
+    ("reference", "actual", "error"),
+    [(0.0, 3.6e9 + 1, 1), (0.0, -3.6e12, 3.6e12), (-3.6e12, 0.0, 3.6e12), (0j, 360 + 0j, 360), (0.0, 360 + 0j, 360)],
+)
+def test_a_value_that_blew_up_or_is_complex_is_on_no_circle(reference, actual, error):
+    assert measured([reference], [actual], period=360).deviation.max_abs == error
+
+
+@pytest.mark.parametrize(
+    ("tolerance", "told"),
+    [
+        ({"ulps": 1, "absolute": 1}, "'absolute' and 'ulps' are two forms"),
+        ({"absolute": 4, "period": 8}, "nothing could fail"),
+        ({"mse": 16, "period": 8}, "nothing could fail"),
+        ({"mse": 0.25, "period": 1}, "nothing could fail"),
+    ],
+)
+def test_a_tolerance_that_means_two_things_or_nothing_is_refused(tolerance, told):
+    with pytest.raises(ValueError, match=told):
+        Tolerance(**tolerance)
+
+
+@pytest.mark.parametrize("tolerance", [{"absolute": 3.9, "period": 8}, {"mse": 15, "period": 8}, {"period": 1}])
+def test_a_tolerance_just_short_of_half_its_period_can_fail(tolerance):
+    assert measured([0.0], [tolerance["period"] / 2], **tolerance).deviation.failed == 1
+
+
+@pytest.mark.parametrize("tolerance", [{"mse": 1}, {"scale": "peak"}, {"period": 1}, {"up_to_sign": True}])
+def test_keys_pair_under_no_tolerance_that_reaches_beyond_one_value(tolerance):
+    with pytest.raises(ValueError, match="'key_tolerances' judge each key alone"):
+        Tolerance(**tolerance).require_plain("key_tolerances")
+
+
+def test_a_tolerance_reads_as_its_settings():
+    assert str(Tolerance(absolute=0.5, scale="peak", reason="noise")) == "absolute=0.5 scale=peak"
+    assert str(Tolerance()) == "exact"
 
 
 @pytest.mark.parametrize("dtype", ["f2", "f4", "f8", ">f8", "g"])
@@ -51,6 +90,19 @@ def test_ulps_count_at_the_precision_of_the_reference(dtype):
     assert measured(one, two_up, ulps=2).deviation.max_share == 1
     assert measured(one, two_up, ulps=1).deviation.failed == 1
     assert measured(one, two_up, ulps=2).allowed == two_up - one
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_long_doubles_take_the_finer_steps_across_a_power_of_two(sign):
+    one = np.ones(1, "g")
+    below = np.nextafter(np.nextafter(one, 0), 0)
+    for reference, actual in ((one, below), (below, one)):
+        assert measured(sign * reference, sign * actual, ulps=2).deviation.max_share == 1
+
+
+@pytest.mark.parametrize(("reference", "actual", "allowed"), [(1, 2, 3), (1, 2.0, 3 * 2**-52), (1.0, 2, 3 * 2**-52)])
+def test_an_ulp_is_one_only_between_integers(reference, actual, allowed):
+    assert measured([reference], [actual], ulps=3).allowed == allowed
 
 
 @pytest.mark.parametrize(
@@ -66,6 +118,10 @@ def test_ulps_count_at_the_precision_of_the_reference(dtype):
         ([1 + 1j], [complex(1 + 2**-52, 1 + 3 * 2**-52)], 3),
         ([1 + 1j], [complex(1 + 2**-50, 1)], 4),
         ([1.0], [1 + 1e-323j], 2),
+        ([2.0**53], [2**53 + 1], 1),
+        ([2**53 + 1], [2.0**53], 1),
+        ([7], [7.0], 0),
+        ([1 + 2**-51], [1], 2),
     ],
 )
 def test_steps_apart(reference, actual, steps):
@@ -117,7 +173,7 @@ def test_the_mean_squared_error_as_a_share():
 
 
 def test_relative_error_is_left_out_where_it_would_divide_by_zero():
-    assert measured([0.0, 0.5], [9.0, 0.75]).deviation.max_rel == 0.5
+    assert measured([0.0, 0.5, 1], [9.0, 0.75, 1]).deviation.max_rel == 0.5
     assert measured([0.0, 4.0], [9.0, 5.0], relative_floor=2).deviation.max_rel == 4.5
 
 

@@ -4,8 +4,10 @@ import json
 
 import numpy as np
 import pytest
+from pieces import ledger, piece, result_of
 from rig import verdict
 
+from gaugeblock.judge.piece import Term
 from gaugeblock.kinds.array import slabs
 
 MODES = np.array([[0.6, 0.8, 0.1], [0.8, -0.6, 0.3], [0.2, 0.4, -0.9]])
@@ -54,6 +56,79 @@ def test_a_whole_vector_flips_or_nothing_does(rig, kind, flip):
 def test_a_single_value_never_flips(rig, kind):
     row = np.array([[0.5, 1.5, 2.5]])
     assert verdict(compared(rig, kind, row, -row, up_to_sign="columns")) == "tolerance-failure"
+
+
+EITHER_SIGN = {"absolute": 1e-6, "up_to_sign": True}
+
+
+@pytest.mark.parametrize("gap", [np.nan, None])
+def test_a_gap_is_no_company_for_a_single_value_and_has_no_say(gap):
+    def under(reference, actual):
+        values = piece("u", [[*reference, gap]], [[*actual, gap]])
+        return verdict(result_of(values, tolerance=EITHER_SIGN, nonfinite="match"))
+
+    assert under([1.5], [-1.5]) == "tolerance-failure"
+    assert under([0.01, 0.02], [-0.01, -0.02]) == "pass"
+
+
+@pytest.mark.parametrize(
+    ("reference", "actual"),
+    [
+        ([1, 2], [-1, -2]),
+        ([2**62, 1], [-(2**62), -1]),
+        (np.int16([128, 1]), np.int8([-128, -1])),
+        (np.uint64([2**63, 1]), np.int64([-(2**63), -1])),
+        ([-1, -2], np.uint8([1, 2])),
+        ([1j, 2j], [-1j, -2j]),
+        ([-1.5, -2.5], [1.5, 2.5]),
+        ([1e300, 1e300, 1e-300], [-1e300, -1e300, -1e-300]),
+    ],
+)
+def test_every_type_of_number_flips_exactly(reference, actual):
+    (book := ledger(tolerances={"u": {"up_to_sign": True}})).numbers("u", reference, actual)
+    result = book.result("q")
+    assert (verdict(result), result.unchecked) == ("pass", ["the sign of u: up_to_sign"])
+
+
+def test_a_wild_value_does_not_choose_the_sign():
+    for reference, actual in (([1.0, 1, 1], [1.0, 1, -1e6]), ([1.0, 1, -1e6], [1.0, 1, 1])):
+        result = result_of(piece("u", [reference], [actual]), tolerance=EITHER_SIGN)
+        assert (result.failed_values, result.unchecked) == (1, [])
+
+
+def test_small_values_and_zeros_keep_their_sign():
+    for values in ([0.0, 0.0], [0.01, 0.02]):
+        result = result_of(piece("u", [values], [values]), tolerance=EITHER_SIGN)
+        assert (verdict(result), result.unchecked) == ("pass", [])
+
+
+def test_the_components_of_a_vector_flip_together_and_other_vectors_apart():
+    terms = [Term("u_x", vector="u"), Term("u_y", vector="u"), Term("w_x", vector="w")]
+    reference = np.array([[2.5, 3.5], [0.5, 1.5], [4.5, 5.5]])
+
+    def under(*signs):
+        return result_of(piece(terms, reference, reference * np.c_[list(signs)]), tolerance=EITHER_SIGN)
+
+    assert (verdict(under(-1, -1, 1)), under(-1, -1, 1).unchecked) == ("pass", ["the sign of u: up_to_sign"])
+    assert verdict(under(-1, 1, 1)) == "tolerance-failure"
+
+
+def test_nothing_flips_at_a_joint_nor_among_values_that_stand_alone():
+    flipped = [[1.5, 2.5]], [[-1.5, -2.5]]
+    book = ledger(tolerance=EITHER_SIGN)
+    with book.at_a_joint():
+        book.judge(piece("u", *flipped))
+    book.judge(piece("v", *flipped))
+    book.judge(piece("w", *flipped, stands_alone=True))
+    assert {each.component for each in book.result("q").findings} == {"u", "w"}
+
+
+def test_each_vector_settles_its_own_sign_over_many_slabs(rig, monkeypatch):
+    monkeypatch.setattr(slabs, "SLAB_VALUES", 2)
+    modes = np.array([[1e-9, 0.5], [1.5, 1.5], [2.5, 2.5]])
+    assert verdict(compared(rig, "array", modes, modes * [[1, 1], [-1, 1], [-1, 1]], up_to_sign="columns")) == "pass"
+    result = compared(rig, "array", modes, modes * [[1], [-1], [1]], up_to_sign="rows")
+    assert (verdict(result), len(result.unchecked)) == ("pass", 1)
 
 
 def test_a_sign_holds_for_the_whole_of_a_long_term(rig, monkeypatch):

@@ -144,3 +144,28 @@ def test_a_wide_tolerance_does_not_pair_a_run_that_died_early(rig):
 def test_a_page_s_title_counts_if_any_of_its_rows_is_kept(rig, window, expected):
     pages = "Time = 1.0\nnode u\n1 0.5\n2 1.5\nTime = {}\nnode u\n1 2.5\n2 3.5\n".format
     assert rig.check(pages(2.0), pages(7.0), "a.lis", window=window).result == expected
+
+
+@pytest.mark.parametrize(("window", "times"), [([-0.3, None], [-0.1 - 0.2, 0.0]), ([None, 0.3], [0.0, 0.1 + 0.2])])
+@pytest.mark.parametrize("precision", ["f4", "f8"])
+def test_round_off_at_a_bound_is_that_of_the_values(rig, window, times, precision):
+    for folder in (rig.ref, rig.out):
+        with netCDF4.Dataset(folder / "a.nc", "w") as file:
+            file.createDimension("time", 2)
+            file.createVariable("time", precision, ("time",))[:] = times
+    result = rig.result(kind="array", reference="a.nc", window={"time": window})
+    assert (verdict(result), result.compared_values) == ("pass", 2)
+
+
+@pytest.mark.parametrize("times", [(0.999, 2.0), (1.0, 2.001)])
+def test_a_key_that_pairs_with_a_bound_is_within_the_window(rig, times):
+    rows = "t,x\n{},1.5\n{},2.5\n".format
+    keys = {"key_columns": ["t"], "key_tolerances": {"t": {"absolute": 0.01}}, "window": {"t": [1, 2]}}
+    result = rig.check(rows(*times), rows(1.0, 2.0), **keys)
+    assert (verdict(result), result.compared_rows) == ("pass", 2)
+
+
+@pytest.mark.parametrize(("last", "expected"), [(1001.005, "pass"), (1001.02, "id-mismatch")])
+def test_the_last_step_is_measured_from_the_one_before_and_not_from_zero(rig, last, expected):
+    rows = "t,p\n1000.0,1.5\n{},1.5\n".format
+    assert verdict(rig.check(rows(1001.0), rows(last), window={"t": "last"}, tolerance={"absolute": 5})) == expected
