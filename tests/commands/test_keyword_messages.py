@@ -11,3 +11,9 @@ def test_a_format_given_as_a_kind_names_its_kind():
 def test_a_keyword_too_large_to_write_is_a_fault_of_the_call():
     with pytest.raises(GaugeblockError, match="largest float"):
         assert_matches(1.5, 1.5, relative=10**5000)
+
+
+def test_an_unknown_encoding_is_told_in_plain_words(rig):
+    rig.pair("a.txt", "1.5\n", "1.5\n")
+    said = rig.cli("diff", rig.ref / "a.txt", rig.out / "a.txt", "--encoding", "utf9")
+    said.expect(2, "error: read.encoding: unknown encoding 'utf9'; try utf-8, cp1252 or utf-16\n")

@@ -111,3 +111,10 @@ def test_calibrated_tolerances_pass_their_runs_and_little_more(rig):
     ] == [0, 0, 1]
     write(rig.root / "two/a.csv", "u,v\nnan,1\n")
     rig.cli("calibrate", "--metadata", rig.metadata, "one", "two").expect(2, "two passes under no tolerance")
+
+
+def test_a_tolerance_of_half_a_period_is_withheld(rig):
+    angles = VALUES[0] + 1000
+    rig.pair("a.csv", table(np.append(angles[1:], 0.0)), table(np.append(angles[1:], 100.0)))
+    rig.contract(reference="a.csv", tolerance={"period": 360})
+    rig.cli("calibrate", "--metadata", rig.metadata, rig.out).expect(1, "WITHHELD q: u would need")

@@ -96,8 +96,11 @@ class Calibration:
     def _weak(self, stated: dict[Name, Stated], needy: list[Name]) -> dict[Name, str]:
         """Those of the needy terms that `audit` would call weak under these tolerances."""
         keys = self._keys(stated)
-        keys["tolerance"] = Tolerance(**keys.get("tolerance", {}))
-        keys["tolerances"] = {name: Tolerance(**each) for name, each in keys.get("tolerances", {}).items()}
+        # Unchecked, since one that a contract would refuse, such as half a period, is to be found weak.
+        keys["tolerance"] = Tolerance.model_construct(**keys.get("tolerance", {}))
+        keys["tolerances"] = {
+            name: Tolerance.model_construct(**each) for name, each in keys.get("tolerances", {}).items()
+        }
         weak: dict[Name, str] = {}
         for job in self._jobs.values():
             audited = replace(job, spec=job.spec.model_copy(update=keys)).on_its_reference()

@@ -4,7 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from pydantic import ValidationError
+
 from gaugeblock.contract.base import Read
+from gaugeblock.contract.document import problems_in
 from gaugeblock.errors import GaugeblockError
 
 
@@ -32,8 +35,9 @@ class Wishes(NamedTuple):
     def reading(self) -> Read:
         try:
             return Read.model_validate(self.keys.get("reference_read") or self.read)
-        except ValueError as error:
-            raise GaugeblockError(f"cannot read files that way: {' '.join(str(error).splitlines()[1:3])}") from error
+        except ValidationError as error:
+            location, problem = problems_in(Read, error)[0]
+            raise GaugeblockError(f"{'.'.join(map(str, ('read', *location)))}: {problem}") from error
 
 
 @dataclass
