@@ -13,6 +13,7 @@ from gaugeblock.kinds.text import compare, streams
 from gaugeblock.kinds.text.patterns import matching_lines
 
 USUAL = ["9", "-99", "9.99", "-9.9E+99", "9.9D-99", ".9", "9.", "9e9", "x", "= ", " ", "  ", "\t", ", ", "(", "é", "-"]
+USUAL += ["+9", "+9.9", "9" * 15, "9" * 17]
 ODD = ["9.9999-999", "9.9-999", "9.9+99", "9,99", "-9,9", "9e999", "1.#INF", "9.#IND", "nan", "nan(9)", "S99", "9.9.9"]
 
 
@@ -33,9 +34,11 @@ def found(lines):
 
 
 def test_lines_are_lexed_alike_by_shape_in_stretches_and_plainly(monkeypatch):
-    samples = [random_lines(seed) for seed in range(150)]
+    samples = [random_lines(seed) for seed in range(200)]
     strings = (arrow.from_offsets(each.offsets(), each.data) for each in samples)
-    assert sum(lexer._scan_by_shape(each) is not None for each in strings) > 75
+    assert sum(lexer._scan_by_shape(each) is not None for each in strings) > 100
+    texts = (np.frombuffer(each.data, np.uint8) for each in samples)
+    assert 20 < sum(lexer._are_plain(text, tokens.find_tokens(text, True)[0]) for text in texts) < 180
     by_shape = list(map(found, samples))
     monkeypatch.setattr(lexer, "_FEWEST_LINES", 10**9)
     assert list(map(found, samples)) == by_shape

@@ -17,6 +17,7 @@ from gaugeblock.storage.source import Source
 from gaugeblock.vectors import Array
 
 BLOCK_BYTES = limits.MIB
+_STEP_BYTES = 1 << 16
 _LINES_IN_A_QUOTE = 1000
 _NAME_THE_ENCODING = "name its encoding, such as 'read: {encoding: cp1252}' or --encoding utf-16"
 
@@ -50,7 +51,7 @@ class Lines(NamedTuple):
         return self.data.decode().split("\n")[:-1]
 
     def offsets(self) -> Array:
-        return line_offsets(self.data)
+        return np.array([0, len(self.data)]) if len(self.numbers) == 1 else line_offsets(self.data)
 
     def between(self, start: int, stop: int, offsets: Array) -> "Lines":
         return Lines(self.data[offsets[start] : offsets[stop]], self.numbers[start:stop])
@@ -133,23 +134,30 @@ def _chunks(stream: IO[bytes], encoding: str, size: int, quoted: bool) -> Iterat
                 yield data[:cut]
                 rest = data[cut:]
                 continue
-            data += _rest_of_line(stream)
+            data = _with_rest_of_line(data, stream)
             if quoted and scanning.count(data, b'"') % 2:
                 data += _rest_of_quote(stream)
         yield data
 
 
-def _rest_of_line(stream: IO[bytes]) -> bytes:
-    line = stream.readline(limits.LINE_BYTES)
-    if len(line) == limits.LINE_BYTES:
-        raise _LongLineError
-    return line
+def _with_rest_of_line(start: bytes, stream: IO[bytes]) -> bytes:
+    """In steps, so that a very long line is held only once."""
+    more = stream.readline(_STEP_BYTES)
+    if more.endswith(b"\n"):
+        return start + more
+    whole = io.BytesIO()
+    whole.writelines([start, more])
+    while more and not more.endswith(b"\n"):
+        whole.write(more := stream.readline(_STEP_BYTES))
+        if whole.tell() - len(start) >= limits.LINE_BYTES:
+            raise _LongLineError
+    return whole.getvalue()
 
 
 def _rest_of_quote(stream: IO[bytes]) -> bytes:
-    lines = [_rest_of_line(stream)]
+    lines = [_with_rest_of_line(b"", stream)]
     while lines[-1] and not lines[-1].count(b'"') % 2 and len(lines) < _LINES_IN_A_QUOTE:
-        lines.append(_rest_of_line(stream))
+        lines.append(_with_rest_of_line(b"", stream))
     return b"".join(lines)
 
 

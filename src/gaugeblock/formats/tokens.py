@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from gaugeblock import numerals
 from gaugeblock.formats import arrow
@@ -39,24 +40,33 @@ class Tokens(NamedTuple):
     def strings(self, text: Array, chosen: Array) -> Strings:
         return arrow.take(arrow.from_offsets(self.bounds(len(text)), text), 2 * np.flatnonzero(chosen) + 1)
 
+    def floats_in_place(self, text: Array, chosen: Array) -> Array:
+        """For each token, its value if it is chosen. Arrow passes over the rest, which is marked as null."""
+        is_valid = np.zeros(2 * len(chosen) + 1, bool)
+        is_valid[1::2] = chosen
+        buffers = np.packbits(is_valid, bitorder="little"), self.bounds(len(text)), text
+        strings = pa.Array.from_buffers(pa.string(), len(is_valid), list(map(pa.py_buffer, buffers)))
+        return arrow.to_numpy(arrow.cast(strings, pa.float64()), np.float64)[1::2]
 
-def find_tokens(data: bytes, with_numbers: bool) -> tuple[Tokens, Array]:
+
+def find_tokens(text: Array, with_numbers: bool) -> tuple[Tokens, Array]:
     """The tokens, and the values of those that are not integers. Without numbers, only NaN and infinity are found."""
-    if len(data) <= _STRETCH:
-        return _find(data, with_numbers)
-    found = []
-    for start in range(0, len(data), _STRETCH):
+    if len(text) <= _STRETCH:
+        return _find(text, with_numbers)
+    found: list[list[Array]] = [[], [], [], []]
+    for start in range(0, len(text), _STRETCH):
         first = max(0, start - _MARGIN)
-        tokens, values = _find(data[first : start + _STRETCH + _MARGIN], with_numbers)
-        starts, ends = (tokens.starts + first).astype(np.int32), (tokens.ends + first).astype(np.int32)
+        tokens, values = _find(text[first : start + _STRETCH + _MARGIN], with_numbers)
+        starts, ends = tokens.starts + first, tokens.ends + first
         is_inside = (starts >= start) & (starts < start + _STRETCH)
-        found.append([each[is_inside] for each in (starts, ends, tokens.is_integer, values)])
-    starts, ends, is_integer, values = map(np.concatenate, zip(*found, strict=True))
+        for parts, part in zip(found, (starts, ends, tokens.is_integer, values), strict=True):
+            parts.append(part[is_inside])
+    starts, ends, is_integer, values = (np.concatenate(found.pop(0)) for _ in range(4))
     return Tokens(starts, ends, is_integer), values
 
 
-def _find(data: bytes, with_numbers: bool) -> tuple[Tokens, Array]:
-    padded = b"".join([b"\n" * _PAD, data, b"\n" * _PAD])
+def _find(data: Array, with_numbers: bool) -> tuple[Tokens, Array]:
+    padded = b"".join([b"\n" * _PAD, data.data, b"\n" * _PAD])
     text = np.frombuffer(padded, np.uint8)
     none = np.empty(0, np.intp)
     tokens = _numerals(text) if with_numbers else Tokens(none, none, np.empty(0, bool))
@@ -64,7 +74,8 @@ def _find(data: bytes, with_numbers: bool) -> tuple[Tokens, Array]:
     values = np.zeros(len(tokens.starts))
     values[~tokens.is_integer] = floats
     tokens, values = _with_words(padded, text, tokens, values)
-    return Tokens(tokens.starts - _PAD, tokens.ends - _PAD, tokens.is_integer), values
+    starts, ends = (each.astype(np.int32) - _PAD for each in (tokens.starts, tokens.ends))
+    return Tokens(starts, ends, tokens.is_integer), values
 
 
 def _at(mask: Array, shift: int) -> Array:

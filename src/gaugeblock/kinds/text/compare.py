@@ -15,7 +15,7 @@ from gaugeblock.judge.assumptions import WrongAssumptionError
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.boundaries import check_boundaries
 from gaugeblock.kinds.restart import Restart
-from gaugeblock.kinds.text.edits import note_edits, with_decimal_points, with_placeholders, without_excused
+from gaugeblock.kinds.text.edits import as_compared, note_edits, with_decimal_points
 from gaugeblock.kinds.text.lines import LineComparison
 from gaugeblock.kinds.text.results import SparingResults
 from gaugeblock.kinds.text.spec import TextSpec
@@ -72,8 +72,7 @@ class _Side:
 def _lexed(
     lines: Lines, placeholders: Placeholders | None, spec: TextSpec, decimal: str | None, comparison: LineComparison
 ) -> Lexed:
-    kept = without_excused(with_placeholders(lines, placeholders) if placeholders else lines, spec)
-    return comparison.lexed(with_decimal_points(kept, decimal))
+    return comparison.lexed(with_decimal_points(as_compared(lines, spec, placeholders), decimal))
 
 
 def compare(job: Job[TextSpec], ledger: Ledger) -> None:

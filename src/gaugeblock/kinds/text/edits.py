@@ -6,38 +6,41 @@ from collections.abc import Mapping
 import numpy as np
 
 from gaugeblock.formats import arrow
+from gaugeblock.formats.arrow import Strings
 from gaugeblock.formats.lines import Lines
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.text.patterns import matching_lines
 from gaugeblock.kinds.text.spec import TextRules
 from gaugeblock.names import listing
 from gaugeblock.placeholders import Placeholders
+from gaugeblock.vectors import Array
 
 
 def edited(lines: Lines, spec: TextRules, replacements: Mapping[str, str], is_actual: bool) -> Lines:
-    if is_actual:
-        lines = with_placeholders(lines, Placeholders(replacements, spec.replace_patterns))
-    return without_excused(lines, spec)
+    return as_compared(lines, spec, Placeholders(replacements, spec.replace_patterns) if is_actual else None)
 
 
-def with_placeholders(lines: Lines, placeholders: Placeholders) -> Lines:
-    if not placeholders:
-        return lines
-    return Lines.of([placeholders.apply(text).replace("\n", " ") for text in lines.texts()], lines.numbers)
-
-
-def without_excused(lines: Lines, spec: TextRules) -> Lines:
+def as_compared(lines: Lines, spec: TextRules, placeholders: Placeholders | None) -> Lines:
+    """Only the actual has placeholders."""
+    if placeholders:
+        lines = Lines.of([placeholders.apply(text).replace("\n", " ") for text in lines.texts()], lines.numbers)
     for pattern in spec.ignore_lines:
         written = arrow.from_offsets(lines.offsets(), lines.data)
         if len(ignored := matching_lines(pattern, written)):
-            kept = np.delete(np.arange(len(written)), ignored)
-            lines = Lines(arrow.parts(arrow.take(written, kept))[1].tobytes(), lines.number_array()[kept])
+            lines = Lines(_without(written, ignored), np.delete(lines.number_array(), ignored))
     if not spec.mask:
         return lines
     texts = lines.texts()
     for mask in map(re.compile, spec.mask):
         texts = [mask.sub("", text) for text in texts]
     return Lines.of(texts, lines.numbers)
+
+
+def _without(lines: Strings, rows: Array) -> bytes:
+    offsets, text = arrow.parts(lines)
+    bounds = np.concatenate([[0], np.c_[offsets[rows], offsets[rows + 1]].ravel(), offsets[-1:]])
+    stretches = arrow.from_offsets(bounds, text)  # in turn, those to keep and the lines between them
+    return arrow.parts(arrow.take(stretches, np.arange(0, len(stretches), 2)))[1].tobytes()
 
 
 def with_decimal_points(lines: Lines, decimal: str | None) -> Lines:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gaugeblock.figures import PairedLines
 from gaugeblock.formats.lines import Lines, Text
-from gaugeblock.kinds.text.edits import with_placeholders, without_excused
+from gaugeblock.kinds.text.edits import as_compared
 from gaugeblock.kinds.text.results import SparingResults
 from gaugeblock.kinds.text.spec import TextSpec
 from gaugeblock.limits import MIB
@@ -37,7 +37,7 @@ class _Side:
     def __init__(self, text: Text, placeholders: Placeholders, spec: TextSpec, last: int) -> None:
         blocks, size, beyond = [], 0, 0
         for block in text.blocks():
-            blocks.append(without_excused(with_placeholders(block, placeholders), spec))
+            blocks.append(as_compared(block, spec, placeholders))
             size, beyond = size + len(block.data), beyond + int((blocks[-1].number_array() > last).sum())
             if size > _MOST_BYTES or beyond > _SPARE_LINES:
                 break
