@@ -1,5 +1,7 @@
 """The quick ways with text tables give what the general ones give."""
 
+import csv
+import io
 import math
 import random
 import re
@@ -15,7 +17,7 @@ import pytest
 from pyarrow import parquet
 
 from gaugeblock import numerals
-from gaugeblock.formats import arrow, arrow_cells, cells, dates
+from gaugeblock.formats import arrow, arrow_cells, cells, dates, xlsx_text
 from gaugeblock.formats.text_table import grid, head, parser, usual
 from gaugeblock.formats.text_table.splitters import delimited
 from gaugeblock.kinds.table import inner, inner_bulk, surroundings, texts
@@ -161,6 +163,19 @@ def test_durations_are_read_in_bulk_as_one_by_one():
             found += 1
             assert repr(bulk.values.item()) == repr(dates.seconds(cell))
     assert found > 20
+
+
+def test_a_sheet_is_spelled_as_python_and_its_csv_writer_spell_it(monkeypatch):
+    chance = random.Random(0)
+    monkeypatch.setattr(xlsx_text, "_CELLS_AT_ONCE", 100)
+    numbers = [chance.gauss(0, 1) * 10 ** chance.randint(-7, 14) for _ in range(2000)]
+    shown = [(number, repr(number)) for number in [*numbers, 1e-4, 1e15] if number % 1 or number == 1e15]
+    shown += [(7.0, "7"), (-0.0, "0"), (1e8, "100000000"), (1e12, "1000000000000"), (3, "3"), (True, "true")] * 50
+    shown += [(text, text.strip()) for text in ("", " é ", "a,b", '5"', "a\nb")] * 50
+    for width in (1, 3):
+        rows, expected = [chance.choices(shown, k=width) for _ in range(1000)], io.StringIO()
+        csv.writer(expected, lineterminator="\n").writerows([text for _, text in row] for row in rows)
+        assert xlsx_text.as_csv([[cell for cell, _ in row] for row in rows]).decode() == expected.getvalue()
 
 
 def test_equal_lines_around_a_table_get_the_verdict_of_a_closer_look(rig):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from rig import fresh_rig
 
 from gaugeblock import limits
-from gaugeblock.formats import jsonl_flat, lines, scanning, workers
+from gaugeblock.formats import jsonl, jsonl_flat, lines, scanning, workers
 from gaugeblock.formats.text_table import table
 from gaugeblock.kinds.table import compare
 
@@ -97,9 +97,9 @@ def test_arrow_reads_json_lines_as_the_general_parser_does(seed, key_columns):
 
     sides = side(), side()
     keys = {"tolerance": CLOSE, "nonfinite": "match", "key_columns": key_columns, "read": {"format": "jsonl"}}
-    with fresh_rig() as rig:
+    with fresh_rig() as rig, mock.patch.object(jsonl, "_FIRST_LINES", 1):
         quick = asdict(rig.check(*sides, **keys))
-        with mock.patch.object(jsonl_flat, "suits", return_value=False):
+        with mock.patch.object(jsonl_flat, "fields_of", return_value=None):
             assert asdict(rig.check(*sides, **keys)) == quick
 
 

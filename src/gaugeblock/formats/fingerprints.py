@@ -23,11 +23,7 @@ def mix(words: Array, salt: int) -> Array:
 
 def constant(strings: Strings) -> bool:
     """Whether all the strings are the same, as most key columns of a long table are within a block."""
-    offsets, data = arrow.parts(strings)
-    size = int(offsets[1])
-    if len(data) != size * len(strings) or data[:size].tobytes() != data[len(data) - size :].tobytes():
-        return False
-    return not size or bool((data[size:] == data[:-size]).all() and (offsets[1:] - offsets[:-1] == size).all())
+    return bool(strings[1:].equals(strings[:-1]))
 
 
 def of_counts(array: Any, salt: int) -> Array:

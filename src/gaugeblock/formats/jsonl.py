@@ -18,6 +18,8 @@ from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.trees import well_formed
 from gaugeblock.names import listing
 
+_FIRST_LINES = 50
+
 
 def open_table(request: Request) -> Opened[Table]:
     return JsonLines(Text(request.source, request.read)).opened()
@@ -60,12 +62,26 @@ class JsonLines(Table):
         with closing(text.blocks(limits.PREAMBLE_BYTES)) as blocks:
             head = next(blocks, Lines(b"", range(0)))
         self.is_large = len(head.data) >= limits.PREAMBLE_BYTES
-        records = self._records(head).values()
+        first_lines = head.between(0, min(_FIRST_LINES, len(head.numbers)), head.offsets())
+        if not (self.is_large and self._describe(first_lines) and self._is_like_its_first_lines(head)):
+            self._describe(head)
+
+    def _describe(self, lines: Lines) -> bool:
+        """Whether Arrow can read lines like these."""
+        records = self._records(lines).values()
         self.names = list(dict.fromkeys(name for record in records for name in record))
         for name, cell in (item for record in records for item in record.items()):
             if name not in self.known_text and (_is_word(cell) or isinstance(cell, list | dict)):
                 self.known_text[name] = written(cell)
         self._fields = jsonl_flat.fields_of(records) if self.is_large else None
+        return bool(self._fields)
+
+    def _is_like_its_first_lines(self, head: Lines) -> bool:
+        """Then the rest of it has nothing to add, and need not be parsed line by line."""
+        assert self._fields
+        if any(kind is str and name not in self.known_text for name, kind in self._fields):
+            return False
+        return jsonl_flat.columns(self._fields, {}, head.data, len(head.numbers)) is not None
 
     def _records(self, block: Lines) -> dict[int, dict[str, Any]]:
         records = _values(block, self._text)

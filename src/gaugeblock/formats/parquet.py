@@ -42,6 +42,6 @@ class Parquet(ArrowTable):
                 raise unreadable(self._source, f"is not a whole Parquet file ({describe(error)})") from error
 
     def _record_batches(self, names: Sequence[str], rows: int) -> Iterator[Any]:
-        use_threads = self.workers is not None and self.workers.are_many
+        use_threads = self.workers is not None and self.workers.have_cores
         with self._file() as file:
             yield from file.iter_batches(rows, columns=list(names), use_threads=use_threads)

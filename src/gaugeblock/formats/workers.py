@@ -33,11 +33,16 @@ class Workers:
         from concurrent.futures import ThreadPoolExecutor  # a small table never pays for it
 
         self.count = max(1, min(cores() // _processes, _MOST_THREADS))
-        self.are_many = self.count > 2  # more than the two sides' readers can keep busy
+        self.have_cores = self.count > 2  # that the two sides' readers would leave idle
         self._pool = ThreadPoolExecutor(self.count, "gaugeblock")
         self._unmatched: dict[int, tuple[tuple[Any, ...], Callable[[], Any]]] = {}
         self._callers_parse = False
         self._lock = threading.Lock()
+
+    def expect_one_reader(self) -> None:
+        """From here on the sides are read one after the other, as in a join."""
+        with self._lock:
+            self.have_cores, self._callers_parse = self.count > 1, False
 
     def start(self, work: Callable[..., Item], *arguments: Any) -> Callable[[], Item]:
         return self._pool.submit(work, *arguments).result
@@ -51,7 +56,7 @@ class Workers:
             if twin is not None:
                 is_shared = twin[0] == call
                 # Two readers that each have blocks of their own fill two cores, and handing those over would only cost.
-                self._callers_parse = not (is_shared or self.are_many)
+                self._callers_parse = not (is_shared or self.have_cores)
                 if is_shared:
                     return twin[1]
             result = partial(work, *arguments) if self._callers_parse else self.start(work, *arguments)

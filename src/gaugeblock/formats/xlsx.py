@@ -1,19 +1,17 @@
 """Spreadsheets."""
 
-import csv
 import io
 import zipfile
-from typing import Any
 
 from gaugeblock import limits
 from gaugeblock.errors import JobError, describe, import_extra, unreadable
 from gaugeblock.formats.batch import Table
-from gaugeblock.formats.cells import written
 from gaugeblock.formats.inventory import Excuse
 from gaugeblock.formats.lines import Text
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.text_table.table import TextTable
 from gaugeblock.formats.xlsx_cells import Worksheet
+from gaugeblock.formats.xlsx_text import as_csv
 from gaugeblock.names import listing
 from gaugeblock.storage.source import Source
 
@@ -52,18 +50,6 @@ def _saved_as_csv(source: Source, sheet: str | int | None) -> tuple[bytes, list[
         raise JobError("schema-mismatch", f"{source} has no sheet {name!r} (it has: {listing(sheets)})")
     worksheet = Worksheet(source, package, name)
     worksheet.refuse_broken_cells()
-    text = io.StringIO()
-    rows = sheets[name].to_python(skip_empty_area=False)
-    csv.writer(text, lineterminator="\n").writerows(map(_shown_row, rows))
+    saved = as_csv(sheets[name].to_python(skip_empty_area=False))
     others = [other for other, each in sheets.items() if each.height and other != name]
-    return text.getvalue().encode(), others, worksheet.comments()
-
-
-def _shown_row(row: list[Any]) -> list[Any]:
-    """Fractions, which most cells are, are left for the writer to spell."""
-    return [cell if type(cell) is float and cell % 1 else _shown_cell(cell) for cell in row]
-
-
-def _shown_cell(value: Any) -> str:
-    # A workbook stores every number as a float; a key such as 7 must not become 7.0.
-    return str(int(value)) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else written(value)
+    return saved, others, worksheet.comments()

@@ -73,10 +73,11 @@ def _measure(reference: Array, actual: Array, tolerance: Tolerance, peak: Peak) 
         share[np.isinf(error)] = np.inf
     max_share = float(np.fmax.reduce(share, initial=0.0))
 
-    relative = error / magnitude
+    # In place, since a fresh vector costs more than the division.
+    relative = np.divide(error, magnitude, out=magnitude if magnitude.dtype == error.dtype else None)
     max_rel: float | None = float(relative.max())
     if not math.isfinite(max_rel or 0.0):
-        relative = relative[magnitude > 0]
+        relative = relative[_magnitude(reference, tolerance) > 0]
         max_rel = float(np.nan_to_num(relative.max(), nan=np.inf, posinf=np.inf)) if relative.size else None
 
     max_abs = float(largest)

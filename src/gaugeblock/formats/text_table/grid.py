@@ -11,11 +11,12 @@ import numpy as np
 import pyarrow as pa
 
 from gaugeblock import numerals
-from gaugeblock.formats import arrow, scanning
+from gaugeblock.formats import arrow
 from gaugeblock.formats.cells import Numbers
 from gaugeblock.formats.text_table.splitters import Delimited
 from gaugeblock.vectors import Array
 
+_QUOTE = ord('"')
 _LONGEST_GAP = max(map(len, numerals.MISSING))
 _LONG_BLOCK = 50_000  # bytes
 
@@ -105,19 +106,15 @@ class Grid:
         self._data, self._bounds, self._width = data, bounds, width
         self._rows = len(bounds) // (2 * width)
 
-    def unquote(self, places: Sequence[int]) -> bool:
-        """Whether every quote in the block stood at the edge of a cell of these columns, with one at the other edge."""
-        quotes, text = scanning.count(self._data, b'"'), np.frombuffer(self._data, np.uint8)
-        for place in places if quotes else ():
-            starts, ends = self._bounds.reshape(self._rows, self._width, 2)[:, place].T
-            is_quoted = (text.take(starts) == ord('"')) & (text.take(ends - 1) == ord('"')) & (ends - starts > 1)
-            starts += is_quoted
-            ends -= is_quoted
-            quotes -= 2 * int(np.count_nonzero(is_quoted))
-        return not quotes
-
-    def texts(self, place: int) -> arrow.Strings:
-        return self._taken(np.arange(2 * place, len(self._bounds), 2 * self._width))
+    def texts(self, place: int) -> arrow.Strings | None:
+        """A column's cells, without quotes around them. None if it has any other quote."""
+        cells = self._taken(np.arange(2 * place, len(self._bounds), 2 * self._width))
+        offsets, text = arrow.parts(cells)
+        if not (quotes := np.count_nonzero(text == _QUOTE)):
+            return cells
+        starts, ends = offsets[:-1], offsets[1:]
+        is_quoted = (text.take(starts, mode="clip") == _QUOTE) & (text.take(ends - 1) == _QUOTE) & (ends - starts > 1)
+        return arrow.trim(cells, '"') if quotes == 2 * np.count_nonzero(is_quoted) else None
 
     def _taken(self, indices: Array) -> arrow.Strings:
         return arrow.take(arrow.from_offsets(self._bounds, self._data), indices)

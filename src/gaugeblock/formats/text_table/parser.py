@@ -137,9 +137,13 @@ def _as_grid(guess: Guess, data: bytes, rows: int) -> list[Column] | None:
     if (bounds := grid.cell_bounds(data, guess.splitter, rows, guess.width)) is None:
         return None
     cells = grid.Grid(data, bounds, guess.width)
-    if b'"' in data and not cells.unquote(sorted({*range(guess.width)} - {*places[head.INTEGER], *places[head.FLOAT]})):
-        return None
-    found: dict[int, Column] = {place: _tidy(cells.texts(place)) for place in places[head.TEXT]}
+    found: dict[int, Column] = {}
+    # A quote among numbers fails the cast, but in a column that is not read it could hide a delimiter.
+    unread = set(range(guess.width)).difference(*places.values()) if b'"' in data else ()
+    for place in (*places[head.TEXT], *unread):
+        if (texts := cells.texts(place)) is None:
+            return None
+        found[place] = _tidy(texts)
     for kind, dtype in _NUMPY_TYPES.items():
         if places[kind]:
             respelled = _respelled(guess, data) if kind == head.FLOAT else data

@@ -89,7 +89,7 @@ def _lend_workers(reference: Table, parts: list[Table], judge: RowJudge) -> None
     workers = judge.ledger.accounts.open_files.enter_context(closing(Workers()))
     for table in (reference, *parts):
         table.workers = workers
-    if workers.are_many and len(parts) == 1:  # the joints of several parts are judged as they are read
+    if len(parts) == 1:  # the joints of several parts are judged as they are read
         judge.workers = workers
 
 

@@ -96,7 +96,9 @@ class Index:
 
 
 def join(references: Iterator[Batch], actuals: Iterator[Batch], keys: Keys, judge: RowJudge, splits: int = 0) -> None:
-    held, budget = Held(), memory_budget()
+    held, budget, workers = Held(), memory_budget(), judge.workers
+    if workers:
+        workers.expect_one_reader()
     for batch in actuals:
         held.add(batch)
         if held.size > budget and splits < _MOST_SPLITS:
@@ -112,7 +114,6 @@ def join(references: Iterator[Batch], actuals: Iterator[Batch], keys: Keys, judg
         return
     index = Index(held.whole())
     pa.default_memory_pool().release_unused()
-    workers = judge.workers
     found = (_look_up(reference, index, workers) for reference in map(expanded, references))
     for reference, is_missing, partners in workers.in_hand(found) if workers else found:
         if is_missing.any():

@@ -103,7 +103,7 @@ class RowJudge:
     def aligned(self, reference: Batch, actual: Batch) -> None:
         """Rows of the reference, and the rows of the actual that they pair with."""
         self.ledger.accounts.compared("row", reference=len(reference), actual=len(actual))
-        if self.workers is None:
+        if self.workers is None or not self.workers.have_cores:
             self.paired(reference, actual)
             return
         assessed = self.workers.start(self._assessed, self._pieces.groups(reference, actual), reference)
