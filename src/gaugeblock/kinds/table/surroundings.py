@@ -16,9 +16,10 @@ from gaugeblock.formats.lines import Lines
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.table.excuses import Masking, is_harmless
 from gaugeblock.kinds.table.spec import TableSpec
-from gaugeblock.kinds.text.edits import edited, note_edits, with_decimal_points
+from gaugeblock.kinds.text.edits import as_compared, note_edits, with_decimal_points
 from gaugeblock.kinds.text.lines import LineComparison
 from gaugeblock.kinds.text.terms import Blocks
+from gaugeblock.placeholders import Placeholders
 from gaugeblock.run.job import Job
 
 # What depends on how the table was saved: its comment mark, delimiter, quotes and padding, and its rulers' length.
@@ -153,7 +154,8 @@ class Surroundings:
 
     def _kept(self, asides: list[Aside], is_actual: bool, masking: Masking) -> _Kept:
         lines = Lines.of([aside.text for aside in asides], range(len(asides)))
-        lines = edited(lines, self._spec, self._job.replacements, is_actual)
+        placeholders = Placeholders(self._job.replacements, self._spec.replace_patterns) if is_actual else None
+        lines = as_compared(lines, self._spec, placeholders)
         kept, texts = [], []
         for index, shown in zip(lines.numbers, lines.texts(), strict=True):
             text = _MARK.sub("", masking.apply(shown) if self._may_excuse else shown)

@@ -1,7 +1,6 @@
 """What a contract does to lines before they are compared: placeholders, `ignore_lines`, `mask` and decimal commas."""
 
 import re
-from collections.abc import Mapping
 
 import numpy as np
 
@@ -14,10 +13,6 @@ from gaugeblock.kinds.text.spec import TextRules
 from gaugeblock.names import listing
 from gaugeblock.placeholders import Placeholders
 from gaugeblock.vectors import Array
-
-
-def edited(lines: Lines, spec: TextRules, replacements: Mapping[str, str], is_actual: bool) -> Lines:
-    return as_compared(lines, spec, Placeholders(replacements, spec.replace_patterns) if is_actual else None)
 
 
 def as_compared(lines: Lines, spec: TextRules, placeholders: Placeholders | None) -> Lines:
