@@ -27,7 +27,7 @@ def _packed(mask: Array) -> Array:
 
 def _set_bits(packed: Array, expected: int) -> Array:
     """Their indices. Where few bytes hold more than one, as between long numbers, eight are looked at in one step."""
-    if expected > len(packed) * 2 // 3:
+    if expected > len(packed) * 2 // 3 or 8 * len(packed) < _LONG_BLOCK:
         return np.unpackbits(packed, bitorder="little").view(bool).nonzero()[0]
     indices: Array = (packed != 0).nonzero()[0]
     bits = packed.take(indices)

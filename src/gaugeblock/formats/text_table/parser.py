@@ -201,7 +201,7 @@ def _parse(guess: Guess, data: bytes, rows: int) -> list[Any] | None:
 
 def _may_have_lost_digits(floats: Array, data: bytes | Array) -> bool:
     """Arrow rounds a long integer, and takes a number too large for a double for infinity."""
-    largest = max(np.fmax.reduce(floats, None, initial=0), -np.fmin.reduce(floats, None, initial=0))
+    largest = np.fmax.reduce(np.abs(floats.ravel()), initial=0)
     if largest < LARGEST_EXACT_INTEGER:
         return False
     block = arrow.from_offsets(np.array([0, len(data)]), data)

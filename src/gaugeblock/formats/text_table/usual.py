@@ -44,8 +44,9 @@ def usual_table(label: object, data: bytes, expected: Collection[str]) -> UsualT
     if found is None or not body.endswith(b"\n"):
         return None
     delimiter, names = found
-    rows = body.count(b"\n")
-    if rows < SAMPLE or body.translate(None, b"0123456789+-.eE\n" + delimiter) or not set(expected) <= set(names):
+    line_ends = body.translate(None, b"0123456789+-.eE" + delimiter)
+    rows = len(line_ends)
+    if rows < SAMPLE or line_ends.strip(b"\n") or not set(expected) <= set(names):
         return None
     sample = zip(*(line.split(delimiter) for line in body.split(b"\n", SAMPLE)[:SAMPLE]), strict=False)
     types = [head.FLOAT if b"".join(cells).strip(b"0123456789+-") else head.INTEGER for cells in sample]
