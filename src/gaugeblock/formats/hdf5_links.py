@@ -9,6 +9,7 @@ from typing import Any
 
 from gaugeblock.errors import JobError, unreadable
 from gaugeblock.formats import Shape
+from gaugeblock.formats.hdf5_raw import raw_stretches
 from gaugeblock.formats.hdf5_survey import decoded, is_numbered, with_a_small_cache
 from gaugeblock.formats.members import lies_apart, resolve
 from gaugeblock.formats.opening import Request
@@ -133,14 +134,10 @@ class Files:
             raise node.fault("is a virtual dataset that is its own source")
 
     def _check_raw_files(self, node: Node, dataset: Any, properties: Any) -> None:
-        left = dataset.get_space().get_simple_extent_npoints() * dataset.get_type().get_size()
-        for n in range(properties.get_external_count()):
-            name, offset, size = properties.get_external(n)
-            if needed := min(left, size):
-                source = self._named(node, name)
-                if os.path.getsize(self.path_of(source)) < offset + needed:
-                    raise node.fault(f"keeps its values in {source}, which is too short for them; was it cut off?")
-                left -= needed
+        for name, _, stop in raw_stretches(dataset, properties):
+            source = self._named(node, name)
+            if os.path.getsize(self.path_of(source)) < stop:
+                raise node.fault(f"keeps its values in {source}, which is too short for them; was it cut off?")
 
     def _check_sources(self, node: Node, properties: Any) -> None:
         for n in range(properties.get_virtual_count()):

@@ -1,7 +1,9 @@
 """The raw files in which an HDF5 file keeps the values of its datasets."""
 
 import os
+from collections.abc import Iterator
 from contextlib import ExitStack
+from typing import Any
 
 from gaugeblock.contract.base import Read
 from gaugeblock.errors import import_extra
@@ -9,6 +11,15 @@ from gaugeblock.formats.hdf5_survey import decoded, survey
 from gaugeblock.formats.members import resolve
 from gaugeblock.formats.opening import Request
 from gaugeblock.storage.source import Source
+
+
+def raw_stretches(dataset: Any, properties: Any) -> Iterator[tuple[bytes, int, int]]:
+    """Each raw file that holds some of a dataset's values, with the bytes at which those start and stop."""
+    left = dataset.get_space().get_simple_extent_npoints() * dataset.get_type().get_size()
+    for name, offset, room in map(properties.get_external, range(properties.get_external_count())):
+        if size := min(left, room):
+            yield name, offset, offset + size
+            left -= size
 
 
 def raw_files_read_whole(source: Source) -> set[str]:
@@ -21,11 +32,8 @@ def raw_files_read_whole(source: Source) -> set[str]:
         file = stack.enter_context(import_extra("h5py", "arrays").File(path, "r"))
         for name in (name for name, entry in found.entries.items() if entry.is_dataset):
             dataset = file[os.fsencode(name)].id
-            left = dataset.get_space().get_simple_extent_npoints() * dataset.get_type().get_size()
-            properties = dataset.get_create_plist()
-            for raw, offset, size in map(properties.get_external, range(properties.get_external_count())):
-                stretches.setdefault(resolve(source, decoded(raw)), []).append((offset, offset + min(left, size)))
-                left -= min(left, size)
+            for raw, start, stop in raw_stretches(dataset, dataset.get_create_plist()):
+                stretches.setdefault(resolve(source, decoded(raw)), []).append((start, stop))
     return {raw.name for raw, each in stretches.items() if raw.exists() and _reach(each) >= raw.size()}
 
 

@@ -31,6 +31,10 @@ class Lexed:
     def lines(self) -> int:
         return len(self.line_numbers)
 
+    def fractions_in_each_line(self) -> Array:
+        """How many of its numbers are not integers."""
+        return np.diff(np.concatenate([[0], np.cumsum(~self.is_integer)])[self.first])
+
     def start_of(self, line: int, size: int = 2000) -> str:
         """Its first bytes, as it may be very long."""
         return arrow.parts(self.written.slice(line, 1))[1][:size].tobytes().decode(errors="ignore")

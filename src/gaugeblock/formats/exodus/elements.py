@@ -59,7 +59,8 @@ def block_of(element_type: str, nodes: Array, dimensions: int) -> Block:
     if family == "line":
         return Block(cells, [[]] * 4)
     is_shell = "SHELL" in element_type or (family == "triangle" and dimensions == 3)
-    return Block(cells, [[], []] * is_shell + types.corner_lists(_SIDES[family]))
+    faces: list[list[int]] = [[], []] if is_shell else []  # a shell's first two sides are its top and its bottom
+    return Block(cells, faces + types.corner_lists(_SIDES[family]))
 
 
 def sides_of(blocks: list[Block], elements: Array, numbers: Array) -> Array | None:

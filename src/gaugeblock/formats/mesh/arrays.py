@@ -25,7 +25,9 @@ def as_arrays(request: Request, series: Series) -> Opened[Dataset]:
         pieces = series.read(series.steps[step])
         found = Dataset()
         for number, piece in enumerate(pieces, 1):
-            place = [f"step {step + 1}"] * (len(series.steps) > 1) + [f"piece {number}"] * (len(pieces) > 1)
+            place = [f"step {step + 1}"] if len(series.steps) > 1 else []
+            if len(pieces) > 1:
+                place.append(f"piece {number}")
             for name, variable in _variables(piece, place):
                 found.add(name, variable, np.dtype(float))
         return found.variables
@@ -74,7 +76,7 @@ def _variables(piece: Mesh, place: list[str]) -> Iterator[tuple[str, Variable]]:
         yield named(name, "label"), variable(name, np.array(text))
     uses = Counter(["points", *(each.name for each in piece.fields)])
     for each in piece.fields:
-        where = [each.on.value] * (uses[each.name] > 1)
+        where = [each.on.value] if uses[each.name] > 1 else []
         made = variable(each.name, each.values[:, 0] if each.values.shape[1] == 1 else each.values, each.on)
         made.attributes = dict(each.labels)
         yield named(each.name, *where), made

@@ -88,7 +88,8 @@ def _the_rest(nodes: list[tuple[str, Any]], pieces: list[Mesh]) -> Mesh:
         elif on is On.WHOLE and (has_blocks or (name, on) not in delivered):
             rest.fields.append(_stored(path, node[()]))
         elif on is not None:
-            rest.unread += [name] * ((name, on) not in delivered and bool(node.size))
+            if (name, on) not in delivered and node.size:
+                rest.unread.append(name)
         elif not (is_within and ("/Steps/" in path or _GEOMETRY.fullmatch(name))):
             rest.fields.append(_stored(path, node[()], holds_numbering=True))
     return rest

@@ -46,7 +46,7 @@ def aligned(ours: Field, theirs: Field, pairing: Pairing, counts: tuple[int, int
     if (ours.sides is None) != (theirs.sides is None):
         raise UnlikeError("it is a set on one side only", None, None)
     if ours.sides is not None:
-        rows = _rows_of_a_set(ours, theirs, pairing, counts[0])
+        rows = _rows_of_a_set(ours, theirs, pairing)
     elif ours.at is not None or theirs.at is not None:
         rows = _rows_of_a_part(ours, theirs, pairs, counts)
     else:
@@ -125,7 +125,7 @@ def _rows_of_a_part(ours: Field, theirs: Field, pairs: Pairs, counts: tuple[int,
     return _Rows(first[both], second[both], at[both], missing, extra)
 
 
-def _rows_of_a_set(ours: Field, theirs: Field, pairing: Pairing, count: int) -> _Rows:
+def _rows_of_a_set(ours: Field, theirs: Field, pairing: Pairing) -> _Rows:
     """Only a mesh in one piece has such sets, so its points pair one to one."""
 
     def in_our_numbers(on: On) -> Callable[[Array], Array]:

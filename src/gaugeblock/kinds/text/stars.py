@@ -24,7 +24,7 @@ def overflowed_lines(lines: Lexed) -> Array:
     def has(pattern: str) -> Array:
         return arrow.matches(arrow.trim(starred.skeletons), pattern)
 
-    has_a_fraction = np.diff(np.concatenate([[0], np.cumsum(~starred.is_integer)])[starred.first]) > 0
+    has_a_fraction = starred.fractions_in_each_line() > 0
     is_banner = has(r"^\*.*\*$") & ~(has_a_fraction & has(r"\*{4}"))  # ***** 3 ***** and *** 0.5 ***
     in_a_row = has(_ROW) & has(r"\x00") & ~is_banner
     among_words = has(f"{_BETWEEN_NUMBERS}|{_AFTER_NUMBERS}|{_ASSIGNED}") & ~has(r"^\*")

@@ -80,8 +80,7 @@ class Blocks:
         is_row = ~has_words & (np.diff(lines.first) > 0)
         is_labelled = has_few_labels & has_three_numbers
         if is_labelled.any():
-            floats = np.diff(np.concatenate([[0], np.cumsum(~lines.is_integer)])[lines.first])
-            is_row |= is_labelled & (floats >= 2)
+            is_row |= is_labelled & (lines.fractions_in_each_line() >= 2)
         if not self._patterns:
             return is_row, has_words & ~is_row
         is_heading = np.zeros(lines.lines, bool)

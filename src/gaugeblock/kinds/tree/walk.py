@@ -244,6 +244,6 @@ def _texts(tree: Any) -> set[str | bool]:
 
 
 def _shown(value: Any) -> Any:
-    return (
-        "null" if value is None else _TYPE_NAMES.get(type(value), "a list") if isinstance(value, list | dict) else value
-    )
+    if isinstance(value, list | dict):
+        return "a list" if isinstance(value, list) else "a mapping"
+    return "null" if value is None else value
