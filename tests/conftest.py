@@ -11,7 +11,16 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 # What a shell or a CI service sets changes what gaugeblock and pytest print, and no test may depend on it.
-_SET_FROM_OUTSIDE = ("CI", "BUILD_NUMBER", "COLUMNS", "FORCE_COLOR", "NO_COLOR", "PY_COLORS", "PYTEST_ADDOPTS")
+_SET_FROM_OUTSIDE = (
+    "CI",
+    "BUILD_NUMBER",
+    "COLUMNS",
+    "FORCE_COLOR",
+    "NO_COLOR",
+    "PY_COLORS",
+    "PYTEST_ADDOPTS",
+    "OPENBLAS_NUM_THREADS",
+)
 for name in list(os.environ):
     if name in _SET_FROM_OUTSIDE or name.startswith("GAUGEBLOCK_"):
         del os.environ[name]

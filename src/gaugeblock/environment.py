@@ -1,10 +1,11 @@
-"""Environment variables that the command sets for its own libraries, and keeps from the programs that it starts."""
+"""What the command sets for its own libraries, and keeps from the programs that it starts."""
 
 import os
 
+from gaugeblock.loading import defer
+
 _QUICK_START = {
     "OPENBLAS_NUM_THREADS": "1",  # we do no linear algebra, and its idle threads spin on the cores that we need
-    "PYDANTIC_DISABLE_PLUGINS": "__all__",  # looking for them reads every installed package's metadata
 }
 _NAMES_SET = "GAUGEBLOCK_OWN_VARIABLES"
 
@@ -16,6 +17,10 @@ def set_for_quick_start() -> None:
     is_the_command = True
     if unset := {name: value for name, value in _QUICK_START.items() if name not in os.environ}:
         os.environ.update(unset, **{_NAMES_SET: " ".join(unset)})
+    # Pydantic's own switch for its plug-ins would still import all that it takes to look for them.
+    defer("pydantic.plugin._loader", get_plugins=tuple)
+    defer("secrets")  # for a type of Pydantic's that we do not use
+    defer("gaugeblock.figures")  # most passes have none
 
 
 def as_given() -> dict[str, str]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, get_args
 
-from gaugeblock.figures import Courses, Drawing, Estimate, PairedLines, Plot, Tube
+from gaugeblock import figures
 
 REPORT_VERSION = 1
 _LONGEST_INTEGER_BITS = 1000
@@ -131,12 +131,14 @@ class Result:
     unchecked: list[str] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)
     lost: list[str] = field(default_factory=list)
-    plots: list[Plot] = field(default_factory=list)
-    tubes: list[Tube] = field(default_factory=list)
-    excerpts: list[list[PairedLines]] = field(default_factory=list)  # failing lines of a text, and those around them
-    drawing: Drawing | None = None
-    estimates: list[Estimate] = field(default_factory=list)
-    courses: list[Courses] = field(default_factory=list)
+    plots: list[figures.Plot] = field(default_factory=list)
+    tubes: list[figures.Tube] = field(default_factory=list)
+    excerpts: list[list[figures.PairedLines]] = field(
+        default_factory=list
+    )  # failing lines of a text, and those around them
+    drawing: figures.Drawing | None = None
+    estimates: list[figures.Estimate] = field(default_factory=list)
+    courses: list[figures.Courses] = field(default_factory=list)
 
     @classmethod
     def failure(cls, quantity: str, kind: str | None, *findings: Finding) -> Result:

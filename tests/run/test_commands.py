@@ -30,7 +30,7 @@ def test_nothing_is_executed_without_run(rig):
 
 
 def test_arguments_meet_no_shell_and_the_environment_is_the_users(rig):
-    code = f"import os, sys; assert sys.argv[1] == '$HOME; *' and 'PYDANTIC_DISABLE_PLUGINS' not in os.environ; {WRITE}"
+    code = f"import os, sys; assert sys.argv[1] == '$HOME; *' and 'OPENBLAS_NUM_THREADS' not in os.environ; {WRITE}"
     with_command(rig, code, "$HOME; *").process(*rig.arguments("verify", "--run")).expect(0)
 
 

@@ -4,11 +4,13 @@ import argparse
 import math
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from gaugeblock.version import __version__
 
 REPORT_FORMATS = ("json", "junit", "html", "markdown")
+_USAGE_WIDTH = 80
 
 
 def _checked(convert: Callable[[str], Any], is_good: Callable[[Any], bool], wanted: str) -> Callable[[str], Any]:
@@ -175,7 +177,11 @@ def parse(arguments: Sequence[str], command: str | None) -> argparse.Namespace:
         command, arguments, program = arguments[0], arguments[1:], f"gaugeblock {arguments[0]}"
     about = _COMMANDS[command][0] if command else "Prove that the numbers did not move."
     epilog = "Exit codes: 0 passed, 1 a difference, 2 a fault in the set-up."
-    parser = argparse.ArgumentParser(program, description=about, epilog=epilog, allow_abbrev=False)
+    # Asking the terminal for its width takes several imports, so only the help does.
+    layout = partial(argparse.HelpFormatter, width=None if {"-h", "--help"} & set(arguments) else _USAGE_WIDTH)
+    parser = argparse.ArgumentParser(
+        program, description=about, epilog=epilog, formatter_class=layout, allow_abbrev=False
+    )
     parser.add_argument("--version", action="version", version=f"gaugeblock {__version__}")
     if command:
         _fill(parser, command)

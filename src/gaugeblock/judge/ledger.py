@@ -4,12 +4,11 @@ from collections import ChainMap, Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gaugeblock.contract.comparison import Comparison
-from gaugeblock.figures import Drawing, Tube
 from gaugeblock.formats.inventory import Excuse
 from gaugeblock.judge.accounts import Accounts
 from gaugeblock.judge.assessment import Assessment, assess
@@ -30,6 +29,9 @@ from gaugeblock.judge.trace import Series
 from gaugeblock.names import listing, unpaired
 from gaugeblock.result import Classification, Finding, Result
 from gaugeblock.vectors import Array, are_integers
+
+if TYPE_CHECKING:
+    from gaugeblock.figures import Drawing, Tube
 
 _EXACT_INTEGERS = "integers are compared exactly: {}set 'integers: tolerant' to relax that"
 _MOST_LOSSES = 20
@@ -84,10 +86,10 @@ class Ledger:
     def hint(self, cause: str) -> None:
         self._hints[cause] = None
 
-    def draw(self, drawing: Drawing) -> None:
+    def draw(self, drawing: "Drawing") -> None:
         self._drawing = drawing
 
-    def draw_tubes(self, tubes: list[Tube]) -> None:
+    def draw_tubes(self, tubes: "list[Tube]") -> None:
         self._tubes = tubes
 
     def pairing_needed(self, key: tuple[str, ...], amount: float) -> None:
