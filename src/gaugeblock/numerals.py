@@ -5,6 +5,7 @@ import re
 import struct
 
 DIGITS = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
+CHARACTERS = frozenset("0123456789.+-eEdD")  # that a finite number may hold
 INTEGER = r"[-+]?[0-9]+"
 PLAIN = rf"[-+]?{DIGITS}(?:[eE][-+]?[0-9]+)?"
 _LETTERED = rf"[-+]?{DIGITS}(?:[eEdD][-+]?[0-9]+)?"

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 
+from gaugeblock import numerals
 from gaugeblock.result import Result
 
 Span = tuple[int, int]
@@ -13,7 +14,6 @@ _NUMBER = re.compile(
     r"(?<![\w.])(?<![0-9]:[0-9]{2}:)[-+]?"
     r"(?:[0-9]++(?:\.[0-9]++|\.(?=[eEdD][-+]?[0-9]))?|\.[0-9]++)(?:[eEdD][-+]?[0-9]++)?+(?!\.\w)"
 )
-_IN_NUMBERS = frozenset("0123456789.+-eEdD")
 
 
 class Placeholders:
@@ -69,7 +69,7 @@ def _replaced(pattern: re.Pattern[str], placeholder: Callable[[str], str], text:
 
     def replacement(match: re.Match[str]) -> str:
         nonlocal within_numbers
-        edges = [n for n in match.span() if 0 < n < len(text) and {text[n - 1], text[n]} <= _IN_NUMBERS]
+        edges = [n for n in match.span() if 0 < n < len(text) and {text[n - 1], text[n]} <= numerals.CHARACTERS]
         if edges and within_numbers is None:
             within_numbers = {n for number in _NUMBER.finditer(text) for n in range(number.start() + 1, number.end())}
         cuts_a_number = within_numbers is not None and not within_numbers.isdisjoint(edges)

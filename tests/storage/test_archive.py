@@ -48,3 +48,11 @@ def test_references_in_an_archive_are_verified_sealed_and_accepted(rig, name, pa
 def test_unsafe_members_are_refused(rig, member):
     rig.pair("gold.tgz", tarball(("a.csv", b"x\n0.5\n"), member), None).pair("a.csv", None, "x\n0.5\n")
     rig.contract({"reference_root": "gold.tgz"}, reference="a.csv").run("verify").expect(2, "environment", member[0])
+
+
+@pytest.mark.parametrize(("offset", "value"), [(8, 1), (10, 9)], ids=["encrypted", "deflate64"])
+def test_a_zip_that_python_cannot_read_is_refused_in_plain_words(rig, offset, value):
+    content = bytearray(zipped(("a.csv", b"x\n0.5\n")))
+    content[content.index(b"PK\1\2") + offset] = value
+    rig.pair("gold.zip", bytes(content), None).pair("a.csv", None, "x\n0.5\n")
+    rig.cli("diff", rig.ref / "gold.zip", rig.out).expect(2, "member 'a.csv' is encrypted, or compressed")

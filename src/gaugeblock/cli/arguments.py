@@ -25,6 +25,14 @@ def _checked(convert: Callable[[str], Any], is_good: Callable[[Any], bool], want
     return check
 
 
+def _regex(text: str) -> str:
+    try:
+        re.compile(text)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a regular expression: {error}") from error
+    return text
+
+
 _amount = _checked(float, lambda value: 0 <= value < math.inf, "a number, 0 or more, such as 1e-6")
 _words = _checked(str, lambda text: bool(text.strip()), "some text")
 _shard = _checked(
@@ -76,7 +84,12 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "--key": {**_MANY, "metavar": "COLUMN", "help": "pair rows by this column (repeatable)"},
     "--ignore": {**_MANY, "metavar": "NAME", "help": "leave out a column, variable, key or file (repeatable)"},
-    "--ignore-lines": {**_MANY, "metavar": "REGEX", "help": "leave out the lines of text that match (repeatable)"},
+    "--ignore-lines": {
+        **_MANY,
+        "type": _regex,
+        "metavar": "REGEX",
+        "help": "leave out the lines of text that match (repeatable)",
+    },
     "--encoding": {"metavar": "NAME", "help": "of the text files (default: utf-8)"},
     "--reason": {"type": _words, "metavar": "TEXT", "help": "why the references change; it is recorded"},
     "--source": {

@@ -23,7 +23,7 @@ from gaugeblock.run.part import Part
 from gaugeblock.run.plan import AnyJob
 from gaugeblock.run.session import Session
 from gaugeblock.storage.atomic import durable
-from gaugeblock.storage.source import Root, Source, join
+from gaugeblock.storage.source import Root, Source, join, prefix_of
 from gaugeblock.storage.variants import as_stored, is_stand_in, variant_folder
 
 Drift = list[tuple[AnyJob, Result]]
@@ -186,7 +186,7 @@ def _would_not_pass(part: Part, drift: Drift, candidates: Root, staged: dict[str
         if job.settled or job.reference_name is None or job.spec.reference_in == "actual":
             continue
         if id(job) not in drifted:
-            folder = join(job.reference_name, "x")[:-1]
+            folder = prefix_of(job.reference_name)
             is_touched = job.reference.is_folder() and any(name.startswith(folder) for name in staged)
             named = [source.name for source in job.files_named_by_inputs() if source.root == job.reference.root]
             if not is_touched and not staged.keys() & {job.reference_name, *named}:

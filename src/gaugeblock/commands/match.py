@@ -17,7 +17,7 @@ from gaugeblock.contract.load import Bundle, load_document
 from gaugeblock.errors import ContractError, GaugeblockError, JobError
 from gaugeblock.formats import Shape, format_by_content, format_of
 from gaugeblock.formats.opening import read_whole
-from gaugeblock.kinds import BUILT_IN, find_kind
+from gaugeblock.kinds import find_kind, kind_reading
 from gaugeblock.kinds.choice import kind_for_keys
 from gaugeblock.kinds.sketch import Wishes
 from gaugeblock.result import Finding, Result
@@ -39,7 +39,6 @@ _OTHER_HABITS = {
 _SETTING = re.compile(r"(?<=set )'(nonfinite|integers|allow_empty|duplicate_keys): ([a-z-]+)'")
 _PLAINLY = Read.model_construct()
 _ABOUT_FILES = ("reference", "actual", "reference_csv", "actual_csv", "reference_in", "overrides", "run")
-_KINDS = {kind.reads: name for name, kind in reversed(BUILT_IN.items())}  # the first that reads each shape
 
 
 def wishes_of(
@@ -51,7 +50,7 @@ def wishes_of(
     encoding: str | None = None,
     **keys: Any,
 ) -> Wishes:
-    key, ignore = ([str(each)] if isinstance(each, str | int) else list(map(str, each)) for each in (key, ignore))
+    key, ignore = _as_names(key), _as_names(ignore)
     for keyword, is_given in (
         ("tolerance", (relative, absolute) != (None, None)),
         ("key_columns", key),
@@ -63,6 +62,12 @@ def wishes_of(
     if keys and (kind := kind_for_keys(keys)):
         keys.setdefault("kind", kind)
     return Wishes(_as_data(relative), _as_data(absolute), encoding, key, ignore, allowances=False, keys=_as_data(keys))
+
+
+def _as_names(given: Any) -> list[str]:
+    if isinstance(given, str | int):
+        return [str(given)]
+    return [] if given is None else list(map(str, given))
 
 
 def _explain_other_habits(keys: Mapping[str, Any]) -> None:
@@ -125,7 +130,7 @@ def session_for(reference: Side, actual: Side, wishes: Wishes) -> Session:
     ours, theirs = source_of(reference), source_of(actual)
     shapes = _shapes(ours, wishes), _shapes(theirs, wishes)
     shared = [shape for shape in shapes[0] if shape in shapes[1]]
-    kind = wishes.keys.get("kind") or _KINDS[Shape.ROWS if wishes.key_columns else (shared or shapes[1])[0]]
+    kind = wishes.keys.get("kind") or kind_reading(Shape.ROWS if wishes.key_columns else (shared or shapes[1])[0])
     options = Options(actual_root=os.curdir)
     session = Session("(values)", options, [_bundle(json.dumps(_keys(kind, wishes)))])
     [job] = session.parts[0].everything

@@ -9,7 +9,6 @@ from gaugeblock.errors import JobError
 from gaugeblock.formats.lines import Lines, Text
 from gaugeblock.formats.opening import Opened, Request
 
-_IN_NUMBERS = frozenset("0123456789.+-eEdD")
 _REACH = 40  # characters: the most of a number that is looked for outside a capture
 # The longest reading comes first. A sign after a letter or a digit is a hyphen.
 _NUMBER = rf"(?:(?<![0-9A-Za-z])[-+])?(?=[0-9.])(?:{numerals.BARE_EXPONENT}|{numerals.FINITE})"
@@ -23,8 +22,9 @@ def open_tree(request: Request) -> Opened[Any]:
     log, read = Text(request.source, request.read), request.read
     text = Lines.joined(log.blocks()).data.decode()
     found = {}
+    broken_words = list(dict.fromkeys(filter(None, _BROKEN.findall(text))))
     for name, pattern in (read.extract or {}).items():
-        matches, stand_ins = _matches(pattern, text)
+        matches, stand_ins = _matches(pattern, text, broken_words)
         matches = _chosen(matches, read)
         for match in matches:
             if number := _cut_number(match):
@@ -37,15 +37,14 @@ def open_tree(request: Request) -> Opened[Any]:
     return Opened(found, log.inventory)
 
 
-def _matches(pattern: str, text: str) -> tuple[list[re.Match[str]], dict[str, str]]:
+def _matches(pattern: str, text: str, broken_words: list[str]) -> tuple[list[re.Match[str]], dict[str, str]]:
     """A pattern of digits would pass over a NaN, and an earlier match would be taken for the last.
 
     So digits stand in for what is no finite number. This also gives each stand-in, with what it stands for.
     """
     matches = list(re.finditer(pattern, text, re.MULTILINE))
-    words = dict.fromkeys(filter(None, _BROKEN.findall(text)))
-    for form in _STAND_INS if words else ():
-        digits = {word: form.format(n) for n, word in enumerate(words)}
+    for form in _STAND_INS if broken_words else ():
+        digits = {word: form.format(n) for n, word in enumerate(broken_words)}
         mended = _BROKEN.sub(lambda found, digits=digits: digits.get(found[1], found[0]), text)  # type: ignore[misc]
         more = list(re.finditer(pattern, mended, re.MULTILINE))
         if len(more) > len(matches) and not any(map(_cut_number, more)):
@@ -65,10 +64,14 @@ def _cut_number(match: re.Match[str]) -> str | None:
     text = match.string
     spans = [match.span(group) for group in range(1, match.re.groups + 1) if match[group]] or [match.span()]
     for edge in {edge for span in spans for edge in span}:
-        if not 0 < edge < len(text) or text[edge - 1] not in _IN_NUMBERS or text[edge] not in _IN_NUMBERS:
+        if (
+            not 0 < edge < len(text)
+            or text[edge - 1] not in numerals.CHARACTERS
+            or text[edge] not in numerals.CHARACTERS
+        ):
             continue
         start = edge
-        while start > max(0, edge - _REACH) and text[start - 1] in _IN_NUMBERS:
+        while start > max(0, edge - _REACH) and text[start - 1] in numerals.CHARACTERS:
             start -= 1
         for number in re.compile(_NUMBER).finditer(text, start, edge + _REACH):
             if number.start() < edge < number.end():

@@ -118,7 +118,7 @@ def sealed_block(bundle: Bundle, reason: str | None, sources: Sequence[str], mad
     ):
         outdated.add(bundle.variant)
     for variant in outdated:
-        made.records[variant] |= {"toolchain": {}, "reason": reason}  # that toolchain made other references than these
+        made.records[variant] |= {"toolchain": {}, "reason": reason}  # the recorded one made the old references
     stamp, plain = bundle.reference_root / STAMP, made.records[None]
     if bundle.provenance.artifacts is None and not plain["toolchain"] and (bundle.variant or not made_here):
         plain["toolchain"] = read_stamp(stamp) if stamp.exists() else {}

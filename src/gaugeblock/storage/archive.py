@@ -21,6 +21,8 @@ from gaugeblock.errors import describe, unreadable
 
 # A compressed tarball cannot seek backwards cheaply, so members are kept as they pass, up to this much.
 _KEPT_BYTES = 64 * limits.MIB
+_ENCRYPTED = 0x1  # among a zip member's flags
+_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 
 
 class Archive:
@@ -45,6 +47,9 @@ class Archive:
             for entry in archive.infolist():
                 is_file = not entry.is_dir() and not stat.S_ISLNK(entry.external_attr >> 16)
                 name = self._admit(entry.filename, entry.file_size, is_file, entry.is_dir())
+                if is_file and (entry.flag_bits & _ENCRYPTED or entry.compress_type not in _ZIP_METHODS):
+                    problem = f"member {entry.filename!r} is encrypted, or compressed in a way that Python cannot read"
+                    raise unreadable(self.path, f"{problem}; unpack it, or pack it again with plain deflate")
                 self._keep(archive, name, entry)
 
     def _index_tar(self) -> None:

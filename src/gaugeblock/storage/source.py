@@ -31,6 +31,11 @@ def join(*parts: str) -> str:
     return "/".join(part for part in parts if part and part != ".")
 
 
+def prefix_of(folder: str) -> str:
+    """What the names of the files below a folder start with. For the root itself, nothing."""
+    return f"{folder}/" if join(folder) else ""
+
+
 class Root(NamedTuple):
     """A folder, or with `inside` set, a folder in the archive at `path`."""
 
@@ -138,7 +143,7 @@ class Source(NamedTuple):
 
     def contents(self) -> dict[str, Source]:
         """The files below this folder, by their names from it."""
-        start = len(join(self.name, "x")) - 1
+        start = len(prefix_of(self.name))
         return {source.name[start:]: source for source in self.files()}
 
     def is_same_file(self, other: Source) -> bool:

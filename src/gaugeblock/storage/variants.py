@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from gaugeblock.formats import FORMATS
-from gaugeblock.storage.source import Root, Source, join
+from gaugeblock.storage.source import Root, Source, join, prefix_of
 
 _FOLDER = "variants"
 
@@ -58,7 +58,7 @@ class Layered(Root):
         return LayeredSource(self, name)
 
     def files(self, folder: str = "", depth: int | None = None) -> list[str]:
-        hidden, start = (*self.unlisted, *self._stores), join(folder, "x")[:-1]
+        hidden, start = (*self.unlisted, *self._stores), prefix_of(folder)
         names = {name for name in self.plain.files(folder, depth) if not _is_within(name, hidden)}
         return sorted(names.union(name for name in self._stand_ins if name.startswith(start)))
 

@@ -243,6 +243,9 @@ def test_a_frame_s_attrs_count():
         copy.attrs.update(attributes)
         return copy
 
+    assert_matches({"nested": frame(units="m")}, {"nested": frame(units="m")})
+    with pytest.raises(AssertionError, match="metadata"):
+        assert_matches({"nested": frame(units="m")}, {"nested": frame(units="km")})
     assert_matches(frame(energy=1.5, units="m"), frame(energy=1.5000001, units="m"), relative=1e-6)
     for changed in (frame(energy=NAN, units="m"), frame(energy=1.5, units="mm"), frame()):
         with pytest.raises(AssertionError):

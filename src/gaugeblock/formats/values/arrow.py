@@ -87,4 +87,6 @@ class Frame(ArrowTable):
         for name, column in self.arrays().items():
             cells = as_tree(column.to_pylist()) if pa.types.is_decimal(column.type) else cells_of(column)
             lists[name] = [math.nan if cell is None else cell for cell in cells] if is_number(column.type) else cells
+        if self.preamble:
+            lists["#metadata"] = [line.text for line in self.preamble]
         return lists
