@@ -10,7 +10,7 @@ from gaugeblock.contract.base import Read
 from gaugeblock.errors import GaugeblockError, JobError, describe, unreadable
 from gaugeblock.formats import TEXT, Format, Shape, format_by_content, format_of, named
 from gaugeblock.formats.inventory import Inventory
-from gaugeblock.kinds import BUILT_IN
+from gaugeblock.kinds import kind_reading
 from gaugeblock.loading import loaded
 from gaugeblock.storage.source import Source
 
@@ -80,6 +80,5 @@ def format_for(shape: Shape, source: Source, read: Read) -> Format:
     if form is None:
         return named(_WHERE_NOTHING_TELLS[shape])
     keys = "'read.format' or 'read.extract'" if shape is Shape.TREE else "'read.format'"
-    kind = next((name for name, kind in BUILT_IN.items() if kind.reads is form.shape), "files")
-    remedy = f"set 'kind: {kind}', or if its name misleads, {keys}"
+    remedy = f"set 'kind: {kind_reading(form.shape)}', or if its name misleads, {keys}"
     raise JobError("upstream-contract", f"{source} is {form.name}, not {shape.value}; {remedy}")
