@@ -20,7 +20,8 @@ def are_integers(*vectors: Array) -> bool:
     """Among objects, a NaN or an infinity stands in an integer's place and makes no fraction."""
     for values in vectors:
         if values.dtype.kind == "O":
-            if any(type(value) is not int and math.isfinite(value) for value in values.flat):
+            integers = list(map(type, values.flat)).count(int)
+            if integers < np.count_nonzero(np.isfinite(as_float(values))):
                 return False
         elif values.dtype.kind not in "iu":
             return False

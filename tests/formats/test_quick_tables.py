@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import math
 import random
 import re
@@ -17,10 +18,11 @@ import pytest
 from pyarrow import parquet
 
 from gaugeblock import numerals
-from gaugeblock.formats import arrow, arrow_cells, cells, dates, xlsx_text
+from gaugeblock.formats import arrow, arrow_cells, cells, dates, durations, instants, xlsx_text
 from gaugeblock.formats.text_table import grid, head, parser, usual
+from gaugeblock.formats.text_table.sorting import Sorter
 from gaugeblock.formats.text_table.splitters import delimited
-from gaugeblock.kinds.table import inner, inner_bulk, surroundings, texts
+from gaugeblock.kinds.table import inner, surroundings, texts
 from gaugeblock.kinds.table.columns import Columns
 
 NAMES = ["t", "x1", "Time", "m", "kg", "s", "e", "E5", "nan", "inf", "NA", "zone", "variables", "column_2", "a b", "1"]
@@ -150,19 +152,69 @@ def test_cells_left_as_stored_give_the_result_that_their_text_gives(rig, monkeyp
             "key_columns": chance.choice([[], ["k"], ["k"]]),
         }
         quick = rig.result(**keys)
-        with mock.patch.object(Columns, "leave_as_stored"), mock.patch.object(inner, "in_bulk", return_value=None):
+        with (
+            mock.patch.object(Columns, "leave_as_stored"),
+            mock.patch.object(inner, "paired_in_bulk", return_value=None),
+        ):
             assert asdict(rig.result(**keys)) == asdict(quick)
 
 
 def test_durations_are_read_in_bulk_as_one_by_one():
-    starts = ["", "0:00:", "101:59:", "999999:00:", "0 days 00:01:", "9999 days 23:59:", "-", "-1 days +23:59:"]
-    amounts = ["0", "07", "59.1", "07.000001", "30.123456789", "01.0000000001", "61", "999999.999999999", "999999999.5"]
+    starts = ["", "0:00:", "101:59:", "999999:00:", "0 days 00:01:", "1 day, 0:00:", "9999 days 23:59:", "-"]
+    amounts = ["0", "07", "59.1", "07.000001", "30.123456789", "01.0000000001", "61", "9" * 15, "9" * 16]
+    amounts += ["0.30000000000000004", "0.30000000000000003", "0.1234567890123456", "123456789012.345"]
     found = 0
-    for cell in map("".join, product(starts, amounts, ["", "s", " s", "ms"])):
-        if bulk := inner_bulk.in_bulk(arrow.from_texts([cell])):
+    for cell in map("".join, product(starts, amounts, ["", "s", " s", "ms", " µs", "us", "ns", "h"])):
+        if column := durations.in_seconds(arrow.from_texts(["NaT", cell, "0:00:01" if ":" in cell else "1 s"])):
             found += 1
-            assert repr(bulk.values.item()) == repr(dates.seconds(cell))
-    assert found > 20
+            assert repr(column.values.item(1)) == repr(dates.seconds(cell))
+            assert (column.values[2], column.missing.tolist()) == (1, [True, False, False])
+    assert found > 70
+
+
+def test_nested_cells_in_bulk_are_judged_as_they_are_cell_by_cell(rig):
+    chance = random.Random(0)
+    leaves = {pa.float32(): [0.5, 2.25, 7.0], pa.int16(): [1, 2, 40], pa.uint64(): [3, 2**63], pa.string(): ["a", "b"]}
+
+    def kind_of_depth(depth):
+        if depth and chance.random() < 0.5:
+            return pa.struct({name: kind_of_depth(chance.randrange(depth)) for name in "xy"})
+        return pa.list_(kind_of_depth(depth - 1)) if depth else chance.choice(list(leaves))
+
+    def cell(kind):
+        if chance.random() < 0.02:
+            return None
+        if pa.types.is_struct(kind):
+            return {field.name: cell(field.type) for field in kind}
+        if pa.types.is_list(kind):
+            return [cell(kind.value_type) for _ in range(chance.choice([2, 2, 2, 2, 1, 0]))]
+        return chance.choice(leaves[kind])
+
+    for _ in range(120):
+        kind, as_text = kind_of_depth(chance.randint(1, 2)), chance.random() < 0.3
+        rows = [cell(kind) for _ in range(4)]
+        for folder in (rig.ref, rig.out):
+            parquet.write_table(pa.table({"v": pa.array(rows, kind)}), folder / "a.parquet")
+            (folder / "a.csv").write_text("n;v\n" + "".join(f"1;{json.dumps(row)}\n" for row in rows))
+            rows[chance.randrange(4)] = cell(kind)
+        keys = {"reference": "a.csv" if as_text else "a.parquet", "tolerance": {"absolute": 2.0}}
+        quick = rig.result(**keys)
+        with (
+            mock.patch.object(Columns, "leave_as_stored"),
+            mock.patch.object(inner, "paired_in_bulk", return_value=None),
+        ):
+            assert asdict(rig.result(**keys)) == asdict(quick)
+
+
+def test_plain_numbers_after_a_blank_line_are_sorted_as_any_line_is(rig):
+    chance = random.Random(0)
+    for _ in range(80):
+        delimiter = chance.choice([",", " ", "\t", " , "])
+        rows = [chance.choices(NUMBERS * 3 + ODD_CELLS, k=chance.choice([2] * 8 + [1, 3])) for _ in range(3)]
+        text = "\n".join(map(delimiter.join, [["x", "y"], *[["1.5", "2.5"]] * 6, [], rows[0], [], *rows[1:], []]))
+        quick = rig.check(text, text.replace("2.5", "2.6"))
+        with mock.patch.object(Sorter, "_are_plain_numbers", lambda _, lines: np.zeros(len(lines), bool)):
+            assert asdict(rig.check(text, text.replace("2.5", "2.6"))) == asdict(quick)
 
 
 def test_a_sheet_is_spelled_as_python_and_its_csv_writer_spell_it(monkeypatch):
@@ -204,8 +256,8 @@ def test_lists_of_floats_in_bulk_are_judged_as_they_are_cell_by_cell(rig):
         keys = {"reference": "a.parquet", "tolerance": {"absolute": 1.0}, "nonfinite": "match"}
         quick = rig.result(**keys)
         with (
-            mock.patch.object(arrow_cells, "is_list_of_floats", return_value=False),
-            mock.patch.object(inner, "in_bulk", return_value=None),
+            mock.patch.object(arrow_cells, "is_list", return_value=False),
+            mock.patch.object(inner, "paired_in_bulk", return_value=None),
         ):
             general = rig.result(**keys)
         assert asdict(quick) == asdict(general)
@@ -213,11 +265,26 @@ def test_lists_of_floats_in_bulk_are_judged_as_they_are_cell_by_cell(rig):
 
 def test_instants_are_respelled_in_bulk_as_one_by_one():
     days = ["2023-02-28", "2023-02-29", "2024-02-29", "2023-04-31", "2023-12-31", "0000-01-01", "2023-13-01", "a.T0"]
+    days += ["1000-01-01", "8999-12-31", "9999-12-31", "2024-03-01", "1969-12-31"]
     clocks = ["", "T00:00:00", " 23:59:59", "T24:00:00", "T10:60:00", "T10:00:60", "T10:20"]
-    ends = ["", "Z", ".0", ".000Z", ".50", ".010Z", ".", "+01:00"]
+    ends = ["", "Z", ".0", ".000Z", ".50", ".010Z", ".", "+01:00", "-23:59", ".250+05:30", "+24:00", "+0100"]
     spelled = list(map("".join, product(days, clocks, ends)))
     expected = [dates.one_spelling(cell) or cell for cell in spelled]
     assert texts.with_dates_alike(arrow.from_texts(spelled)).to_pylist() == expected
+
+
+@pytest.mark.parametrize(
+    "stated", ["%d/%m/%Y %H:%M:%S", "%m.%d.%Y", "%Y%m%d%H%M", "%Y-%d-%m %H:%M:%S.%f", "%Y-%m-%dT%H:%MZ", "%d %b %Y"]
+)
+def test_dates_in_a_stated_format_are_respelled_in_bulk_as_one_by_one(stated):
+    chance = random.Random(0)
+    fields = {"Y": ["2024", "2023", "0999"], "f": ["5", "000", "120000", "1234567"], "b": ["Feb"]}
+    numbers = ["01", "02", "12"] * 3 + ["00", "7", "13", "24", "29", "31", "60"]
+    spelled = [re.sub("%(.)", lambda found: chance.choice(fields.get(found[1], numbers)), stated) for _ in range(600)]
+    spelled += ["2024-03-04 05:06:07", "2024-03-04 05:06:07.5", "", "word"]
+    expected = [dates.one_spelling(cell, stated) or cell for cell in spelled]
+    assert texts.with_dates_alike(arrow.from_texts(spelled), stated).to_pylist() == expected
+    assert any(instants.dates_in_bulk(arrow.from_texts(spelled), stated).to_pylist()) == ("%b" not in stated)
 
 
 def test_complex_cells_are_read_in_bulk_as_one_by_one():
@@ -226,6 +293,8 @@ def test_complex_cells_are_read_in_bulk_as_one_by_one():
         cell = frame.format(sign + real + between + imaginary)
         found = cells._usual_complex(arrow.from_texts([cell]))
         assert repr(None if found is None else found.item()) == repr(numerals.to_complex(cell))
+    column = ["(1-2j)", "-3e-1+4E+1i", "+5.-.5j"]
+    assert cells._usual_complex(arrow.from_texts(column)).tolist() == [1 - 2j, -0.3 + 40j, 5 - 0.5j]
 
 
 def test_counting_quotes_folds_the_lines_that_the_pattern_folds():

@@ -172,6 +172,12 @@ def test_parquet_types(rig, reference, actual, expected):
     assert verdict(rig.check(stored(reference), stored(actual), "a.parquet")) == expected
 
 
+def test_a_small_integer_beside_one_of_64_bits_in_a_list(rig):
+    text = f"n;v\n1;[3, {2**63}]\n"
+    assert rig.check(text, text).result == "pass"
+    assert rig.check(text, text.replace("808]", "809]")).failed_values == 1
+
+
 def test_nanoseconds_are_read_without_pandas(rig):
     table = pa.table({"d": pa.array([1001], pa.duration("ns")), "t": pa.array([[1]], pa.list_(pa.timestamp("ns")))})
     table = table.append_column("v", pa.array([[1.0, 2.5]]))

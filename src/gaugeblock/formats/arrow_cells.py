@@ -39,7 +39,7 @@ def as_strings(array: Any) -> arrow.Strings:
     kind = array.type
     if is_number(kind) and not array.null_count:
         return arrow.cast(array, pa.string())
-    if is_list_of_floats(kind):
+    if is_list(kind) and pa.types.is_floating(kind.value_type):
         return _lists_of_floats(array)
     if pa.types.is_nested(kind):
         return arrow.from_texts([written(value) for value in _as_data(array)])
@@ -60,9 +60,8 @@ def as_strings(array: Any) -> arrow.Strings:
     return arrow.trim(arrow.filled(strings, ""))
 
 
-def is_list_of_floats(kind: Any) -> bool:
-    is_list = pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind)
-    return bool(is_list and pa.types.is_floating(kind.value_type))
+def is_list(kind: Any) -> bool:
+    return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind))
 
 
 def _lists_of_floats(array: Any) -> arrow.Strings:
@@ -109,3 +108,11 @@ def _as_data(array: Any) -> list[Any]:
 def is_a_count(kind: Any) -> bool:
     """Whether a cell is stored as one integer, so that two are spelled alike just if those are equal."""
     return bool(pa.types.is_integer(kind) or pa.types.is_timestamp(kind) or pa.types.is_duration(kind))
+
+
+def holds_plain_numbers(kind: Any) -> bool:
+    """Whether this is a list or a record, of any depth, with nothing in it but numbers, strings and booleans."""
+    if not is_list(kind) and not pa.types.is_struct(kind):
+        return False
+    members = [kind.field(n).type for n in range(kind.num_fields)]
+    return all(is_number(each) or each in (pa.string(), pa.bool_()) or holds_plain_numbers(each) for each in members)

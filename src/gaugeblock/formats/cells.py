@@ -83,13 +83,13 @@ def to_numbers(strings: Strings) -> Numbers:
     integers = to_integers(strings)
     if integers is not None:
         return Numbers(integers, missing)
+    if (usual := _usual_complex(strings)) is not None:
+        return Numbers(usual, missing)
     try:
         return Numbers(_keeping_integers(to_floats(strings), strings), missing)
     except NotNumbersError:
         if not arrow.matches(strings, f"^{numerals.COMPLEX}$").any():
             raise
-    if (usual := _usual_complex(strings)) is not None:
-        return Numbers(usual, missing)
     return Numbers(_one_by_one(strings, np.arange(len(strings)), _complex_or_real, np.complex128), missing)
 
 
@@ -110,10 +110,15 @@ def _keeping_integers(floats: Array, strings: Strings) -> Array:
 def _usual_complex(strings: Strings) -> Array | None:
     """If every cell has two finite parts, as `(1.5-2j)` and `1.5-2i` do."""
     both = rf"{numerals.PLAIN}[-+]{numerals.DIGITS}(?:[eE][-+]?[0-9]+)?[ij]"
+    if not strings[0].as_py().endswith(("i", "j", ")")):
+        return None
     if not arrow.matches(strings, rf"^(?:{both}|\({both}\))$").all():
         return None
-    parted = arrow.substitute(arrow.trim(strings, "()ij"), r"([0-9.])([-+])", r"\1 \2")
-    values = _cast_floats(arrow.split(parted, " ")[1])
+    offsets, text = arrow.parts(arrow.trim(strings, "()ij"))
+    starts_a_part = np.append((text == ord("+")) | (text == ord("-")), True)
+    starts_a_part[1:-1] &= text[:-1] <= ord("9")  # and so is no exponent's sign
+    starts_a_part[offsets] = True
+    values = _cast_floats(arrow.from_offsets(np.flatnonzero(starts_a_part), text))
     return values.view(np.complex128) if np.isfinite(values).all() else None
 
 

@@ -14,7 +14,7 @@ from gaugeblock.formats import arrow, scanning
 from gaugeblock.formats.cells import Column, Converter, Numbers, Wanted
 from gaugeblock.formats.text_table import grid, head
 from gaugeblock.formats.text_table.layout import Layout
-from gaugeblock.formats.text_table.splitters import BLANKS, Delimited
+from gaugeblock.formats.text_table.splitters import Delimited
 from gaugeblock.vectors import LARGEST_EXACT_INTEGER, Array, are_integers
 
 _ARROW_TYPES = {head.INTEGER: pa.int64(), head.FLOAT: pa.float64(), head.TEXT: pa.string()}
@@ -68,10 +68,9 @@ class Parser:
         )
         self._strikes = self._grid_failures = 0
         splitter = layout.splitter
-        is_plain = splitter is BLANKS or (type(splitter) is Delimited and splitter.delimiter in ",;|\t")
         self.numbers_at = {place for place, kind in columns if kind != head.TEXT}
         is_mostly_numbers = 2 * len(self.numbers_at) >= layout.width > 0
-        suits_grid = is_plain and is_mostly_numbers and not (layout.indent or layout.spare)
+        suits_grid = splitter.is_plain and is_mostly_numbers and not (layout.indent or layout.spare)
         shape = layout.width, layout.indent, layout.spare
         exponents = _exponents(layout, self.numbers_at)
         self.guess = Guess(splitter, *shape, columns, converter.decimal or ".", suits_grid, True, exponents)

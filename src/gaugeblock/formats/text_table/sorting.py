@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaugeblock import numerals
 from gaugeblock.errors import JobError
 from gaugeblock.formats import arrow
 from gaugeblock.formats.arrow import Strings
@@ -141,6 +142,7 @@ class Sorter:
         is_suspect = follows_blank | follows_heading
         if not self.rows:
             is_suspect[:1] = follows_blank[:1] = False  # the first row has been found already
+        is_suspect[is_suspect] = ~self._are_plain_numbers(arrow.take(lines.raw, rows[is_suspect]))
         suspects = np.flatnonzero(is_suspect | (lines.fields[rows] != self._layout.width))
         suspect_lines, line = rows[suspects], 0
         while line < len(lines.is_row):
@@ -153,6 +155,14 @@ class Sorter:
             else:
                 break
             line += 1
+
+    def _are_plain_numbers(self, lines: Strings) -> Array:
+        """Such a line needs no closer look, and a file for gnuplot has one after every blank line."""
+        splitter = self._layout.splitter
+        if not splitter.is_plain or not len(lines):
+            return np.zeros(len(lines), bool)
+        between = r"[ \t]+" if splitter.is_blank_separated else f" *{escaped(splitter.delimiter)} *"
+        return arrow.matches(lines, rf"^ *{numerals.PLAIN}(?:{between}{numerals.PLAIN})* *\n$")
 
     def _has_text_for_numbers(self, lines: _Sorted, line: int) -> bool:
         body = self._layout.body

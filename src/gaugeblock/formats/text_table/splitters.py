@@ -40,6 +40,11 @@ class Delimited:
         self.delimiter = delimiter
         self._mark = escaped(delimiter)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether nothing parts cells but blanks, or one of the usual marks."""
+        return self is BLANKS or self.delimiter in ",;|\t"
+
     def split(self, line: str) -> list[str]:
         if '"' not in line:
             return [cell.strip() for cell in line.split(self.delimiter)]

@@ -144,7 +144,7 @@ class TextTable(Table):
         size = line_reading.BLOCK_BYTES * max(1, self._layout.width // _COLUMNS_IN_A_BLOCK)
         is_in_hand = not self.is_large and len(self._head.data) <= size
         first_line = self._line_of(self._above.first_row)
-        for block in [self._head] if is_in_hand else self._blocks(min(size, _LARGEST_BLOCK)):
+        for block in [self._head] if is_in_hand else _filled(self._blocks(min(size, _LARGEST_BLOCK)), size // 2):
             if len(block.numbers) and block.numbers[-1] >= first_line:
                 if not self.names:
                     raise JobError(
@@ -168,6 +168,23 @@ class TextTable(Table):
         names = [header.names[place] for place in parser.numbers_at if place < len(header.names)]
         stands_out = any(head.cell_type(name) == head.TEXT for name in names)
         return not stands_out and any(word.encode() in data for word in pages.header_words)
+
+
+def _filled(blocks: Iterator[Lines], least: int) -> Iterator[Lines]:
+    """Short blocks joined. Each part that `read.start` marks out comes as one, and a dump has thousands."""
+    waiting: list[Lines] = []
+    size = 0
+    try:
+        for block in blocks:
+            waiting.append(block)
+            size += len(block.data)
+            if size >= least:
+                yield Lines.joined(waiting)
+                waiting, size = [], 0
+    except JobError:
+        yield Lines.joined(waiting)  # the rows above a fault count too
+        raise
+    yield Lines.joined(waiting)
 
 
 def _head(blocks: Iterator[Lines]) -> tuple[Lines, bool]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 import pyarrow as pa
 
 from gaugeblock.errors import JobError
-from gaugeblock.formats.arrow_cells import is_a_count, is_list_of_floats
+from gaugeblock.formats.arrow_cells import holds_plain_numbers, is_a_count
 from gaugeblock.formats.batch import Batch, Table
 from gaugeblock.formats.inventory import Excuse
 from gaugeblock.judge.ledger import Ledger
@@ -86,7 +86,7 @@ class Columns:
             if kind is None or name in self.window or name in self.labels or name == self.component or rewrites(name):
                 continue
             is_alike = actual.stored_types.get(theirs[name]) == kind
-            suits_a_value = name not in self.keys and (pa.types.is_boolean(kind) or is_list_of_floats(kind))
+            suits_a_value = name not in self.keys and (pa.types.is_boolean(kind) or holds_plain_numbers(kind))
             if is_alike and (is_a_count(kind) or suits_a_value):
                 names.append(name)
         self._reference.left_as_stored = names

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -13,13 +13,14 @@ from gaugeblock.documents import DocumentError, parse_json
 from gaugeblock.formats import dates
 from gaugeblock.formats.arrow import Strings
 from gaugeblock.formats.arrow_cells import spelled
-from gaugeblock.formats.cells import Column
+from gaugeblock.formats.batch import join_columns
+from gaugeblock.formats.cells import Column, Numbers
+from gaugeblock.formats.durations import NO_DURATION
 from gaugeblock.judge.piece import Piece, Term
-from gaugeblock.kinds.table.inner_bulk import in_bulk
-from gaugeblock.vectors import Array, has_large_integers
+from gaugeblock.kinds.table.inner_bulk import Field, paired_in_bulk
+from gaugeblock.vectors import LARGEST_EXACT_INTEGER, Array, are_integers
 
 Place = Callable[[int], str]
-_NO_DURATION = (*numerals.MISSING, "NaT")
 
 
 def holds_numbers(example: str) -> bool:
@@ -41,18 +42,39 @@ def inner_numbers(
     name: str, reference: Column, actual: Column, positions: Array, place: Place
 ) -> tuple[Iterable[Piece], Array]:
     """The numbers within one column's cells, paired, and the rows that differ in anything else."""
-    ours = in_bulk(reference)
-    theirs = ours and in_bulk(actual)
-    if ours and theirs and ours.is_shaped_like(theirs):
-        rows = np.arange(len(reference))
-        if ours.lengths is not None:
-            rows = np.repeat(rows, ours.lengths)
-        sides = ours.values[np.newaxis], theirs.values[np.newaxis]
-        piece = Piece([Term(name)], *sides, positions[rows], lambda n: place(int(rows[n])))
-        piece.labels, piece.tolerant = np.zeros(len(rows), np.intp), True
-        return [piece], np.empty(0, np.intp)
+    if (fields := paired_in_bulk(reference, actual)) is not None:
+        floats = [field for field in fields if not are_integers(field.reference.values)]
+        integers = [field for field in fields if are_integers(field.reference.values)]
+        return [_joined(name, like, positions, place) for like in (floats, integers) if like], np.empty(0, np.intp)
     inner = InnerNumbers(name, spelled(reference), spelled(actual))
     return inner.pieces(positions, place), inner.unlike
+
+
+def _joined(name: str, fields: list[Field], positions: Array, place: Place) -> Piece:
+    rows = np.concatenate([field.rows for field in fields])
+    order = np.argsort(rows, kind="stable") if len(fields) > 1 else slice(None)
+    labels = np.repeat(np.arange(len(fields)), [len(field.rows) for field in fields])
+    reference = join_columns([field.reference for field in fields]).select(order)
+    actual = join_columns([field.actual for field in fields]).select(order)
+    terms = [_term(name, field.path) for field in fields]
+    piece = _piece(terms, labels[order], rows[order], (reference, actual), positions, place)
+    piece.tolerant = not are_integers(reference.values)
+    return piece
+
+
+def _term(column: str, path: str) -> Term:
+    return Term(column + path, column if path else None)
+
+
+def _piece(
+    terms: list[Term], labels: Array, rows: Array, sides: Sequence[Numbers], positions: Array, place: Place
+) -> Piece:
+    reference, actual = (side.values[np.newaxis] for side in sides)
+    piece = Piece(terms, reference, actual, positions[rows], lambda n: place(int(rows[n])), labels)
+    piece.reference_missing, piece.actual_missing = (
+        None if side.missing is None else side.missing[np.newaxis] for side in sides
+    )
+    return piece
 
 
 class InnerNumbers:
@@ -84,12 +106,9 @@ class InnerNumbers:
     def pieces(self, positions: Array, place: Place) -> Iterator[Piece]:
         for found in filter(None, self._found.values()):
             row_list, fields, *sides = zip(*found, strict=True)
-            rows, labels = np.array(row_list), {field: label for label, field in enumerate(dict.fromkeys(fields))}
-            terms = [Term(self._name + field, self._name if field else None) for field in labels]
-            (reference, reference_missing), (actual, actual_missing) = map(_line, sides)
-            piece = Piece(terms, reference, actual, positions[rows], lambda n, rows=rows: place(int(rows[n])))  # type: ignore[misc]
-            piece.labels = np.array([labels[field] for field in fields])
-            piece.reference_missing, piece.actual_missing = reference_missing, actual_missing
+            label_of = {field: label for label, field in enumerate(dict.fromkeys(fields))}
+            terms, labels = [_term(self._name, field) for field in label_of], [label_of[field] for field in fields]
+            piece = _piece(terms, np.array(labels), np.array(row_list), list(map(_line, sides)), positions, place)
             piece.tolerant = found is self._found[False]
             yield piece
 
@@ -102,7 +121,7 @@ _GAP = _Gap()
 
 
 def _meaning(cell: str) -> Any:
-    if cell in _NO_DURATION:
+    if cell in NO_DURATION:
         return _GAP
     if re.fullmatch(numerals.NONFINITE, cell):
         return numerals.to_number(cell)
@@ -112,11 +131,11 @@ def _meaning(cell: str) -> Any:
     return cell
 
 
-def _line(numbers: tuple[Any, ...]) -> tuple[Array, Array | None]:
-    missing = np.array([[number is _GAP for number in numbers]])
-    exact = np.array([[math.nan if number is _GAP else number for number in numbers]], object)
+def _line(numbers: tuple[Any, ...]) -> Numbers:
+    missing = np.array([number is _GAP for number in numbers])
+    values = np.array([math.nan if number is _GAP else number for number in numbers], object)
     integers = [number for number in numbers if type(number) is int]
-    is_large = bool(integers) and has_large_integers(np.array([min(integers), max(integers)]))
-    if is_large or Decimal in map(type, numbers):
-        return exact, missing if missing.any() else None
-    return exact.astype(np.int64 if len(integers) == len(numbers) else np.float64), missing if missing.any() else None
+    is_large = max(map(abs, integers), default=0) > LARGEST_EXACT_INTEGER
+    if not is_large and Decimal not in map(type, numbers):
+        values = values.astype(np.int64 if len(integers) == len(numbers) else np.float64)
+    return Numbers(values, missing if missing.any() else None)

@@ -1,76 +1,77 @@
-"""The quick way with the numbers within cells: a column of vectors, or of durations in a usual spelling."""
+"""The quick way with the numbers within cells, where the two sides' cells are alike in everything else."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from gaugeblock.formats import arrow
+from gaugeblock.formats import arrow, durations
 from gaugeblock.formats.arrow import Strings
-from gaugeblock.formats.arrow_cells import as_numbers, is_list_of_floats, is_text
-from gaugeblock.formats.cells import Column, to_floats
-from gaugeblock.vectors import Array
+from gaugeblock.formats.arrow_cells import as_numbers, is_list, is_number, is_text
+from gaugeblock.formats.cells import Column, Numbers, to_floats
+from gaugeblock.vectors import Array, has_large_integers
 
+_JSON_INTEGER = r"-?(?:0|[1-9][0-9]{0,14})"
 _JSON_FLOAT = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+(?:[eE][-+]?[0-9]+)?|[eE][-+]?[0-9]+)"
-_TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}  # in a second
-_MOST_TICKS = 10**15  # a double keeps this many digits
-_FRACTION = r"(?:\.[0-9]{1,9})?"
-_IN_SECONDS = rf"^[0-9]{{1,9}}{_FRACTION} ?s$"
-_ON_A_CLOCK = rf"[0-9]{{1,6}}:[0-5][0-9]:[0-5][0-9]{_FRACTION}$"
-_DAYS = "[0-9]{1,4} days "  # as pandas writes them
 
 
-class Bulk(NamedTuple):
-    values: Array  # all finite
-    lengths: Array | None = None  # of each row's list
+class Field(NamedTuple):
+    """The numbers at one place within a column's cells: doubles, or integers of 64 bits."""
 
-    def is_shaped_like(self, other: "Bulk") -> bool:
-        if self.lengths is None or other.lengths is None:
-            return self.lengths is other.lengths
-        return np.array_equal(self.lengths, other.lengths)
+    path: str
+    rows: Array
+    reference: Numbers
+    actual: Numbers
 
 
-def in_bulk(cells: Column) -> Bulk | None:
-    if is_text(cells):
-        return _written_vectors(cells) if cells[0].as_py().startswith("[") else _written_durations(cells)
-    if cells.null_count:
+class _UnusualError(Exception):
+    """These cells have to be paired one by one."""
+
+
+def paired_in_bulk(reference: Column, actual: Column) -> list[Field] | None:
+    rows = np.arange(len(reference))
+    if (ours := durations.in_seconds(reference)) is not None:
+        theirs = durations.in_seconds(actual)
+        return None if theirs is None else [Field("", rows, ours, theirs)]
+    try:
+        if is_text(reference):
+            reference, actual = _as_lists(reference), _as_lists(actual)
+        if not pa.types.is_nested(reference.type):
+            return None
+        return [field for field in _fields("", rows, reference, actual) if len(field.rows)]
+    except _UnusualError:
         return None
-    if pa.types.is_duration(cells.type):
-        return _durations(arrow.to_numpy(cells, np.int64), _TICKS[cells.type.unit])
-    if not is_list_of_floats(cells.type):
-        return None
-    values, missing = as_numbers(cells.flatten())
-    if missing is not None or not np.isfinite(values).all():
-        return None
-    return Bulk(values.astype(np.float64, copy=False), np.diff(arrow.list_offsets(cells)))
 
 
-def _written_vectors(cells: Strings) -> Bulk | None:
-    if not arrow.matches(cells, rf"^\[{_JSON_FLOAT}(?:, ?{_JSON_FLOAT})*\]$").all():
-        return None
-    lengths, members = arrow.split(cells, ",")
-    values = to_floats(arrow.trim(members, "[] "))
-    return Bulk(values, lengths) if np.isfinite(values).all() else None
+def _as_lists(cells: Strings) -> Any:
+    for number in (_JSON_FLOAT, _JSON_INTEGER):
+        if arrow.matches(cells, rf"^\[{number}(?:, ?{number})*\]$").all():
+            lengths, members = arrow.split(cells, ",")
+            values = to_floats(arrow.trim(members, "[] "))
+            offsets = arrow.from_numpy(np.cumsum(np.append(0, lengths), dtype=np.int32))
+            typed = values.astype(np.int64) if number == _JSON_INTEGER else values
+            return pa.ListArray.from_arrays(offsets, arrow.from_numpy(typed))
+    raise _UnusualError
 
 
-def _durations(ticks: Array, in_a_second: int) -> Bulk | None:
-    are_exact = int(ticks.min()) > -_MOST_TICKS and int(ticks.max()) < _MOST_TICKS
-    return Bulk(ticks / in_a_second) if are_exact else None
+def _fields(path: str, rows: Array, reference: Any, actual: Any) -> Iterator[Field]:
+    kind = reference.type
+    if kind != actual.type or reference.null_count or actual.null_count:
+        raise _UnusualError
+    if is_number(kind):
+        yield Field(path, rows, _finite(reference), _finite(actual))
+    elif pa.types.is_struct(kind) and len({each.name for each in kind}) == kind.num_fields:
+        for each, ours, theirs in zip(kind, reference.flatten(), actual.flatten(), strict=True):
+            yield from _fields(f"{path}.{each.name}", rows, ours, theirs)
+    elif is_list(kind) and np.array_equal(offsets := arrow.list_offsets(reference), arrow.list_offsets(actual)):
+        yield from _fields(path, np.repeat(rows, np.diff(offsets)), reference.flatten(), actual.flatten())
+    elif not ((is_text(reference) or pa.types.is_boolean(kind)) and reference.equals(actual)):
+        raise _UnusualError
 
 
-def _written_durations(cells: Strings) -> Bulk | None:
-    if arrow.matches(cells, _IN_SECONDS).all():
-        fields, sizes = arrow.trim_end(cells, " s"), [1]
-    elif arrow.matches(cells, f"^{_ON_A_CLOCK}").all():
-        fields, sizes = cells, [3600, 60, 1]
-    elif arrow.matches(cells, f"^{_DAYS}{_ON_A_CLOCK}").all():
-        fields, sizes = arrow.replaced(cells, " days ", ":"), [86_400, 3600, 60, 1]
-    else:
-        return None
-    amounts = to_floats(arrow.split(fields, ":")[1]).reshape(len(cells), len(sizes))
-    if amounts[:, -1].max() * _TICKS["ns"] >= _MOST_TICKS:
-        return None
-    whole = (amounts[:, :-1].astype(np.int64) * np.array(sizes[:-1], np.int64)).sum(axis=1)
-    nanoseconds = whole * _TICKS["ns"] + np.rint(amounts[:, -1] * _TICKS["ns"]).astype(np.int64)
-    microseconds, rest = np.divmod(nanoseconds, 1000)
-    return _durations(nanoseconds, _TICKS["ns"]) if rest.any() else _durations(microseconds, _TICKS["us"])
+def _finite(array: Any) -> Numbers:
+    values = as_numbers(array).values
+    if has_large_integers(values) or not np.isfinite(values).all():
+        raise _UnusualError
+    return Numbers(values.astype(np.float64 if values.dtype.kind == "f" else np.int64, copy=False))

@@ -10,12 +10,9 @@ from gaugeblock.formats import arrow, dates
 from gaugeblock.formats.arrow import Strings
 from gaugeblock.formats.arrow_cells import spelled
 from gaugeblock.formats.cells import Column
+from gaugeblock.formats.instants import dates_in_bulk
 from gaugeblock.vectors import Array
 
-_IN_EVERY_YEAR = r"(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31"
-_ISO_INSTANT = (
-    rf"^[1-9][0-9]{{3}}-(?:{_IN_EVERY_YEAR})[T ](?:[01][0-9]|2[0-3])(?::[0-5][0-9]){{2}}(?:\.[0-9]{{1,18}})?Z?$"
-)
 DATES_REMEDY = (
     "whether a day or a month comes first is never guessed: 'read.dates' takes a strptime format such as '%d/%m/%Y'"
 )
@@ -27,16 +24,13 @@ def rewritten(strings: Strings, rewrite: Callable[[str], str]) -> Strings:
 
 
 def with_dates_alike(strings: Strings, stated: str | None = None) -> Strings:
-    def respelled(cells: Strings) -> Strings:
-        return rewritten(cells, lambda text: dates.one_spelling(text, stated) or text)
-
-    if stated or not (is_iso := arrow.matches(strings, _ISO_INSTANT)).any():
-        return respelled(strings)
-    # The usual spelling needs no Python for each cell.
-    usual = arrow.replaced(strings, "T", " ")
-    if arrow.count(usual, ".").any():
-        usual = arrow.substitute(usual, r"(?:\.0+|(\.[0-9]*[1-9])0*)(Z?)$", r"\1\2")
-    return arrow.where(is_iso, usual, respelled(arrow.where(is_iso, arrow.scalar(""), strings)))
+    # The usual spellings need no Python for each cell.
+    usual = dates_in_bulk(strings, stated)
+    is_usual = arrow.lengths(usual) > 0
+    if is_usual.all():
+        return usual
+    others = arrow.where(is_usual, arrow.scalar(""), strings)
+    return arrow.where(is_usual, usual, rewritten(others, lambda text: dates.one_spelling(text, stated) or text))
 
 
 def is_date(text: str) -> bool:
