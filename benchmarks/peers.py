@@ -6,17 +6,22 @@ A difference gives exit code 1. Each function imports its own library, so that n
 import glob
 import os
 import sys
+from functools import cache
 
 RELATIVE, ABSOLUTE = 1e-6, 1e-8
+
+
+@cache
+def _first_lines(path):
+    with open(path) as file:
+        return file.readline() + file.readline()
 
 
 def _separator(path):
     """What the peer's user would tell it."""
     if path.endswith(".gz"):
         return ","
-    with open(path) as file:
-        lines = file.readline() + file.readline()
-    return next((mark for mark in "\t;," if mark in lines), None)
+    return next((mark for mark in "\t;," if mark in _first_lines(path)), None)
 
 
 def diffly(reference, actual, *keys):
@@ -42,8 +47,8 @@ def loadtxt(reference, actual):
     import numpy
 
     for paths in zip(sorted(glob.glob(actual)), sorted(glob.glob(reference)), strict=True):
-        delimiter = _separator(paths[0])
-        numpy.testing.assert_allclose(*(numpy.loadtxt(path, delimiter=delimiter) for path in paths), RELATIVE, ABSOLUTE)
+        told = {"delimiter": _separator(paths[0]), "dtype": complex if "j)" in _first_lines(paths[0]) else float}
+        numpy.testing.assert_allclose(*(numpy.loadtxt(path, **told) for path in paths), RELATIVE, ABSOLUTE)
 
 
 def pandas(reference, actual):

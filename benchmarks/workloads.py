@@ -58,6 +58,7 @@ _R = _CSV | {"key_columns": ["id"], "nonfinite": "match"}
 _TUBE = _CSV | {"interpolate": "t", "key_tolerances": {"t": {"absolute": 1e-3}}, "tolerance": {"absolute": 1e-3}}
 _PARQUET = {"reference": "a.parquet", "key_columns": ["id"]}
 _COLUMNS = {"reference": "a.dat"}
+_DUMP = {"reference": "a.dump", "read": {"start": "^ITEM: ATOMS", "end": "^ITEM: TIMESTEP", "occurrence": "all"}}
 _LOG = {"kind": "text", "reference": "a.log"}
 _REPORT = _LOG | {"headings": ["^Block"], "ignore_lines": ["^Elapsed"]}
 _JSON = {"kind": "tree", "reference": "a.json"}
@@ -112,6 +113,16 @@ OTHER_TABLES = {
     "xyz": Workload("xyz, 2,000 frames of 100 atoms", other_tables.trajectory, 2000, {"reference": "a.xyz"}, "numdiff"),
     "commented": Workload(
         "500 files of commented columns", other_tables.commented_files, 500, {"reference": "*.dat"}, "loadtxt"),
+    "durations": Workload("300 k rows with two durations", other_tables.durations, 300_000, _CSV, "diffly"),
+    "day-first": Workload(
+        "300 k rows keyed by a stated date format", other_tables.day_first_dates, 300_000,
+        _CSV | {"key_columns": ["when"], "read": {"dates": other_tables.DAY_FIRST}}, "diffly"),
+    "complex": Workload("Complex columns, 200 k x 2", other_tables.complex_cells, 200_000, _COLUMNS, "loadtxt"),
+    "structs": Workload(
+        "Parquet, 1 M records and lists of integers", other_tables.records_in_parquet, 1_000_000, _PARQUET, "diffly"),
+    "gnuplot": Workload(
+        "500 k rows, a blank line after every 20", other_tables.surface_for_gnuplot, 500_000, _COLUMNS, "loadtxt"),
+    "dump": Workload("A dump of 2,000 marked-out parts", other_tables.dump, 2000, _DUMP, "numdiff"),
 }
 OTHER_SHAPES = {
     "xml": Workload(

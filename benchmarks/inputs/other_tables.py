@@ -1,6 +1,7 @@
 """Tables of other shapes than those with goals, to show where the speed holds and where it does not."""
 
 import json
+from datetime import timedelta
 
 import numpy as np
 import pyarrow as pa
@@ -8,6 +9,8 @@ from pyarrow import parquet
 
 from . import numbers
 from .tables import write_csv_file
+
+DAY_FIRST = "%d/%m/%Y %H:%M:%S"
 
 
 def _measurements(side, rows, columns=6):
@@ -85,3 +88,40 @@ def trajectory(folder, side, frames):
 def commented_files(folder, side, count):
     for n in range(count):
         np.savetxt(folder / f"{n:05}.dat", numbers((100, 4), side, n), header="written by a solver\nt u v w")
+
+
+def _write_lines(path, head, lines):
+    path.write_text("\n".join([head, *lines, ""]))
+
+
+def durations(folder, side, rows):
+    values = enumerate(numbers(rows, side).tolist())
+    lines = (f"{n},{timedelta(seconds=n * 0.37)},{n % 997 * 0.5} ms,{value}" for n, value in values)
+    _write_lines(folder / "a.csv", "step,elapsed,took,value", lines)
+
+
+def day_first_dates(folder, side, rows):
+    pairs = zip(_instants(rows).tolist(), numbers(rows, side).tolist(), strict=True)
+    _write_lines(folder / "a.csv", "when,value", (f"{when:{DAY_FIRST}},{value}" for when, value in pairs))
+
+
+def complex_cells(folder, side, rows):
+    np.savetxt(folder / "a.dat", numbers((rows, 4), side).view(complex), header="s11 s21")
+
+
+def records_in_parquet(folder, side, rows):
+    points = pa.StructArray.from_arrays(list(numbers((3, rows), side)), ["x", "y", "z"])
+    nodes = pa.ListArray.from_arrays(np.arange(0, 4 * rows + 1, 4, np.int32), np.arange(4 * rows))
+    parquet.write_table(pa.table({"id": np.arange(rows), "centre": points, "nodes": nodes}), folder / "a.parquet")
+
+
+def surface_for_gnuplot(folder, side, rows):
+    values = enumerate(numbers((rows, 3), side).tolist())
+    _write_lines(folder / "a.dat", "# x y z", (f"{x} {y} {z}" + "\n" * (n % 20 == 19) for n, (x, y, z) in values))
+
+
+def dump(folder, side, frames):
+    with open(folder / "a.dump", "w") as file:
+        for frame, atoms in enumerate(numbers((frames, 100, 3), side).tolist()):
+            file.write(f"ITEM: TIMESTEP\n{frame}\nITEM: ATOMS\n")
+            file.writelines(f"{n} {x} {y} {z}\n" for n, (x, y, z) in enumerate(atoms, 1))
