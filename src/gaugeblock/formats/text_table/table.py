@@ -77,7 +77,9 @@ class TextTable(Table):
         self._numeric_columns = sum(layout.body.numeric) if layout.body else 0
         for place, name in enumerate(layout.names):
             if head.TEXT in layout.types(place):
-                cell = first_text(arrow.from_texts(layout.cells(place)), self.decimal)
+                cells = layout.cells(place)
+                starts_with_a_word = layout.types(place)[0] == head.TEXT and cells[0][0].isalpha()
+                cell = cells[0] if starts_with_a_word else first_text(arrow.from_texts(cells), self.decimal)
                 if cell is not None:
                     self.known_text[name] = cell
 

@@ -21,6 +21,8 @@ def _counts_columns(lines: Sequence[str], index: int) -> bool:
 def rows_start(lines: Sequence[str]) -> int | None:
     """Constants may have numbered names of their own, with a single row, so the table's are the next."""
     start = None
+    if not any(line.split(maxsplit=2)[:2] == ["1", "2"] for line in lines[:_LINES_ABOVE]):
+        return None
     for index in range(min(_LINES_ABOVE, len(lines) - 1)):
         if (
             start is not None
