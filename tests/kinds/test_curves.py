@@ -4,14 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rig import PROJECT, fresh_rig, verdict
+from rig import PROJECT, fresh_rig, table, verdict
 
 CURVE = {"interpolate": "t", "tolerance": {"absolute": 1e-3}}
-
-
-def table(**columns):
-    rows = zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True)
-    return "".join(",".join(map(str, row)) + "\n" for row in (columns, *rows))
 
 
 def tube(width):

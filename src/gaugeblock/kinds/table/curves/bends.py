@@ -14,9 +14,10 @@ _STEEPER = 4  # than both neighbours: such a stretch may hold a step
 def leeway(curve: Samples, values: Array, points: Points) -> tuple[Array, Array]:
     """How far below and above the line the curve may be at these points. At a sample, not at all."""
     # Stretch n runs from sample n to the next. One across a jump or out of its group has no slope.
-    steps = np.append(np.diff(curve.times), np.nan)
-    steps[(steps == 0) | np.append(curve.starts_group()[1:], True)] = np.nan
-    rises = np.append(np.diff(values), np.nan)
+    steps, rises = np.diff(curve.times, append=np.nan), np.diff(values, append=np.nan)
+    ends_group = np.roll(curve.starts_group(), -1)
+    steps[(steps == 0) | ends_group] = np.nan
+    rises[ends_group] = np.nan
     slopes = rises / steps
     widths = (steps + _moved(steps, 1)) / 2  # around each sample
     curvature = (slopes - _moved(slopes, 1)) / widths

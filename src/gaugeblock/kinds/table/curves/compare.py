@@ -29,6 +29,7 @@ def compare_curves(wholes: Sequence[Batch], windows: Sequence[RowWindow], keys: 
     if not (ours.all() and theirs.all()):
         note_cut({axis: judge.columns.window[axis]}, int((~ours).sum()), int((~theirs).sum()), ledger)
     curves = Curves(*sides, judge.columns, ledger)
+    curves.turn_signs(ours)
     comparison = _Comparison(curves, judge)
     comparison.judge_reference(ours)
     with ledger.uncounted():
@@ -107,6 +108,7 @@ class _Comparison:
             def cells(row: int, theirs: Side = theirs) -> tuple[str, None, object]:
                 return f"the actual's {self._judge.place(beyond, row)}", None, theirs.show(row)
 
+            self._ledger.count(len(broken))
             self._ledger.fail_each("nonfinite-result", "not a finite number", name, broken, cells)
 
 

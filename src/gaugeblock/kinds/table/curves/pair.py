@@ -27,9 +27,12 @@ class Curves:
         if columns.tube is None:
             merge_close_times(reference, actual)
         self.held = set(filter(self._is_exact_integer, columns.numbers))
-        for name in columns.numbers:
+
+    def turn_signs(self, is_wanted: Array) -> None:
+        """The nearest value within a reach depends on the sign, so the reference's wanted samples choose it first."""
+        for name in self.columns.numbers:
             if name not in self.held:
-                self._turn_signs(name)
+                self._turn_sign(name, is_wanted)
 
     def reach(self, own: Samples, other: Samples) -> Reach:
         tube = self.columns.tube
@@ -91,8 +94,7 @@ class Curves:
         terms = (Term(reference.rows.cell(component, group.start), name) for group in reference.groups)
         return [rules.tolerance(rules.of(term), integers) for term in terms]
 
-    def _turn_signs(self, name: str) -> None:
-        """The nearest value within a reach depends on the sign, so a term that may flip is turned first."""
+    def _turn_sign(self, name: str, is_wanted: Array) -> None:
         reference, actual, component = self.reference, self.actual, self.columns.component
         groups_of_term: dict[str, list[int]] = {}
         for group, tolerance in enumerate(self.tolerances(name)):
@@ -106,16 +108,18 @@ class Curves:
                 groups_of_term.setdefault(term, []).append(group)
         if not groups_of_term:
             return
-        theirs = as_float(actual.rows.columns[name].values)
-        alike = agreement(reference.rows.columns[name].values, at_own_time(reference, actual).start.of(theirs))
-        is_flipped = np.zeros(len(theirs), bool)
+        ours, theirs = reference.rows.columns[name], actual.rows.columns[name]
+        alike = agreement(ours.values, at_own_time(reference, actual).start.of(as_float(theirs.values)))
+        has_a_say = is_wanted & Side.of(*ours).finite
+        is_flipped = np.zeros(len(theirs.values), bool)
         for term, groups in groups_of_term.items():
-            votes = np.concatenate([alike[reference.groups[group]] for group in groups])
+            spans = [reference.groups[group] for group in groups]
+            votes = np.concatenate([alike[rows][has_a_say[rows]] for rows in spans])
             if len(votes) > 1 and votes.sum() < 0:
                 self.ledger.leave_out(f"the sign of {term}", "up_to_sign")
                 for group in groups:
                     is_flipped[actual.groups[group]] = True
-        actual.rows.columns[name] = actual.rows.columns[name]._replace(values=flipped(theirs, is_flipped))
+        actual.rows.columns[name] = theirs._replace(values=flipped(theirs.values, is_flipped))
 
 
 def _by_sample(periods: list[float | None], side: Samples) -> Array | None:
