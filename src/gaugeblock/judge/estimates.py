@@ -1,8 +1,14 @@
 """The figures of series that are judged as wholes, such as their means, for a job whose rows do not pair."""
 
-from gaugeblock.figures import Courses, Estimate
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from gaugeblock.judge.spots import MOST_FINDINGS
 from gaugeblock.result import Finding, Result, finite_or_none
+
+if TYPE_CHECKING:
+    from gaugeblock.figures import Courses, Estimate
 
 _DRAWN_TERMS = 6
 

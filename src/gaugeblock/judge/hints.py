@@ -25,6 +25,7 @@ _SINGLE = float(np.finfo(np.float32).eps)
 @np.errstate(all="ignore")
 def cause_of(term: Term, series: Series, trace: Trace, worst: list[Spot]) -> str | None:
     failing = np.abs(series.actual - series.reference) > series.allowed
+    worst = [_in_floats(spot) for spot in worst]
     peak = trace.peak(term)
     if symmetry := symmetry_of(series, failing, trace.shape(term), worst):
         return symmetry
@@ -39,6 +40,12 @@ def cause_of(term: Term, series: Series, trace: Trace, worst: list[Spot]) -> str
         or _offset(series, failing, worst[0])
         or (_shift(window[0]) if window else None)
     )
+
+
+def _in_floats(spot: Spot) -> Spot:
+    """Its values may be long decimals or integers, which do not mix with the floats of a series."""
+    reference, actual = (as_float(np.array([side])).item() for side in (spot.reference, spot.actual))
+    return spot._replace(reference=reference, actual=actual)
 
 
 def _noise(series: Series, failing: Array, peak: float, worst: list[Spot]) -> str | None:

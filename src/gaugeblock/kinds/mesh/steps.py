@@ -10,11 +10,9 @@ from gaugeblock.formats.mesh.series import Series, Step
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.measure import agree
 from gaugeblock.kinds.mesh.spec import TIME, MeshSpec
-from gaugeblock.kinds.window import within
+from gaugeblock.kinds.window import SHARE_OF_SPACING, within
 from gaugeblock.names import counted, unpaired
 from gaugeblock.vectors import Array
-
-_SHARE_OF_SPACING = 0.01
 
 
 def paired_steps(reference: Series, actual: Series, spec: MeshSpec, ledger: Ledger) -> list[tuple[Step, Step]]:
@@ -80,7 +78,7 @@ def _reach(times: Array, spec: MeshSpec) -> Array:
     distinct, which = np.unique(times, return_inverse=True)
     gaps = np.diff(distinct, prepend=-np.inf, append=np.inf)
     spacing = np.minimum(gaps[:-1], gaps[1:]) if len(distinct) > 1 else np.abs(distinct)
-    return np.asarray(_SHARE_OF_SPACING * spacing[which])
+    return np.asarray(SHARE_OF_SPACING * spacing[which])
 
 
 def _by_time(ours: Array, theirs: Array, reach: Array, spec: MeshSpec) -> list[tuple[int, int]]:
