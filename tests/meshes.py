@@ -9,6 +9,8 @@ import numpy as np
 from rig import CLOSE, write
 
 TRIANGLE, POLYGON, QUAD, TETRA, HEXAHEDRON, WEDGE, PYRAMID = 5, 7, 9, 10, 12, 13, 14
+POLYHEDRON = 42  # here always a hexahedron, whose faces are written out
+FACES = [[0, 1, 5, 4], [1, 2, 6, 5], [2, 3, 7, 6], [0, 4, 7, 3], [0, 3, 2, 1], [4, 5, 6, 7]]
 # Worked out by hand, so that they check the ones that the product derives. Each set generates all the others.
 TURNS = {
     TRIANGLE: [[1, 2, 0]],
@@ -126,6 +128,9 @@ def vtu(*grids, whole=None):
             "offsets": np.cumsum([len(own) for _, own in grid.cells], dtype=int),
             "types": np.array([sort for sort, _ in grid.cells], np.uint8),
         }
+        if any(sort == POLYHEDRON for sort, _ in grid.cells):
+            faces = [[6, *np.c_[[4] * 6, np.array(own)[FACES]].flat] for _, own in grid.cells]
+            cells |= {"faces": np.ravel(faces), "faceoffsets": np.cumsum([len(each) for each in faces])}
         parts = {"PointData": grid.on_points, "CellData": grid.on_cells, "Points": {"p": grid.points}, "Cells": cells}
         content = "".join(itertools.starmap(arrays, parts.items()))
         return f'<Piece NumberOfPoints="{len(grid.points)}" NumberOfCells="{len(grid.cells)}">{content}</Piece>\n'
@@ -255,11 +260,10 @@ class Exodus:
 
     def side_set(self, is_wanted):
         """The sides of hexahedra whose corners are all wanted. Returns those corners."""
-        sides = [[0, 1, 5, 4], [1, 2, 6, 5], [2, 3, 7, 6], [0, 4, 7, 3], [0, 3, 2, 1], [4, 5, 6, 7]]
         corners = {
             (element, number): np.array(self.grid.cells[cell][1])[side]
             for element, cell in enumerate(self.order, 1)
-            for number, side in enumerate(sides, 1)
+            for number, side in enumerate(FACES, 1)
         }
         found = {key: nodes for key, nodes in corners.items() if is_wanted(self.grid.points[nodes]).all()}
         self.put("ss_prop1", "num_side_sets", [4])
