@@ -96,7 +96,7 @@ def _write_lines(path, head, lines):
 
 def durations(folder, side, rows):
     values = enumerate(numbers(rows, side).tolist())
-    lines = (f"{n},{timedelta(seconds=n * 0.37)},{n % 997 * 0.5} ms,{value}" for n, value in values)
+    lines = (f"{n},{timedelta(seconds=n * 0.27)},{n % 997 * 0.5} ms,{value}" for n, value in values)
     _write_lines(folder / "a.csv", "step,elapsed,took,value", lines)
 
 

@@ -31,4 +31,4 @@ def assess(piece: Piece, tolerance: Tolerance) -> Assessment:
 
 
 def _measured(piece: Piece, tolerance: Tolerance) -> Measurement | None:
-    return measure(piece.reference.ravel(), piece.actual.ravel(), tolerance, piece.flat_peaks())
+    return measure(piece.reference.ravel(), piece.actual.ravel(), tolerance, piece.flat_peaks(), may_narrow=True)

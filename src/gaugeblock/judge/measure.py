@@ -12,6 +12,8 @@ from gaugeblock.vectors import Array, as_float, errors
 
 _SAFE_TO_SQUARE = (1e-140, 1e140)
 
+_WORTH_NARROWING = 1 << 13  # values
+_SHORT_OF_ROUNDING = 1 - 1e-9
 _MOST_TURNS = 1e9  # beyond this, a double no longer tells where on the circle it is
 
 
@@ -25,6 +27,7 @@ class Measurement(NamedTuple):
     error: Array
     allowed: Array | float
     share: Array
+    at: Array | None = None  # where all pass, the vectors may be of only these values, which have the worst among them
 
 
 def allowance(reference: Array, actual: Array, tolerance: Tolerance, peak: Peak = 0.0) -> Array | float:
@@ -50,16 +53,18 @@ def on_nearest_turn(reference: Array, actual: Array, period: float | None) -> Ar
     return np.where(is_far, first + (difference - period * np.round(difference / period)), second)
 
 
-def measure(reference: Array, actual: Array, tolerance: Tolerance, peak: Peak = 0.0) -> Measurement | None:
+def measure(
+    reference: Array, actual: Array, tolerance: Tolerance, peak: Peak = 0.0, may_narrow: bool = False
+) -> Measurement | None:
     """Judge two vectors of equal, non-zero length. None if either holds a NaN or an infinity: no formula sees those.
 
     Where the form judges whole terms, the verdict is its accumulator's and not this measurement's.
     """
     with np.errstate(all="ignore"):
-        return _measure(reference, on_nearest_turn(reference, actual, tolerance.period), tolerance, peak)
+        return _measure(reference, on_nearest_turn(reference, actual, tolerance.period), tolerance, peak, may_narrow)
 
 
-def _measure(reference: Array, actual: Array, tolerance: Tolerance, peak: Peak) -> Measurement | None:
+def _measure(reference: Array, actual: Array, tolerance: Tolerance, peak: Peak, may_narrow: bool) -> Measurement | None:
     error = errors(reference, actual)
     largest = error.max()
     overflowed = not math.isfinite(largest)
@@ -67,15 +72,11 @@ def _measure(reference: Array, actual: Array, tolerance: Tolerance, peak: Peak) 
         return None
 
     magnitude = _magnitude(reference, tolerance)
-    allowed = tolerance.form.allowed(reference, actual, magnitude, peak)
-    share = tolerance.form.shares(reference, actual, error, allowed)
-    if overflowed:
-        share[np.isinf(error)] = np.inf
-    max_share = float(np.fmax.reduce(share, initial=0.0))
-
     # In place, since a fresh vector costs more than the division.
     relative = np.divide(error, magnitude, out=magnitude if magnitude.dtype == error.dtype else None)
-    max_rel: float | None = float(relative.max())
+    furthest = int(relative.argmax())
+    max_rel: float | None = float(relative[furthest])
+    at = _contenders(reference, actual, error, relative, furthest, tolerance) if may_narrow else None
     if not math.isfinite(max_rel or 0.0):
         relative = relative[_magnitude(reference, tolerance) > 0]
         max_rel = float(np.nan_to_num(relative.max(), nan=np.inf, posinf=np.inf)) if relative.size else None
@@ -84,8 +85,33 @@ def _measure(reference: Array, actual: Array, tolerance: Tolerance, peak: Peak) 
     unit = 1.0 if _SAFE_TO_SQUARE[0] < max_abs < _SAFE_TO_SQUARE[1] else max_abs
     scaled = error if unit in (0.0, 1.0, math.inf) else error / unit
     squares = float(np.einsum("i,i", scaled, scaled)) if 0 < unit < math.inf else 0.0
+
+    count = error.size
+    if at is not None:
+        reference, actual, error = reference[at], actual[at], error[at]
+    allowed = allowance(reference, actual, tolerance, peak)
+    share = tolerance.form.shares(reference, actual, error, allowed)
+    if overflowed:
+        share[np.isinf(error)] = np.inf
+    max_share = float(np.fmax.reduce(share, initial=0.0))
     failed = int(np.count_nonzero(share > 1)) if max_share > 1 else 0
-    return Measurement(Deviation(error.size, failed, max_abs, max_rel, max_share, unit, squares), error, allowed, share)
+    return Measurement(Deviation(count, failed, max_abs, max_rel, max_share, unit, squares), error, allowed, share, at)
+
+
+def _contenders(
+    reference: Array, actual: Array, error: Array, relative: Array, furthest: int, tolerance: Tolerance
+) -> Array | None:
+    """Where the relative tolerance alone passes every value: the few that may have the largest share.
+
+    No share is above the relative error's share of that tolerance, and the largest is at least the furthest value's.
+    """
+    surely_allowed = tolerance.form.least_relative * _SHORT_OF_ROUNDING
+    if error.size < _WORTH_NARROWING or not _SAFE_TO_SQUARE[0] < relative[furthest] < surely_allowed:
+        return None
+    one = slice(furthest, furthest + 1)
+    [share] = error[one] / allowance(reference[one], actual[one], tolerance)
+    is_contender = relative >= min(share * surely_allowed, relative[furthest])
+    return np.flatnonzero(is_contender) if np.count_nonzero(is_contender) < error.size // 16 else None
 
 
 def agree(reference: Array, actual: Array, tolerance: Tolerance, peak: Peak = 0.0) -> Array:

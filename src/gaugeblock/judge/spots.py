@@ -42,7 +42,7 @@ class Worst:
         self.spots = [spot for spot in ranked[:MOST_FINDINGS] if spot.share > 1] or ranked[:1]
 
     def consider(self, piece: Piece, measurement: Measurement, note: str) -> None:
-        deviation, error, _, share = measurement
+        deviation, error, _, share, _ = measurement
         is_full = len(self.spots) == (MOST_FINDINGS if deviation.failed else 1) or not deviation.failed
         last = self.spots[-1] if self.spots and is_full else None
         if last and (deviation.max_share, deviation.max_abs) < (last.share, last.error):
@@ -67,7 +67,7 @@ class Worst:
         self._add_chosen(piece, measurement, earliest(piece, chosen, most), note)
 
     def _add_chosen(self, piece: Piece, measurement: Measurement, chosen: Array, note: str) -> None:
-        deviation, error, allowed, share = measurement
+        deviation, error, allowed, share, _ = measurement
         spots = []
         for flat in chosen.tolist():
             row = flat % piece.rows

@@ -67,7 +67,7 @@ class Tally:
         elif failing is not None:
             self._note_failures(piece, failing, measurement.deviation.failed)
         deviation.merge(measurement.deviation)
-        worst.consider(piece, measurement, note)
+        worst.consider(piece if measurement.at is None else piece.take_values(measurement.at), measurement, note)
 
     def _note_failures(self, piece: Piece, failing: Array, failed: int) -> None:
         if len(piece.terms) == 1:

@@ -11,6 +11,8 @@ class Band(Form):
     def __init__(self, tolerance: Tolerance) -> None:
         super().__init__(tolerance)
         self.needs_peak = tolerance.scale == "peak"
+        if not self.needs_peak and tolerance.rule != "max":
+            self.least_relative = tolerance.relative
 
     def allowed(self, reference: Array, actual: Array, magnitude: Array, peak: Peak) -> Array | float:
         absolute, relative = self.tolerance.absolute, self.tolerance.relative

@@ -24,6 +24,7 @@ class Accumulator(Protocol):
 
 class Form(ABC):
     needs_peak = False
+    least_relative = 0.0  # no value is allowed less than this share of its magnitude
     judges_whole_terms = False  # through `accumulate`, and not value by value
 
     def __init__(self, tolerance: Tolerance) -> None:
