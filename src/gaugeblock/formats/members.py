@@ -93,7 +93,7 @@ def resolve(source: Source, path: str) -> Source:
 
 def named_files(source: Source, read: Read, shape: Shape | None) -> list[Source]:
     """The other files that this one names, and those that they name. Some may not exist."""
-    if shape is None or not any(form.named_files for form in FORMATS if shape in form.readers):
+    if shape is None or not any(shape in form.readers for form in FORMATS if form.named_files):
         return []
     found, waiting = {source.name: source}, [(source, read)]
     while waiting:

@@ -157,6 +157,8 @@ def diverges(series: Series | None, first_position: int) -> bool:
 
 def clock_advice(spot: Spot) -> str | None:
     """For a number that the words beside it call a timing. The advice never covers another result in its line."""
+    if not spot.quote:
+        return None
     pieces = re.split(f"({numerals.PLAIN.removeprefix('[-+]?')})", spot.quote)
     words, numbers = pieces[::2], pieces[1::2]
 

@@ -256,9 +256,12 @@ class Ledger:
     def is_out_of_tolerance(self, term: Term) -> bool:
         return self._tally.is_out_of_tolerance(term)
 
-    def failing_series(self, most: int) -> tuple[int, dict[Term, Series]] | None:
-        """The first failing position, and a sample of each failing term, if no more than `most` are all that fails."""
-        return None if self._findings.listed else self._tally.failing_series(most)
+    def failing_series(self, most: int, not_before: int = 0) -> tuple[int, dict[Term, Series]] | None:
+        """The first failing position, and a sample of each failing term.
+
+        None if anything else fails, or more than `most` terms do, or one does before the position `not_before`.
+        """
+        return None if self._findings.listed else self._tally.failing_series(most, not_before)
 
     def worst_position(self) -> int | None:
         return self._tally.worst_position()
@@ -281,7 +284,7 @@ class Ledger:
         if self._peaks.have_moved or not self._signs.are_settled():
             raise WrongAssumptionError(self._peaks, self._signs.for_another_attempt())
 
-    def result(self, quantity: str, finished: bool = True) -> Result:
+    def result(self, quantity: str, finished: bool = True, with_plots: bool = True) -> Result:
         """`finished` is false if the comparator stopped early, with a failure that says why."""
         self._tally.close()
         result = Result(quantity, self.spec.kind, "pass")
@@ -300,7 +303,7 @@ class Ledger:
         result.unchecked, result.lost, result.hints = self.accounts.unchecked(), list(self._lost), list(self._hints)
         result.drawing, result.tubes = self._drawing, self._tubes
         result.add(*self._findings.listed)
-        self._tally.write(result)
+        self._tally.write(result, with_plots)
         self.estimates.write(result)
         if result.result == "pass":
             result.add(*self.accounts.unsettled())

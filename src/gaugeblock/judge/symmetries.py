@@ -43,6 +43,8 @@ def _wraps(series: Series, failing: Array, worst: list[Spot]) -> str | None:
         return None
     errors = np.append(np.abs(series.actual - series.reference)[failing], [spot.error for spot in worst])
     allowed = np.append(series.allowed[failing], [spot.allowed for spot in worst])
+    if np.ptp(errors) > 2 * allowed.max() + errors.max() / 100:
+        return None  # no one period is near them all
     has_several = len(np.unique(series.reference[failing])) >= _WRAPS_THAT_TELL and not failing.all()
     for period in (*_ANGLES, *([float(np.median(errors))] if has_several else ())):
         is_explained = (np.abs(errors - period) <= allowed + 1e-9 * period).all() and allowed.max() < period / 100

@@ -96,8 +96,10 @@ class Tally:
         wholes = (whole.figures for (each, _), whole in self._whole_terms.items() if each == term)
         return term in self.failed_by_term or any(figures.share() > 1 for figures in wholes)
 
-    def failing_series(self, most: int) -> tuple[int, dict[Term, Series]] | None:
-        if self._first is None or self._whole_terms or len(self.failed_by_term) > most:
+    def failing_series(self, most: int, not_before: int) -> tuple[int, dict[Term, Series]] | None:
+        if self._first is None or self._first.position < not_before:
+            return None
+        if self._whole_terms or len(self.failed_by_term) > most:
             return None
         samples = {term: series for term in self.failed_by_term if (series := self._trace.sample(term))}
         return (self._first.position, samples) if len(samples) == len(self.failed_by_term) else None
@@ -114,7 +116,7 @@ class Tally:
             self.worst.add([spot._replace(share=share, note=note) for spot in worst.spots])
         self._whole_terms.clear()
 
-    def write(self, result: Result) -> None:
+    def write(self, result: Result, with_plots: bool) -> None:
         deviation = self.deviation
         if not deviation.count:
             return
@@ -128,7 +130,7 @@ class Tally:
             if self._first:
                 result.diverges_at(self._first.place)
             result.add(*self._findings())
-            self._explain(result)
+            self._explain(result, with_plots)
         self._trace = Trace()  # its pieces refer back to the comparator, and would wait for the garbage collector
 
     def _findings(self) -> Iterator[Finding]:
@@ -152,7 +154,7 @@ class Tally:
                 finite_or_none(spot.allowed),
             )
 
-    def _explain(self, result: Result) -> None:
+    def _explain(self, result: Result, with_plots: bool) -> None:
         from gaugeblock.judge.hints import cause_of, clock_advice, diverges
         from gaugeblock.judge.plots import plot
 
@@ -164,7 +166,8 @@ class Tally:
         also_failing = (term for term, _ in self.failed_by_term.most_common(_EXPLAINED_TERMS))
         for term in list(dict.fromkeys([*spots_of, *also_failing]))[:_EXPLAINED_TERMS]:
             series = self._trace.sample(term)
-            if spots := spots_of.get(term) or (series and series.worst(term)):
+            spots = spots_of.get(term) or (series and series.worst(term))
+            if spots and with_plots:
                 result.plots.append(plot(series, spots, self._trace.shape(term)))
             if series and spots and (cause := cause_of(term, series, self._trace, spots)):
                 if not any(term.name in names for names in terms_of.values()):  # blocks may share a heading

@@ -51,6 +51,17 @@ class _Kept(NamedTuple):
         piece.place, piece.quote, piece.grid = str, None, None  # the original would keep its whole batch alive
         return self._replace(piece=piece)
 
+    def series(self, term: Term) -> Series:
+        piece, index = self.piece, self.piece.terms.index(term)
+        if piece.labels is None:
+            line, rows = index, np.arange(piece.rows)
+        else:
+            line, rows = 0, np.flatnonzero(piece.labels == index)
+        reference, actual = piece.reference[line, rows], piece.actual[line, rows]
+        peaks = 0.0 if piece.peaks is None else piece.peaks[line, rows]
+        allowed = np.zeros(len(rows)) + allowance(reference, actual, self.tolerance, peaks)
+        return Series(piece.positions_of(rows), as_float(reference), as_float(actual), allowed)
+
 
 @lru_cache(maxsize=256)
 def _scattered(total: int, count: int) -> Array:
@@ -116,25 +127,12 @@ class Trace:
 
     def peak(self, term: Term) -> float:
         """The largest sampled reference of this term."""
-        own = (_of_term(piece, term).reference for piece, _ in self._samples if term in piece.terms)
-        return max((float(np.abs(as_float(values)).max(initial=0)) for values in own), default=0.0)
-
-
-def _of_term(piece: Piece, term: Term) -> Piece:
-    index = piece.terms.index(term)
-    if piece.labels is None:
-        return piece.take_lines(np.array([index]))
-    return piece.take_rows(np.flatnonzero(piece.labels == index))
+        samples = (kept.series(term) for kept in self._samples if term in kept.piece.terms)
+        return max((float(np.abs(series.reference).max(initial=0)) for series in samples), default=0.0)
 
 
 def _series(samples: list[_Kept], term: Term) -> Series | None:
-    parts = []
-    for piece, tolerance in samples:
-        if term in piece.terms:
-            own = _of_term(piece, term)
-            position, reference, actual = own.positions_of(np.arange(own.rows)), own.reference[0], own.actual[0]
-            allowed = np.zeros(len(position)) + allowance(reference, actual, tolerance, own.flat_peaks())
-            parts.append(Series(position, as_float(reference), as_float(actual), allowed))
+    parts = [kept.series(term) for kept in samples if term in kept.piece.terms]
     if len(parts) > 1:
         joined = [np.concatenate(columns) for columns in zip(*parts, strict=True)]
         order = np.argsort(joined[0], kind="stable")

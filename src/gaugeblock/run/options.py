@@ -21,7 +21,7 @@ class Options(NamedTuple):
     absolute: float | None = None
     producer: str | None = None
     report_differences: str | None = None
-    illustrate: bool = True  # read a failing file again, for what only the HTML page shows
+    illustrate: bool = True  # make the plots and excerpts that only the HTML and JSON reports hold
     variant: str | None = None  # empty for none, in spite of the environment
 
     def as_arguments(self, metadata: str, for_verify: bool = True) -> list[str]:

@@ -8,6 +8,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import IO, TYPE_CHECKING, Any, NamedTuple, cast
 
 from gaugeblock import limits
@@ -25,6 +26,9 @@ PENDING = f"{OWN_PREFIX}-pending"
 STAMP = "gaugeblock-stamp.json"
 # The last is how Windows answers a name that no file can have, such as a glob.
 _NO_SUCH_FILE = (errno.ENOENT, errno.ENOTDIR, errno.EINVAL)
+
+
+_joined = lru_cache(maxsize=16)(os.path.join)  # a job asks for the paths of its files again and again
 
 
 def join(*parts: str) -> str:
@@ -75,24 +79,26 @@ class Root(NamedTuple):
     def files(self, folder: str = "", depth: int | None = None) -> list[str]:
         """The sorted names, from this root, of the files below a folder. A folder on disk is walked to `depth` only."""
         if self.inside is None:
-            return sorted(_walk(os.path.join(self.path, folder), join(folder), depth, ()))
+            path = os.path.join(self.path, folder)
+            return sorted(_walk(path, join(folder), depth, (os.path.realpath(path),))) if os.path.isdir(path) else []
         prefix, start = join(self.inside, folder), len(self.inside) + 1 if self.inside else 0
         return sorted(name[start:] for name in self.archive().sizes if not prefix or name.startswith(prefix + "/"))
 
 
-def _walk(path: str, prefix: str, depth: int | None, above: tuple[str, ...]) -> Iterator[str]:
-    real = os.path.realpath(path)
-    if depth == 0 or real in above or not os.path.isdir(path):
+def _walk(path: str, prefix: str, depth: int | None, real_paths: tuple[str, ...]) -> Iterator[str]:
+    """`real_paths` are those of the folders above, and last of this one. A link may lead back to one of them."""
+    if depth == 0 or real_paths[-1] in real_paths[:-1]:
         return
-    with os.scandir(path) as entries:
-        found = [(entry.name, entry.path, entry.is_dir()) for entry in entries]
-    for name, entry_path, is_folder in found:
-        if name.startswith(OWN_PREFIX) or name == STAMP:
+    with os.scandir(path) as listed:
+        entries = [entry for entry in listed if not entry.name.startswith(OWN_PREFIX) and entry.name != STAMP]
+    for entry in entries:
+        name = f"{prefix}/{entry.name}" if prefix else entry.name
+        if not entry.is_dir():
+            yield name
             continue
-        if is_folder:
-            yield from _walk(entry_path, join(prefix, name), depth and depth - 1, (*above, real))
-        else:
-            yield f"{prefix}/{name}" if prefix else name
+        may_be_a_link = entry.is_symlink() or os.name == "nt"  # a junction is no symbolic link
+        real = os.path.realpath(entry.path) if may_be_a_link else os.path.join(real_paths[-1], entry.name)
+        yield from _walk(entry.path, name, depth and depth - 1, (*real_paths, real))
 
 
 class Source(NamedTuple):
@@ -107,7 +113,7 @@ class Source(NamedTuple):
     @property
     def path(self) -> str:
         """The file on disk that holds the bytes."""
-        return os.path.join(self.root.path, self.name) if self.root.inside is None else self.root.path
+        return _joined(self.root.path, self.name) if self.root.inside is None else self.root.path
 
     @property
     def member(self) -> str:

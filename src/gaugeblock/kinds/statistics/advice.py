@@ -26,7 +26,7 @@ _FIRST_COLUMNS = 3  # among which a clock is looked for
 
 def advise_on_chaos(columns: Columns, reference: Table, ledger: Ledger) -> None:
     """Only where nothing else is wrong, and every failing column shows it: the advice must hide no other change."""
-    if LAST in columns.window.values() or not (found := ledger.failing_series(_MOST_TERMS)):
+    if LAST in columns.window.values() or not (found := ledger.failing_series(_MOST_TERMS, _LEAST_AGREEING_ROWS)):
         return
     failing, by_term = found
     names, samples = [term.name for term in by_term], list(by_term.values())

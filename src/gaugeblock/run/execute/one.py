@@ -59,7 +59,7 @@ def _compared(job: AnyJob, new_ledger: Callable[[Comparison, Assumptions], Ledge
             if source.state() != state and not source.is_folder():
                 ledger.fail("environment", f"{source} changed while it was read; wait for the run to end")
                 is_finished = False
-        result = ledger.result(job.quantity, is_finished)
+        result = ledger.result(job.quantity, is_finished, with_plots=job.options.illustrate)
         if result.result == "fail" and new_ledger is None:
             illustrate(job, result)
     except JobError as error:
