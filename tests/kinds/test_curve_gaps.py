@@ -145,3 +145,10 @@ def test_a_large_integer_is_not_rounded_at_a_sample(rig, tolerance, last, expect
 def test_both_parts_of_a_complex_curve_are_interpolated(rig, middle, expected):
     fine, coarse = {0: 1 + 1j, 1: middle, 2: 3 + 5j}, {0: 1 + 1j, 2: 3 + 5j}
     assert under(rig, fine, coarse).result == under(rig, coarse, fine).result == expected
+
+
+@pytest.mark.parametrize("rest", [{}, {1: NAN}, {1: EMPTY}])
+def test_a_single_number_never_flips(rig, rest):
+    keys = {"tolerance": {"absolute": 1e-3, "up_to_sign": True}, "nonfinite": "match"}
+    assert verdict(under(rig, {0: 1.5, **rest}, {0: -1.5, **rest}, **keys)) == "tolerance-failure"
+    assert verdict(under(rig, {-1: 0.01, 0: 0.02, **rest}, {-1: -0.01, 0: -0.02, **rest}, **keys)) == "pass"

@@ -48,7 +48,7 @@ class Ledger:
         self.estimates = Estimates()
         self._peaks = Peaks(dict(self.assumptions.of(Peaks).known))
         self._signs = Signs(self.assumptions.of(Signs).known)
-        self._is_at_a_joint = False
+        self._may_flip = True
         self._tally, self._findings = Tally(), Findings()
         self._gaps = GapJudge(spec, self._findings)
         self._compared_rows = self._missing_rows = self._extra_rows = 0
@@ -143,12 +143,17 @@ class Ledger:
         self._is_counting = was_counting
 
     @contextmanager
+    def signs_as_given(self) -> Iterator[None]:
+        """In this block `up_to_sign` turns nothing."""
+        may_flip, self._may_flip = self._may_flip, False
+        yield
+        self._may_flip = may_flip
+
+    @contextmanager
     def at_a_joint(self) -> Iterator[None]:
         """Both sides are the actual's, so neither has the other's sign turned."""
-        self._is_at_a_joint = True
-        with self.uncounted():
+        with self.signs_as_given(), self.uncounted():
             yield
-        self._is_at_a_joint = False
 
     def numbers(self, term: str, reference: Any, actual: Any, place: Callable[[int], str] | None = None) -> None:
         """Judge two sequences or arrays of one shape. A later call for the same term continues it."""
@@ -170,7 +175,7 @@ class Ledger:
             if rule.unavailable:
                 self._gaps.check_unavailable(part)
                 continue
-            if tolerance.up_to_sign and not (part.stands_alone or self._is_at_a_joint):
+            if tolerance.up_to_sign and self._may_flip and not part.stands_alone:
                 part = self._signs.applied(part, tolerance.up_to_sign)
             if tolerance.form.needs_peak:
                 part = replace(part, peaks=self._peaks.of(part))

@@ -31,9 +31,10 @@ def compare_curves(wholes: Sequence[Batch], windows: Sequence[RowWindow], keys: 
     curves = Curves(*sides, judge.columns, ledger)
     curves.turn_signs(ours)
     comparison = _Comparison(curves, judge)
-    comparison.judge_reference(ours)
-    with ledger.uncounted():
-        comparison.judge_actual(theirs)
+    with ledger.signs_as_given():
+        comparison.judge_reference(ours)
+        with ledger.uncounted():
+            comparison.judge_actual(theirs)
     comparison.draw()
     if judge.columns.tube is None and ledger.failed_values:
         suggest_tube(curves, ours, theirs)
