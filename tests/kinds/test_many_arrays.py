@@ -1,4 +1,4 @@
-"""Many small arrays are read and judged together, and compressed ones in two processes. The result is the same."""
+"""Many small arrays are read and judged together. The result is the same."""
 
 import os
 
@@ -55,21 +55,6 @@ def test_small_datasets_together_or_one_by_one(rig, monkeypatch, seed):
     assert figures(rig) == one_by_one
 
 
-@pytest.mark.parametrize("chunks", [(4, 5), (3, 7)])
-def test_compressed_variables_in_two_processes_or_in_one(rig, monkeypatch, chunks):
-    for folder, own in ((rig.ref, (4, 5)), (rig.out, chunks)):
-        with netCDF4.Dataset(folder / "a.nc", "w") as file:
-            file.createDimension("x", 10), file.createDimension("y", 11)
-            for name in "uv":
-                file.createVariable(name, "f4", ("x", "y"), zlib=True, chunksizes=own)[:9] = np.ones((9, 11))
-            file["v"][8, 10] = 1 + (folder == rig.out)
-    monkeypatch.setattr(slabs, "SLAB_VALUES", 20)
-    in_one = figures(rig.contract(kind="array", reference="a.nc", tolerance=CLOSE))
-    assert (in_one["failed_values"], in_one["worst_key"]) == (1, "v[8,10]")
-    monkeypatch.setattr(slabs, "WORTH_A_FORK", 0)
-    assert figures(rig) == in_one
-
-
 def test_what_a_fork_does_not_deliver_is_made_at_home():
     home = os.getpid()
 
@@ -111,7 +96,8 @@ def test_arrays_of_an_archive_loaded_at_once_or_as_they_are_compared(rig, monkey
     at_once = figures(rig.contract(kind="array", reference="a.npz", tolerance=CLOSE))
     assert (at_once["compared_values"], at_once["failed_values"]) == (7, 3)
     monkeypatch.setattr(npy, "_NPZ_AT_ONCE", 0)
-    monkeypatch.setattr(slabs, "WORTH_A_FORK", 0)
+    for name, value in (("WORTH_THREADS", 0), ("WORTH_HANDING_OVER", 0), ("SLAB_VALUES", 2)):
+        monkeypatch.setattr(slabs, name, value)
     assert figures(rig) == at_once
 
 

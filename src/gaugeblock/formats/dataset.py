@@ -33,9 +33,20 @@ def by_meaning(values: Any, enumeration: dict[str, int] | None) -> Any:
 
 
 @dataclass(slots=True)
+class Later:
+    """Stored values that are yet to be read or inflated. Any thread may make them, once."""
+
+    make: Callable[[], Any]
+    inflates: bool = True  # which takes long enough for a thread of its own
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
+        return np.asarray(self.make(), dtype)
+
+
+@dataclass(slots=True)
 class Variable:
     shape: tuple[int, ...]
-    fetch: Callable[[Slab], Any]  # the stored values
+    fetch: Callable[[Slab], Any]  # the stored values, or a `Later`
     axes: tuple[str, ...] | None = None
     attributes: dict[str, Any] = field(default_factory=dict)
     chunks: tuple[int, ...] | None = None
@@ -44,11 +55,12 @@ class Variable:
     stored_name: str | None = None  # where the contract renames it
     scales: tuple[str, ...] = ()  # coordinates that the file attaches to it, beyond those of its axes
     fault: JobError | None = None  # why it cannot be read, which matters unless the contract leaves it out
-    is_compressed: bool = False  # so that reading it is worth a fork, in which its library must work
 
     def read(self, slab: Slab) -> tuple[Array, Array | None]:
-        """The values, unpacked, and where the file marks them as missing."""
-        stored = self.fetch(slab)
+        return self.interpreted(self.fetch(slab))
+
+    def interpreted(self, stored: Any) -> tuple[Array, Array | None]:
+        """The values, unpacked, and where the file marks them as missing. Unlike `fetch`, any thread may do this."""
         values = np.asarray(stored)
         is_masked = type(stored) is not np.ndarray and np.ma.is_masked(stored)
         missing = np.ma.getmaskarray(stored) if is_masked else None
@@ -183,7 +195,7 @@ class Dataset:
                 variable = self.variables[name] = replace(unreadable_variable(fault), attributes=variable.attributes)
             if variable.attributes:
                 inventory.holds("attribute", variable.own_attributes(name))
-            variable.fetch = partial(_fetch_or_explain, variable.fetch, name, request.source)
+            variable.fetch = partial(_or_explain, name, request.source, variable.fetch)
         return Opened(self, inventory)
 
 
@@ -206,10 +218,13 @@ def unreadable_variable(fault: JobError) -> Variable:
     return Variable((), fetch, fault=fault)
 
 
-def _fetch_or_explain(fetch: Callable[[Slab], Any], name: str, file: object, slab: Slab) -> Any:
+def _or_explain(name: str, file: object, read: Callable[..., Any], *arguments: Any) -> Any:
     """Damage within a variable shows only when it is read, and each library has its own errors for it."""
     try:
-        return fetch(slab)
+        stored = read(*arguments)
+        if isinstance(stored, Later):
+            stored.make = partial(_or_explain, name, file, stored.make)
+        return stored
     except (GaugeblockError, MemoryError):
         raise
     except Exception as error:

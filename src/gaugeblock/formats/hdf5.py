@@ -1,5 +1,6 @@
 """HDF5. The library is not safe across threads, so only one at a time may read these variables."""
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,6 +12,7 @@ from gaugeblock.errors import JobError, import_extra
 from gaugeblock.formats import format_of, named
 from gaugeblock.formats.attributes import text_of
 from gaugeblock.formats.dataset import Dataset, Slab, Variable, unreadable_variable
+from gaugeblock.formats.hdf5_direct import FEWEST_VALUES, direct_reader
 from gaugeblock.formats.hdf5_links import Files, Node
 from gaugeblock.formats.hdf5_small import Small, small_datasets
 from gaugeblock.formats.hdf5_survey import BARE_DIMENSION, decoded, survey
@@ -128,7 +130,8 @@ class Reader:
         def fetch(slab: Slab) -> Any:
             if self._last_read is None or self._last_read[0] is not node:
                 self._last_read = node, self._files.dataset(node)
-            return self._values.of_dataset(node, self._last_read[1], Kept(shape, dtype, is_raw), slab)
+            later = direct and direct.fetch(self._last_read[1], slab)
+            return later or self._values.of_dataset(node, self._last_read[1], Kept(shape, dtype, is_raw), slab)
 
         properties = stored.get_create_plist()
         try:
@@ -139,8 +142,10 @@ class Reader:
         if (shape := stored.shape) is None:
             return _Array(node, np.dtype(float), Variable((0,), np.empty(0).__getitem__))
         variable = Variable(shape + dtype.shape, fetch)
+        is_large = math.prod(shape) >= FEWEST_VALUES and not is_raw
+        direct = direct_reader(self._h5py, stored, self._files.path_of(node.source)) if is_large else None
         if properties.get_layout() == self._h5py.h5d.CHUNKED and not dtype.shape:
-            variable.chunks, variable.is_compressed = properties.get_chunk(), properties.get_nfilters() > 0
+            variable.chunks = properties.get_chunk()
         return _Array(node, dtype.base, variable)
 
     def _target_of(self, node: Node, reference: Any) -> str:

@@ -1,11 +1,12 @@
 """NetCDF. The library is not safe across threads, so only one at a time may read these variables."""
 
+import math
 import mmap
 import os
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from gaugeblock.errors import import_extra
 from gaugeblock.formats.attributes import FORMAT_VERSIONS
 from gaugeblock.formats.dataset import Dataset, Slab, Variable, by_meaning
 from gaugeblock.formats.exodus import name_results
+from gaugeblock.formats.hdf5_direct import FEWEST_VALUES, Direct, direct_reader
 from gaugeblock.formats.hdf5_survey import Survey, survey
 from gaugeblock.formats.netcdf_classic import least_size
 from gaugeblock.formats.opening import Opened, Request
@@ -21,7 +23,6 @@ from gaugeblock.storage.source import join
 
 _EXODUS_STORAGE = {"floating_point_word_size", "file_size", "maximum_name_length", "int64_status"}
 _NAMED_LIKE_A_DIMENSION = "_nc4_non_coord_"
-_COMPRESSORS = ("zlib", "szip", "zstd", "bzip2")
 _CACHED_BYTES = 64 << 20
 _NOT_UNDERSTOOD = (OSError, LookupError, RuntimeError, AttributeError, ValueError)
 
@@ -78,7 +79,7 @@ def _read(request: Request, stack: ExitStack, held: Survey | None) -> Dataset:
         raise LookupError("netCDF4 passes over a part of the file")
     is_exodus = "num_dim" in file.dimensions and "time_whole" in file.variables
     used_axes = {axis for group in groups.values() for node in group.variables.values() for axis in node.dimensions}
-    as_hdf5, caches = cache(partial(_as_hdf5, request)), _ChunkCaches()
+    as_hdf5, caches, stored = cache(partial(_as_hdf5, request)), _ChunkCaches(), _AsStored(request)
     for prefix, group in groups.items():
         dataset.add_attributes(prefix, {name: group.getncattr(name) for name in group.ncattrs()})
         if not is_exodus:  # there, these only count what the variables hold
@@ -89,16 +90,23 @@ def _read(request: Request, stack: ExitStack, held: Survey | None) -> Dataset:
         if not group.variables and not group.groups:
             dataset.add_empty_group(prefix)
         for name, node in group.variables.items():
-            dtype = np.dtype(object if node.dtype is str else node.dtype)
+            path, dtype = join(prefix, name), np.dtype(object if node.dtype is str else node.dtype)
             variable = _netcdf_variable(node, dtype, netcdf.default_fillvals, is_exodus)
-            if variable.chunks:
-                variable.is_compressed = any((node.filters() or {}).get(each) for each in _COMPRESSORS)
+            other_name = join(prefix, _NAMED_LIKE_A_DIMENSION + name)
+            # Setting a cache makes the library open the variable again by name, and so read a dimension's zeros.
+            has_its_name = held is not None and other_name not in held.entries
+            if variable.chunks and has_its_name:
                 variable.fetch = partial(caches.fetch, node, variable.chunks, variable.fetch)
             if held is not None and variable.shape == node.shape:
-                variable.fetch = partial(_by_either_library, variable.fetch, as_hdf5, join(prefix, name))
-            dataset.add(join(prefix, name), variable, dtype)
+                is_large = math.prod(node.shape) >= FEWEST_VALUES and isinstance(node.datatype, np.dtype)
+                if is_large and has_its_name and path in held.entries:
+                    variable.fetch = partial(stored.fetch, path, node, variable.fetch)
+                variable.fetch = partial(
+                    _by_either_library, variable.fetch, as_hdf5, path if has_its_name else other_name
+                )
+            dataset.add(path, variable, dtype)
             if node.dimensions == (name,):
-                dataset.coordinates[name] = [join(prefix, name)]
+                dataset.coordinates[name] = [path]
     if is_exodus:
         dataset.storage = FORMAT_VERSIONS | _EXODUS_STORAGE
         name_results(dataset)
@@ -157,6 +165,27 @@ def _by_either_library(fetch: Callable[[Slab], Any], as_hdf5: Callable[[], Datas
         if name not in as_hdf5().variables:
             raise
     return as_hdf5().variables[name].fetch(slab)
+
+
+class _AsStored:
+    """netCDF4 does not tell where values are stored, and h5py does."""
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._readers: dict[str, tuple[Direct | None, Any]] = {}
+
+    @cached_property
+    def _file(self) -> Any:
+        return self._request.stack.enter_context(import_extra("h5py", "arrays").File(self._request.path, "r"))
+
+    def fetch(self, name: str, node: Any, otherwise: Callable[[Slab], Any], slab: Slab) -> Any:
+        if name not in self._readers:
+            dataset = self._file[name].id
+            is_whole = dataset.shape == node.shape  # it may have fewer records than its dimension
+            direct = direct_reader(import_extra("h5py", "arrays"), dataset, self._request.path) if is_whole else None
+            self._readers[name] = direct, dataset
+        direct, dataset = self._readers[name]
+        return (direct and direct.fetch(dataset, slab)) or otherwise(slab)
 
 
 def _is_cut_off(path: str) -> bool:

@@ -5,17 +5,18 @@ import math
 import os
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from shutil import copyfileobj
+from threading import Lock
 from typing import Any
 
 import numpy as np
 
 from gaugeblock import limits
 from gaugeblock.errors import unreadable
-from gaugeblock.formats.dataset import SOLE_NAME, Dataset, Slab, Variable, unreadable_variable
+from gaugeblock.formats.dataset import SOLE_NAME, Dataset, Later, Slab, Variable, unreadable_variable
 from gaugeblock.formats.opening import Opened, Request
 
 _NPZ_AT_ONCE = 4 * limits.MIB
@@ -60,7 +61,7 @@ class _Members:
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
-        self._loaded: dict[zipfile.ZipInfo, Any] = {}
+        self._loaded: dict[zipfile.ZipInfo, Callable[[], Any]] = {}
 
     def described(self, entry: zipfile.ZipInfo) -> tuple[Variable, np.dtype[Any]] | None:
         """None unless it is the usual sort, and just as long as its header says."""
@@ -70,15 +71,27 @@ class _Members:
             shape, _, dtype = np.lib.format.read_array_header_1_0(member)
             if dtype.hasobject or member.tell() + math.prod(shape) * dtype.itemsize != entry.file_size:
                 return None
-        is_compressed = entry.compress_type != zipfile.ZIP_STORED
-        return Variable(shape, partial(self._fetch, entry), is_compressed=is_compressed), dtype
+        return Variable(shape, partial(self._fetch, entry)), dtype
 
-    def _fetch(self, entry: zipfile.ZipInfo, slab: Slab) -> Any:
+    def _fetch(self, entry: zipfile.ZipInfo, slab: Slab) -> Later:
         if entry not in self._loaded:
-            self._loaded.clear()
-            with self._archive.open(entry) as member:
-                self._loaded[entry] = np.lib.format.read_array(member, allow_pickle=False)
-        return self._loaded[entry][slab]
+            self._loaded = {entry: _once(partial(self._load, entry))}
+        whole = self._loaded[entry]
+        return Later(lambda: whole()[slab])
+
+    def _load(self, entry: zipfile.ZipInfo) -> Any:
+        with self._archive.open(entry) as member:
+            return np.lib.format.read_array(member, allow_pickle=False)
+
+
+def _once(make: Callable[[], Any]) -> Callable[[], Any]:
+    lock, made = Lock(), cache(make)
+
+    def get() -> Any:
+        with lock:
+            return made()
+
+    return get
 
 
 def open_npz(request: Request) -> Opened[Dataset]:

@@ -55,9 +55,9 @@ def compare(job: Job[ArraySpec], ledger: Ledger) -> None:
     if len(parts) > 1 and pairs and not is_joined:
         ledger.fail("id-mismatch", "each part is as long as the whole reference; did the restart begin again?")
     small, marked = SmallPieces(ledger), MarkedNans(ledger)
-    with reading(pairs) as slabs:
-        for slab in slabs:
-            judge_slab(slab, ledger, small.judge if slab.pair.is_counted else None)
+    with reading(pairs, ledger) as slabs:
+        for slab, assessed in slabs:
+            judge_slab(slab, assessed, ledger, small.judge if slab.pair.is_counted else None)
             marked.note(slab)
             if slab.pair.keeps_spacing:
                 check_spacing(slab, ledger)

@@ -8,7 +8,7 @@ from gaugeblock.formats.attributes import text_of
 from gaugeblock.formats.dataset import Dataset
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.spots import shown
-from gaugeblock.kinds.array.slabs import LIBRARY, Slabs, namer, positions_of
+from gaugeblock.kinds.array.slabs import Slabs, namer
 from gaugeblock.vectors import Array, as_float, errors
 
 _SHARE_OF_SPACING = 0.01
@@ -28,7 +28,7 @@ def with_coordinates(names: Iterable[str], dataset: Dataset) -> set[str]:
 
 def check_spacing(read: Slabs, ledger: Ledger) -> None:
     """Fail where a coordinate has moved by more than a hundredth of the distance to its neighbour."""
-    pair, slab, (ours, our_gaps), (theirs, their_gaps) = read
+    pair, _, (ours, our_gaps), (theirs, their_gaps) = read
     if ours.dtype.kind not in "iuf" or theirs.dtype.kind not in "iuf":
         return
     with np.errstate(all="ignore"):
@@ -50,7 +50,7 @@ def check_spacing(read: Slabs, ledger: Ledger) -> None:
         problem = (
             f"the coordinate {name} has moved by more than a hundredth of {measure}; if it may, name it in 'tolerances'"
         )
-        place = namer(pair, positions_of(slab, pair.reference.shape))(row)
+        place = namer(pair, read.positions())(row)
         ledger.fail("unit-or-coordinate-mismatch", problem, place, name, shown(ours.flat[row]), shown(theirs.flat[row]))
 
 
@@ -59,8 +59,7 @@ def _spacing(read: Slabs) -> Array:
     variable, slab = read.pair.reference, read.slab
     sizes = zip(slab, variable.shape, strict=True)
     wider = tuple(slice(max(0, part.start - 1), min(size, part.stop + 1)) for part, size in sizes)
-    with LIBRARY:
-        values, missing = variable.read(wider)
+    values, missing = variable.read(wider)
     values = as_float(values) if missing is None else np.where(missing, np.nan, values)
     spacing = np.full(values.shape, np.nan)
     is_an_axis = variable.axes == (read.pair.term.name.rpartition("/")[2],)

@@ -53,6 +53,6 @@ class Records(Restart[Variable]):
     def judge_joint(self, earlier: Variable, later: Variable, count: int, prefix: str) -> None:
         end = self.length(earlier)
         joint = earlier.records(self._axis, end - count, end), later.records(self._axis, 0, count)
-        with reading([Pair(self._whole.term, *joint, Dataset(), prefix=prefix)]) as slabs:
-            for slab in slabs:
-                judge_slab(slab, self.ledger)
+        with reading([Pair(self._whole.term, *joint, Dataset(), prefix=prefix)], self.ledger) as slabs:
+            for slab, assessed in slabs:
+                judge_slab(slab, assessed, self.ledger)

@@ -3,27 +3,28 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
+from functools import partial
 from itertools import product
-from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaugeblock.formats.ahead import ahead
-from gaugeblock.formats.dataset import NUMERIC, Dataset, Slab, Variable
-from gaugeblock.formats.forking import made_beside
+from gaugeblock.formats.dataset import NUMERIC, Dataset, Later, Slab, Variable
+from gaugeblock.formats.workers import Workers
+from gaugeblock.judge.assessment import Assessment
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Piece, Term
 from gaugeblock.kinds.array.others import as_text, judge_others
 from gaugeblock.vectors import Array
 
-SLAB_VALUES = 1 << 19
+SLAB_VALUES = 1 << 18
 _PIECE_VALUES = 1 << 17  # small enough to stay in the processor's cache
-_WORTH_A_THREAD = 1 << 20  # values
-WORTH_A_FORK = 1 << 21
-LIBRARY = Lock()  # coordinates are looked up on the judging thread while the next slab is being read
+WORTH_THREADS = 1 << 20  # values in all
+WORTH_HANDING_OVER = 1 << 14  # values of one slab
 
 Values = tuple[Array, Array | None]
+Assessed = Sequence[tuple[Piece, list[Assessment] | None]]  # a slab's pieces, if a thread has done their arithmetic
+Judge = Callable[[Piece, list[Assessment] | None], None]
 
 
 class Pair(NamedTuple):
@@ -49,6 +50,16 @@ class Slabs(NamedTuple):
     reference: Values
     actual: Values
 
+    @property
+    def has_numbers(self) -> bool:
+        return self.reference[0].dtype.kind in NUMERIC and self.actual[0].dtype.kind in NUMERIC
+
+    def positions(self, some: slice = slice(None)) -> Array | range:
+        values, shape = self.reference[0], self.pair.reference.shape
+        return (
+            range(values.size)[some] if not self.slab or values.shape == shape else _positions(self.slab, shape, some)
+        )
+
 
 def slabs_of(shape: tuple[int, ...], chunks: tuple[int, ...] | None) -> Iterator[Slab]:
     """Boxes of whole chunks, so that none is decompressed twice."""
@@ -65,45 +76,64 @@ def slabs_of(shape: tuple[int, ...], chunks: tuple[int, ...] | None) -> Iterator
 
 
 @contextmanager
-def reading(pairs: Sequence[Pair]) -> Iterator[Iterator[Slabs]]:
-    """All their slabs. Where there is much to decompress, a fork reads the actual's."""
-    wanted = [(pair, slab) for pair in pairs for slab in _slabs(pair)]
-    compressed = sum(math.prod(pair.actual.shape) for pair in pairs if pair.actual.is_compressed and not pair.is_one)
-    is_large = sum(math.prod(pair.actual.shape) for pair in pairs) > _WORTH_A_THREAD
-    with made_beside(
-        _of_the_actual, [each for each in wanted if not each[0].is_one], compressed > WORTH_A_FORK
-    ) as actuals:
-        slabs = (_beside_the_reference(pair, slab, actuals) for pair, slab in wanted)
-        with closing(ahead(slabs, depth=1) if is_large else slabs) as read:
-            yield read
+def reading(pairs: Sequence[Pair], ledger: Ledger) -> Iterator[Iterator[tuple[Slabs, Assessed]]]:
+    """All their slabs. This thread alone calls the libraries; where there is much, others inflate and assess it."""
+    wanted = ((pair, slab) for pair in pairs for slab in _slabs(pair))
+    is_large = sum(math.prod(pair.actual.shape) for pair in pairs) > WORTH_THREADS
+    with closing(Workers()) if is_large else nullcontext() as workers:
+        started = (_started(pair, slab, ledger, workers) for pair, slab in wanted)
+        yield (result() for result in (workers.in_hand(started) if workers else started))
 
 
 def _slabs(pair: Pair) -> Iterator[Slab]:
     return slabs_of(pair.actual.shape, pair.reference.chunks or pair.actual.chunks)
 
 
-def _beside_the_reference(pair: Pair, slab: Slab, actuals: Iterator[Values]) -> Slabs:
+def _started(pair: Pair, own: Slab, ledger: Ledger, workers: Workers | None) -> Callable[[], tuple[Slabs, Assessed]]:
+    """`own` is the actual's slab."""
+    slab = own
     if pair.origin:
-        slab = tuple(slice(part.start + n, part.stop + n) for part, n in zip(slab, pair.origin, strict=True))
-    with LIBRARY:
-        reference = pair.reference.read(slab)
-    return Slabs(pair, slab, reference, reference if pair.is_one else next(actuals))
+        slab = tuple(slice(part.start + n, part.stop + n) for part, n in zip(own, pair.origin, strict=True))
+    if workers and math.prod(part.stop - part.start for part in slab) < WORTH_HANDING_OVER:
+        workers = None
+    reference = _fetched(pair.reference, slab, workers)
+    actual = None if pair.is_one else _fetched(pair.actual, own, workers)
+
+    def read() -> tuple[Slabs, Assessed]:
+        ours = reference()
+        both = Slabs(pair, slab, ours, actual() if actual else ours)
+        return both, _assessed(both, ledger) if workers else ()
+
+    return workers.start(read) if workers else read
 
 
-def _of_the_actual(wanted: tuple[Pair, Slab]) -> Values:
-    pair, slab = wanted
-    with LIBRARY:
-        return pair.actual.read(slab)
+def _fetched(variable: Variable, slab: Slab, workers: Workers | None) -> Callable[[], Values]:
+    stored: Any = variable.fetch(slab)
+    if workers and isinstance(stored, Later) and stored.inflates:
+        return workers.start(variable.interpreted, stored)
+    return partial(variable.interpreted, stored)
 
 
-def positions_of(slab: Slab, shape: tuple[int, ...]) -> Array | range:
-    """The flat indices of a slab's values."""
+def _assessed(read: Slabs, ledger: Ledger) -> Assessed:
+    """A slab that is one large chunk is left, as its figures would take several times its memory."""
+    if not read.has_numbers or read.reference[0].size > SLAB_VALUES:
+        return ()
+    return [(piece, ledger.assess_ahead(piece)) for piece in _pieces(read)]
+
+
+def _positions(slab: Slab, shape: tuple[int, ...], some: slice = slice(None)) -> Array | range:
+    """The flat indices of some of a slab's values."""
     strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
     first = sum(part.start * stride for part, stride in zip(slab, strides, strict=True))
     last = sum((part.stop - 1) * stride for part, stride in zip(slab, strides, strict=True))
-    if last - first + 1 == math.prod(part.stop - part.start for part in slab):
-        return range(first, last + 1)
-    return np.ravel(sum(axis * stride for axis, stride in zip(np.ogrid[slab], strides, strict=True)))
+    count = math.prod(part.stop - part.start for part in slab)
+    if last - first + 1 == count:
+        return range(first, last + 1)[some]
+    wanted, row = range(count)[some], np.arange(slab[-1].start, slab[-1].stop)
+    starts = np.ravel(sum(axis * stride for axis, stride in zip(np.ogrid[slab[:-1]], strides, strict=False)))
+    first_row, skipped = divmod(wanted.start, len(row))
+    rows = starts[first_row : math.ceil(wanted.stop / len(row)), np.newaxis] + row
+    return np.asarray(rows.ravel()[skipped : skipped + len(wanted)])
 
 
 def namer(pair: Pair, positions: Array | range) -> Callable[[int], str]:
@@ -120,18 +150,19 @@ def _coordinates(pair: Pair, index: list[int]) -> Iterator[str]:
         for name in pair.dataset.labels_of(axis, pair.term.name):
             coordinate = pair.dataset.variables.get(name)
             if coordinate and coordinate.shape and n < coordinate.shape[0] and name != pair.term.name:
-                with LIBRARY:
-                    values = coordinate.read((slice(n, n + 1), *[slice(None)] * (len(coordinate.shape) - 1)))[0].ravel()
+                values = coordinate.read((slice(n, n + 1), *[slice(None)] * (len(coordinate.shape) - 1)))[0].ravel()
                 shown = map("{:.7g}".format, values) if values.dtype.kind == "f" else as_text(values)
                 yield f"{name}={','.join(shown)}"
 
 
-def pieces(pair: Pair, reference: Values, actual: Values, positions: Array | range) -> Iterator[Piece]:
+def _pieces(read: Slabs) -> Iterator[Piece]:
+    pair, reference, actual = read.pair, read.reference, read.actual
     first, second = reference[0].reshape(1, -1), actual[0].reshape(1, -1)
     our_mask, their_mask = _as_a_line(reference[1]), _as_a_line(actual[1])
     for start in range(0, first.size, _PIECE_VALUES):
         rows = slice(start, start + _PIECE_VALUES)
-        piece = Piece([pair.term], first[:, rows], second[:, rows], positions[rows], namer(pair, positions[rows]))
+        positions = read.positions(rows)
+        piece = Piece([pair.term], first[:, rows], second[:, rows], positions, namer(pair, positions))
         piece.reference_missing, piece.actual_missing = _gaps(our_mask, rows), _gaps(their_mask, rows)
         piece.missing_is_marked, piece.shape = True, pair.reference.shape
         yield piece
@@ -147,23 +178,19 @@ def _gaps(mask: Array | None, rows: slice) -> Array | None:
 
 def agrees(read: Slabs, ledger: Ledger) -> bool:
     """Whether all its values would pass. Nothing is recorded."""
-    pair, _, first, second = read
-    if first[0].dtype.kind not in NUMERIC or second[0].dtype.kind not in NUMERIC:
-        return bool(np.array_equal(first[0], second[0]))
-    return all(ledger.agrees(each).all() for each in pieces(pair, first, second, range(first[0].size)))
+    if not read.has_numbers:
+        return bool(np.array_equal(read.reference[0], read.actual[0]))
+    return all(ledger.agrees(each).all() for each in _pieces(read))
 
 
-def judge_slab(read: Slabs, ledger: Ledger, judge: Callable[[Piece], None] | None = None) -> None:
-    pair, slab, reference, actual = read
-    shape = pair.reference.shape
-    positions = range(reference[0].size) if reference[0].shape == shape else positions_of(slab, shape)
-    with nullcontext() if pair.is_counted else ledger.uncounted():
-        if reference[0].dtype.kind in NUMERIC and actual[0].dtype.kind in NUMERIC:
-            for piece in pieces(pair, reference, actual, positions):
-                (judge or ledger.judge)(piece)
+def judge_slab(read: Slabs, assessed: Assessed, ledger: Ledger, judge: Judge | None = None) -> None:
+    with nullcontext() if read.pair.is_counted else ledger.uncounted():
+        if read.has_numbers:
+            for piece, assessments in assessed or ((each, None) for each in _pieces(read)):
+                (judge or ledger.judge)(piece, assessments)
         else:
-            ours, theirs = (_with_gaps_spelled(*side).ravel() for side in (reference, actual))
-            judge_others(pair.term.name, ours, theirs, namer(pair, positions), ledger)
+            ours, theirs = (_with_gaps_spelled(*side).ravel() for side in (read.reference, read.actual))
+            judge_others(read.pair.term.name, ours, theirs, namer(read.pair, read.positions()), ledger)
 
 
 def _with_gaps_spelled(values: Array, missing: Array | None) -> Array:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gaugeblock.judge.assessment import Assessment
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Piece
 
@@ -21,10 +22,10 @@ class SmallPieces:
         self._ledger, self._seen, self._values = ledger, 0, 0
         self._held: dict[tuple[Any, ...], list[Piece]] = {}
 
-    def judge(self, piece: Piece) -> None:
+    def judge(self, piece: Piece, assessed: list[Assessment] | None = None) -> None:
         self._seen += 1
         if self._seen <= JUDGED_ALONE or not _may_wait(piece):
-            self._ledger.judge(piece)
+            self._ledger.judge(piece, assessed)
             return
         alike = self._held.setdefault((piece.reference.dtype, piece.actual.dtype, piece.shape, piece.rows), [])
         alike.append(piece)

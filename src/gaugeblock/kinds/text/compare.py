@@ -80,6 +80,8 @@ def compare(job: Job[TextSpec], ledger: Ledger) -> None:
     reference = _Side(ledger.accounts.open_reference(job, Shape.LINES), False, job, comparison)
     parts = [_Side(text, True, job, comparison) for text in ledger.accounts.open_actuals(job, Shape.LINES)]
     with closing(Workers()) if job.reference.size() > _WORTH_A_THREAD else nullcontext() as workers:
+        if workers:
+            workers.expect_one_reader()
         first = reference.blocks(workers)
         second = parts[0].blocks(workers) if len(parts) == 1 else _Restart(comparison).blocks(parts, workers)
         if not ledger.assumptions.of(Assumed).in_step:
