@@ -257,3 +257,18 @@ def test_no_block_of_a_file_in_another_encoding_ends_within_a_line(encoding):
     for size in range(8185, 8200):
         blocks = list(lines._blocks(io.BytesIO(text.encode(encoding)), "a", encoding, size, quoted=False))
         assert b"".join(block.data for block in blocks).decode() == text
+
+
+@pytest.mark.parametrize("keys", [{"kind": "text"}, {}, {"key_columns": ["step"]}])
+@pytest.mark.parametrize("kept", [0, 1, 3])
+def test_a_row_may_not_move_to_another_part(rig, keys, kept):
+    rows = ["1 0.5\n", "2 0.25\n", "3 0.125\n"]
+
+    def log(first_part):
+        return f"run\n{''.join(rows[:first_part])}done\nrun\n{''.join(rows[first_part:])}done\n"
+
+    read = {"start": "^run", "end": "^done"} | ({} if "kind" in keys else {"names": ["step", "e"]})
+    rig.pair("a.log", log(2), log(kept)).contract(reference="a.log", read=read, **keys)
+    rig.run("verify").expect(1, "has moved to another part", "part 2", "read.occurrence")
+    rig.contract(reference="a.log", read=read | {"occurrence": "all"}, **keys).run("verify").expect(0)
+    rig.pair("a.log", log(kept), log(kept)).contract(reference="a.log", read=read, **keys).run("verify").expect(0)
