@@ -9,7 +9,7 @@ import pytest
 import xarray
 from rig import CLOSE, verdict
 
-from gaugeblock.formats import forking, hdf5_small, npy
+from gaugeblock.formats import forking, hdf5, hdf5_small, npy
 from gaugeblock.kinds.array import slabs, small
 
 TYPES = ["f8", "f8", ">f8", "f4", "i4", "u1", "c16", "f2", "?", "S3"]
@@ -52,21 +52,21 @@ def test_small_datasets_together_or_one_by_one(rig, monkeypatch, seed):
     monkeypatch.setattr(small, "JUDGED_ALONE", 0)
     monkeypatch.setattr(hdf5_small, "MANY", 1)
     monkeypatch.setattr(hdf5_small, "_WORTH_A_FORK", 1)
+    monkeypatch.setattr(hdf5, "_WORTH_A_FORK", 1)
     assert figures(rig) == one_by_one
 
 
 def test_what_a_fork_does_not_deliver_is_made_at_home():
     home = os.getpid()
 
-    def make(item):
-        if item == 2 and os.getpid() != home:
+    def make(items):
+        if 0 in items and os.getpid() != home:
             os._exit(1)
-        return 6 // (4 - item)
+        return [6 // item for item in items]
 
-    made = []
-    with pytest.raises(ZeroDivisionError), forking.made_beside(make, range(5), True) as results:
-        made.extend(results)
-    assert made == [1, 2, 3, 6]
+    assert forking.in_halves(make, [1, 2, 3, 6], True) == [([1, 2], [6, 3]), ([3, 6], [2, 1])]
+    with pytest.raises(ZeroDivisionError):
+        forking.in_halves(make, [1, 0], True)
 
 
 @pytest.mark.parametrize("shape", [(), ("time",)])

@@ -55,6 +55,7 @@ class Variable:
     stored_name: str | None = None  # where the contract renames it
     scales: tuple[str, ...] = ()  # coordinates that the file attaches to it, beyond those of its axes
     fault: JobError | None = None  # why it cannot be read, which matters unless the contract leaves it out
+    _classified: tuple[tuple[str, str], Attributes] | None = field(default=None, init=False, repr=False)
 
     def read(self, slab: Slab) -> tuple[Array, Array | None]:
         return self.interpreted(self.fetch(slab))
@@ -73,8 +74,11 @@ class Variable:
     def own_attributes(self, name: str) -> Attributes:
         if not self.attributes:
             return {}
-        storage = PACKING if packing_of(self.attributes) else ()
-        return classified(self.attributes, storage, f"{name}:", f"{self.stored_name or name}:")
+        names = name, self.stored_name or name
+        if self._classified is None or self._classified[0] != names:
+            storage = PACKING if packing_of(self.attributes) else ()
+            self._classified = names, classified(self.attributes, storage, *(f"{each}:" for each in names))
+        return self._classified[1]
 
     def transposed(self, axes: tuple[str, ...]) -> "Variable":
         assert self.axes is not None

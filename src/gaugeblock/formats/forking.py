@@ -6,8 +6,9 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
 from typing import IO, TypeVar
 
 from gaugeblock.formats.workers import cores
@@ -61,19 +62,27 @@ class Fork:
         return self.returncode
 
 
-@contextmanager
-def made_beside(make: Callable[[Item], Made], items: Sequence[Item], is_worth_it: bool) -> Iterator[Iterator[Made]]:
-    """`map(make, items)`, worked ahead in a fork. Whatever the fork fails to deliver is made here, errors included."""
+def in_halves(
+    make: Callable[[Sequence[Item]], Made], items: Sequence[Item], is_worth_it: bool
+) -> list[tuple[Sequence[Item], Made]]:
+    """Each half, and what is made of it. What a fork fails to deliver of the second is made here, errors included."""
+    from gaugeblock.formats.piping import receive  # planning asks `can_fork`, and needs no numpy
+
+    first, second = items[: len(items) // 2], items[len(items) // 2 :]
     with ExitStack() as stack:
         pipe = None
         if is_worth_it and can_fork() and cores() > 1:
             with suppress(OSError):
-                pipe = _start(make, items, stack)
-        yield _delivered(make, items, pipe)
+                pipe = _start(partial(make, second), stack)
+        made = [(first, make(first))]
+        with suppress(EOFError, pickle.UnpicklingError):
+            if pipe:
+                return [*made, (second, receive(pipe))]
+    return [*made, (second, make(second))]
 
 
-def _start(make: Callable[[Item], Made], items: Sequence[Item], stack: ExitStack) -> IO[bytes]:
-    from gaugeblock.formats.piping import send, widen  # planning asks `can_fork`, and needs no numpy
+def _start(make: Callable[[], object], stack: ExitStack) -> IO[bytes]:
+    from gaugeblock.formats.piping import send, widen
 
     reading, writing = os.pipe()
     pipe = stack.enter_context(open(reading, "rb"))  # noqa: SIM115
@@ -81,22 +90,10 @@ def _start(make: Callable[[Item], Made], items: Sequence[Item], stack: ExitStack
 
     def work() -> None:
         pipe.close()
-        for item in items:
-            send(answers, [make(item)])
+        send(answers, [make()])
 
     with open(writing, "wb") as answers:
         fork = Fork(work)
     stack.callback(fork.wait)
     stack.callback(fork.kill)
     return pipe
-
-
-def _delivered(make: Callable[[Item], Made], items: Sequence[Item], pipe: IO[bytes] | None) -> Iterator[Made]:
-    from gaugeblock.formats.piping import receive
-
-    done = 0
-    with suppress(EOFError, pickle.UnpicklingError):
-        while pipe and done < len(items):
-            yield receive(pipe)
-            done += 1
-    yield from map(make, items[done:])

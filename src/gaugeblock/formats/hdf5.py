@@ -12,6 +12,7 @@ from gaugeblock.errors import JobError, import_extra
 from gaugeblock.formats import format_of, named
 from gaugeblock.formats.attributes import text_of
 from gaugeblock.formats.dataset import Dataset, Slab, Variable, unreadable_variable
+from gaugeblock.formats.forking import in_halves
 from gaugeblock.formats.hdf5_direct import FEWEST_VALUES, direct_reader
 from gaugeblock.formats.hdf5_links import Files, Node
 from gaugeblock.formats.hdf5_small import Small, small_datasets
@@ -21,6 +22,8 @@ from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.loading import loaded
 
 _NETCDF = f"{__package__}.netcdf:open_arrays"  # which in turn falls back on this module
+_WORTH_A_FORK = 300  # objects with attributes
+_USERS = "REFERENCE_LIST"  # of a scale, each of which lists it in turn
 
 
 def open_arrays(request: Request) -> Opened[Dataset]:
@@ -65,9 +68,7 @@ class Reader:
 
     def dataset(self) -> Dataset:
         held = survey(self._files.path_of(self._root.source), with_attributes=False)
-        names = [name for name, entry in held.entries.items() if entry.is_dataset] if held else []
-        paths = [f"/{name}".encode(errors="surrogateescape") for name in names]
-        self._small = small_datasets(self._h5py, self._root.file, paths)
+        self._small = small_datasets(self._h5py, self._root.file, held.datasets if held else [])
         waiting: list[tuple[_Group, bytes, str]] = []
         root = self._meet(self._root, "", waiting)
         for group, link, name in waiting:  # it grows meanwhile
@@ -76,8 +77,13 @@ class Reader:
             except JobError as fault:
                 self._objects[key := name] = fault
             group.members[decoded(link)] = key
-        for key in self._with_attributes:  # only now, since they may refer to any object
-            self._read_attributes(key)
+        # Only now, since they may refer to any object.
+        is_many = len(self._with_attributes) >= _WORTH_A_FORK
+        for keys, attributes in in_halves(
+            lambda keys: list(map(self._attributes_of, keys)), self._with_attributes, is_many
+        ):
+            for key, own in zip(keys, attributes, strict=True):
+                self._take_attributes(key, own)
         dataset = Dataset()
         self._name(root, "", dataset, {}, set())
         dataset.coordinates = {name: [name] for name, variable in dataset.variables.items() if len(variable.shape) == 1}
@@ -90,7 +96,7 @@ class Reader:
         """Take in an object, and all that hard links lead to from it. Other links are left waiting."""
         h5py = self._h5py
         status = h5py.h5g.get_objinfo(node.file, node.path or b"/")
-        key = status.fileno, status.objno
+        key = _key(status)
         if key in self._objects:
             return key
         if name.count("/") > limits.NESTING:
@@ -101,7 +107,10 @@ class Reader:
             self._objects[key] = self._array(node, stored)
         else:
             self._objects[key] = group = _Group(node)
-            for link in sorted(stored) if status.type == h5py.h5g.GROUP else ():  # a named type has only attributes
+            links: list[bytes] = []
+            if status.type == h5py.h5g.GROUP:  # a named type has only attributes
+                stored.links.iterate(links.append)
+            for link in sorted(links):
                 inner = f"{name}/{decoded(link)}" if name else decoded(link)
                 child = node.child(link)
                 if node.file is self._root.file and (small := self._small.pop(child.path, None)):
@@ -115,11 +124,11 @@ class Reader:
         return key
 
     def _meet_small(self, node: Node, name: str, file_number: Hashable, small: Small) -> Hashable:
-        key, values = (file_number, small.number), small.values
+        key, values = (file_number, small.listed.address), small.values
         if key not in self._objects:
             self._names[key] = name
             self._objects[key] = _Array(node, values.dtype, Variable(values.shape, values.__getitem__))
-            if small.has_attributes:
+            if small.listed.has_attributes:
                 self._with_attributes.append(key)
         return key
 
@@ -155,26 +164,34 @@ class Reader:
             status = self._h5py.h5g.get_objinfo(target)
         except (KeyError, ValueError, OSError, RuntimeError) as error:
             raise node.fault("holds a reference that leads nowhere") from error
-        if (name := self._names.get((status.fileno, status.objno))) is not None:
+        if (name := self._names.get(_key(status))) is not None:
             return f"/{name}"
         if (path := self._h5py.h5i.get_name(target)) is None:
             raise node.fault("holds a reference to an object that no group holds")
         return f"{decoded(path)} of a linked file"
 
-    def _read_attributes(self, key: Hashable) -> None:
+    def _attributes_of(self, key: Hashable) -> dict[str, Any]:
         h5a, owner = self._h5py.h5a, self._objects[key]
         assert not isinstance(owner, JobError)
         stored, names = self._open(owner.node, isinstance(owner, _Array)), list[bytes]()
         h5a.iterate(stored, names.append)
-        attributes = self._attributes[key] = {}
-        for name in names:
-            if name != b"REFERENCE_LIST":  # a scale's list of its users, each of which lists it in turn
-                attributes[decoded(name)] = self._values.of_attribute(owner.node, h5a.open(stored, name))
+        return {
+            decoded(name): None
+            if decoded(name) == _USERS
+            else self._values.of_attribute(owner.node, h5a.open(stored, name))
+            for name in names
+        }
+
+    def _take_attributes(self, key: Hashable, attributes: dict[str, Any]) -> None:
+        has_users, owner = _USERS in attributes, self._objects[key]
+        attributes.pop(_USERS, None)
+        self._attributes[key] = attributes
         if isinstance(owner, _Array):
             owner.variable.attributes = attributes
             _name_axes(owner.variable, self._names[key])
-            is_bare = text_of(attributes.get("NAME", "")).startswith(BARE_DIMENSION) and not stored.get_storage_size()
-            if is_bare and b"REFERENCE_LIST" in names and attributes.keys() <= {"CLASS", "NAME", "_Netcdf4Dimid"}:
+            is_bare = has_users and text_of(attributes.get("NAME", "")).startswith(BARE_DIMENSION)
+            is_bare = is_bare and attributes.keys() <= {"CLASS", "NAME", "_Netcdf4Dimid"}
+            if is_bare and not self._open(owner.node, is_dataset=True).get_storage_size():
                 del self._objects[key]  # it has no values, and the variables that use it show its length
 
     def _name(self, key: Hashable, name: str, dataset: Dataset, above: dict[Hashable, str], met: set[Hashable]) -> None:
@@ -197,6 +214,12 @@ class Reader:
             inside = above | {key: name}
             for link, member in sorted(found.members.items()):
                 self._name(member, f"{name}/{link}" if name else link, dataset, inside, met)
+
+
+def _key(status: Any) -> Hashable:
+    """An object's file and address. Where a C long has 32 bits, the library gives that in two halves."""
+    low, high = status.objno
+    return status.fileno, low + (high << 32)
 
 
 def _name_axes(variable: Variable, name: str) -> None:

@@ -1,6 +1,7 @@
 """The small, plain datasets of a file that has many. Opening one costs more than reading it, so that is done once."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,7 +10,8 @@ import numpy as np
 
 from gaugeblock import limits
 from gaugeblock.formats.dataset import NUMERIC
-from gaugeblock.formats.forking import made_beside
+from gaugeblock.formats.forking import in_halves
+from gaugeblock.formats.hdf5_survey import Listed
 from gaugeblock.vectors import Array
 
 MANY = 100
@@ -19,36 +21,34 @@ _MOST = 8 * limits.MIB  # of each half of them
 
 
 class Small(NamedTuple):
-    number: tuple[int, int]  # the object's, within its file
+    listed: Listed
     values: Array
-    has_attributes: bool
 
 
 class _Packed(NamedTuple):
     """Many in one piece, as that is quick to hand over."""
 
-    described: list[tuple[bytes, tuple[int, int], bool, tuple[int, ...], str, int]]
+    described: dict[bytes, tuple[tuple[int, ...], str, int]]  # each one's shape, type and first byte
     data: Array
 
 
-def small_datasets(h5py: Any, file: Any, paths: list[bytes]) -> dict[bytes, Small]:
+def small_datasets(h5py: Any, file: Any, datasets: list[Listed]) -> dict[bytes, Small]:
     """Those of these datasets that are. Any other is left to the general reader, which also tells what is wrong."""
-    if len(paths) < MANY:
+    if len(datasets) < MANY:
         return {}
-    read, middle = partial(_read, h5py, file), len(paths) // 2
-    with made_beside(read, [paths[middle:]], len(paths) >= _WORTH_A_FORK) as later:
-        halves = read(paths[:middle]), *later
-    return {
-        path: Small(number, np.ndarray(shape, code, data, start), has_attributes)
-        for described, data in halves
-        for path, number, has_attributes, shape, code, start in described
-    }
+    found = {}
+    for half, (described, data) in in_halves(partial(_read, h5py, file), datasets, len(datasets) >= _WORTH_A_FORK):
+        for each in half:
+            if each.path in described:
+                shape, code, start = described[each.path]
+                found[each.path] = Small(each, np.ndarray(shape, code, data, start))
+    return found
 
 
-def _read(h5py: Any, file: Any, paths: list[bytes]) -> _Packed:
-    described, data, start = [], np.zeros(_MOST + _LARGEST, np.uint8), 0
+def _read(h5py: Any, file: Any, datasets: Sequence[Listed]) -> _Packed:
+    described, data, start = {}, np.zeros(_MOST + _LARGEST, np.uint8), 0
     types: dict[bytes, tuple[np.dtype[Any], Any] | None] = {}
-    for path in paths:
+    for path, _, _ in datasets:
         if start > _MOST:
             break
         with suppress(OSError, KeyError, ValueError, TypeError, RuntimeError):
@@ -61,8 +61,7 @@ def _read(h5py: Any, file: Any, paths: list[bytes]) -> _Packed:
             dtype, memory_type = plain
             if 0 < (size := math.prod(shape) * dtype.itemsize) <= _LARGEST and _is_within_its_file(h5py, dataset):
                 dataset.read(h5py.h5s.ALL, h5py.h5s.ALL, data[start : start + size], memory_type)
-                number, has_attributes = h5py.h5g.get_objinfo(dataset).objno, h5py.h5a.get_num_attrs(dataset) > 0
-                described.append((path, number, has_attributes, shape, dtype.str, start))
+                described[path] = shape, dtype.str, start
                 start += -(-size // 16) * 16  # so that the next is aligned
     return _Packed(described, data[:start])
 

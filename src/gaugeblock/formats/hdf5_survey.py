@@ -31,12 +31,21 @@ class _Outside(NamedTuple):
     leads_elsewhere: bool
 
 
+class Listed(NamedTuple):
+    """A dataset, by one of its names."""
+
+    path: bytes
+    address: int
+    has_attributes: bool
+
+
 _BARE = {is_dataset: Entry(is_dataset, frozenset()) for is_dataset in (False, True)}
 
 
 @dataclass
 class Survey:
     entries: dict[str, Entry] = field(default_factory=dict)  # by path, without the leading slash
+    datasets: list[Listed] = field(default_factory=list)  # those that keep their values in this file
     paths: dict[str, None] = field(default_factory=dict)  # of other files, as this one spells them
     is_a_plain_tree: bool = True  # as NetCDF needs it: no links, no data elsewhere, and UTF-8 names
 
@@ -103,7 +112,9 @@ def _survey(path: str, state: tuple[int, ...], with_attributes: bool) -> Survey 
             if not is_dataset:
                 found.is_a_plain_tree &= address not in seen
                 seen.add(address)
-            elif leads_elsewhere:
+            elif not leads_elsewhere:
+                found.datasets.append(Listed(b"/" + name, address, has_attributes))
+            else:
                 paths = _data_files(h5py.h5d.open(root, name).get_create_plist(), h5py)
                 found.paths.update((each, None) for each in paths if each != ".")
                 found.is_a_plain_tree = False

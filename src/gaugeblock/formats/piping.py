@@ -8,6 +8,7 @@ from typing import IO, Any
 import numpy as np
 
 _LARGE_PIPE = 1 << 20
+_WORTH_A_WRITE = 1 << 12
 
 
 def widen(pipe: IO[bytes]) -> None:
@@ -21,7 +22,13 @@ def widen(pipe: IO[bytes]) -> None:
 def send(stream: IO[bytes], box: list[Any]) -> None:
     """The box is emptied and each array freed once it is written, so that a mesh is never whole on both sides."""
     buffers: list[pickle.PickleBuffer] = []
-    head = pickle.dumps(box.pop(), protocol=5, buffer_callback=buffers.append)
+
+    def goes_in_the_head(buffer: pickle.PickleBuffer) -> bool:
+        if not (is_small := buffer.raw().nbytes < _WORTH_A_WRITE):
+            buffers.append(buffer)
+        return is_small
+
+    head = pickle.dumps(box.pop(), protocol=5, buffer_callback=goes_in_the_head)
     pickle.dump((head, [buffer.raw().nbytes for buffer in buffers]), stream)
     buffers.reverse()
     while buffers:
