@@ -135,3 +135,28 @@ def test_the_searches_in_long_blocks_are_those_of_python(words):
     assert scanning.with_line_feeds(data) == data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(
         b"\r", b"\n"
     )
+
+
+def test_blocks_with_empty_lines_parse_as_they_are_sorted(rig):
+    chance = random.Random(0)
+    for _ in range(60):
+        delimiter = chance.choice(", ")
+        others = [""] * 20 + chance.choice([[], [], [" ", "x y", "the end", "1", "NA,NA", "# 1.5"]])
+        body = [
+            chance.choice(others) if n > 5 and chance.random() < 0.2 else f"{n}.5{delimiter}2.5" for n in range(150)
+        ]
+        text = "\n".join([f"x{delimiter}y", *body, ""])
+        sides = text, text.replace("2.5\n\n", "2.6\n\n", 3)
+        quick = asdict(rig.check(*sides))
+        with mock.patch.object(table, "_without_empty_lines", lambda block: block):
+            general = asdict(rig.check(*sides))
+        assert quick == general
+
+
+def test_short_parts_are_parsed_together(rig):
+    text = "".join(f"frame\n{n}.5 1.5\n{n}.5 2.5\n" for n in range(100))
+    keys = {"read": {"start": "^frame", "occurrence": "all"}}
+    with mock.patch.object(table, "attempt", wraps=table.attempt) as attempt:
+        result = rig.check(text, text.replace("70.5 2.5", "70.5 2.6"), "a.dat", **keys)
+    assert (result.failed_values, result.compared_rows, result.worst_key) == (1, 200, "row 142")
+    assert attempt.call_count < 60

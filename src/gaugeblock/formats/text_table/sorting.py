@@ -68,6 +68,12 @@ class Sorter:
     def expects_plain_rows(self) -> bool:
         return not (self._after_blank or self._after_heading or self._pause)
 
+    def take_plain_rows(self, block: Lines, rows: Lines) -> None:
+        """These lines of the block have parsed as rows, and its others are empty."""
+        self.rows += len(rows.numbers)
+        self.empty_rows += len(block.numbers) - len(rows.numbers)
+        self._after_blank = bool(rows.numbers[-1] < block.numbers[-1])
+
     def sort(self, block: Lines) -> Rows:
         splitter = self._layout.splitter
         data = splitter.fold(block.data)

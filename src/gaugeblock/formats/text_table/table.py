@@ -7,6 +7,8 @@ from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
+import numpy as np
+
 from gaugeblock import limits
 from gaugeblock.errors import JobError
 from gaugeblock.formats import arrow
@@ -33,6 +35,7 @@ _LARGEST_BLOCK = 16 * limits.MIB
 
 class _Started(NamedTuple):
     block: Lines
+    plain: Lines  # those of its lines that are taken for rows
     guess: Guess
     early: Callable[[], Attempt] | None
 
@@ -90,15 +93,15 @@ class TextTable(Table):
         converter = Converter(self.label, self._read.decimal)
         parser = Parser(layout, wanted, converter)
         started = (self._start(number, block, parser, sorter) for number, block in enumerate(self._body()))
-        for block, guess, early in self.workers.in_hand(started) if self.workers else started:
-            start, columns, numbers = sorter.rows, None, block.numbers
+        for block, plain, guess, early in self.workers.in_hand(started) if self.workers else started:
+            start, columns, numbers = sorter.rows, None, plain.numbers
             if sorter.expects_plain_rows and not self._may_hide_other_lines(block.data, parser):
                 is_current = guess == parser.guess  # a block in between may have taught the parser better
                 columns = parser.take(
-                    early() if early and is_current else attempt(parser.guess, block.data, len(block.numbers))
+                    early() if early and is_current else attempt(parser.guess, plain.data, len(plain.numbers))
                 )
             if columns is not None and not _may_have_empty_rows(columns):
-                sorter.rows += len(block.numbers)
+                sorter.take_plain_rows(block, plain)
             else:
                 rows = sorter.sort(block)
                 if not len(rows.numbers):
@@ -113,10 +116,13 @@ class TextTable(Table):
 
     def _start(self, number: int, block: Lines, parser: Parser, sorter: Sorter) -> _Started:
         """A worker parses the block as plain rows, while those above it have yet to show that it is."""
+        # In a table of numbers alone, a blank line before a row means nothing. Files for gnuplot are full of them.
+        has_blank_lines = sorter.empty_rows and len(parser.numbers_at) == self._layout.width
+        plain = _without_empty_lines(block) if has_blank_lines else block
         if self.workers is None or not sorter.expects_plain_rows:
-            return _Started(block, parser.guess, None)
-        early = self.workers.start_once(number, attempt, parser.guess, block.data, len(block.numbers))
-        return _Started(block, parser.guess, early)
+            return _Started(block, plain, parser.guess, None)
+        early = self.workers.start_once(number, attempt, parser.guess, plain.data, len(plain.numbers))
+        return _Started(block, plain, parser.guess, early)
 
     def _account(self, sorter: Sorter) -> None:
         """A line that the partition missed stays in the inventory, where no comparator can settle it."""
@@ -170,6 +176,15 @@ class TextTable(Table):
         names = [header.names[place] for place in parser.numbers_at if place < len(header.names)]
         stands_out = any(head.cell_type(name) == head.TEXT for name in names)
         return not stands_out and any(word.encode() in data for word in pages.header_words)
+
+
+def _without_empty_lines(block: Lines) -> Lines:
+    offsets = block.offsets()
+    kept = np.flatnonzero(np.diff(offsets) > 1)
+    if len(kept) in (0, len(block.numbers)):
+        return block
+    lines = arrow.take(arrow.from_offsets(offsets, block.data), kept)
+    return Lines(arrow.parts(lines)[1].tobytes(), block.number_array()[kept])
 
 
 def _filled(blocks: Iterator[Lines], least: int) -> Iterator[Lines]:

@@ -32,7 +32,7 @@ class _UnusualError(Exception):
 def paired_in_bulk(reference: Column, actual: Column) -> list[Field] | None:
     rows = np.arange(len(reference))
     if (ours := durations.in_seconds(reference)) is not None:
-        theirs = durations.in_seconds(actual)
+        theirs = ours if actual.equals(reference) else durations.in_seconds(actual)
         return None if theirs is None else [Field("", rows, ours, theirs)]
     try:
         if is_text(reference):
