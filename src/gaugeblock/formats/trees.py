@@ -15,6 +15,7 @@ from gaugeblock.formats.opening import Opened, Request, read_whole
 from gaugeblock.storage.source import Source
 
 Location = tuple[str | int, ...]
+COMPLEX = "#complex"  # the one key of a complex number, which holds its two parts
 ORDER = "#order"  # the key of a mapping's `KeyOrder`
 
 

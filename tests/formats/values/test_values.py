@@ -145,6 +145,20 @@ def test_empty_arrays_in_plain_data_keep_their_shapes():
         assert_matches({"u": np.zeros((0, 3))}, {"u": np.zeros((0, 3))})
 
 
+@pytest.mark.parametrize("count", [1, 300])
+def test_complex_numbers_in_plain_data_are_judged_by_their_modulus(count):
+    def modes(last):
+        return {"modes": np.array([2 + 1j] * (count - 1) + [last])}
+
+    assert_matches(modes(1 + 1e-17j), modes(1 - 1e-17j), relative=1e-9)
+    with pytest.raises(AssertionError, match=rf"at \$.modes\[{count - 1}\]: reference '\(1\+1j\)'"):
+        assert_matches(modes(1 + 1j), modes(1.08 + 1.08j), absolute=0.1)
+    with pytest.raises(AssertionError, match="nonfinite-result"):
+        assert_matches(modes(complex(1, np.nan)), modes(complex(1, np.nan)), relative=1e-9)
+    with pytest.raises(AssertionError, match="nonfinite-result"):
+        assert_matches(modes(complex(1, np.inf)), modes(complex(2, np.inf)), nonfinite="match")
+
+
 def test_no_digit_is_rounded_away():
     fault([Decimal("0.1")], [Decimal("0.10000000000000000001")])
     fault(np.array([2**53]), [2**53 + 1])

@@ -17,7 +17,7 @@ from gaugeblock import limits
 from gaugeblock.contract.base import Read
 from gaugeblock.formats import Shape, format_of
 from gaugeblock.formats.opening import read_whole
-from gaugeblock.formats.trees import Location, json_path
+from gaugeblock.formats.trees import COMPLEX, Location, json_path
 from gaugeblock.formats.values import SUPPORTED, UnsupportedValueError, type_name
 from gaugeblock.storage.memory import Value
 
@@ -103,7 +103,7 @@ def _number(value: int | float | complex | Decimal | Fraction) -> Any:
     if isinstance(value, float):
         return float(value)
     if isinstance(value, complex):
-        return {"real": value.real, "imag": value.imag}
+        return {COMPLEX: [value.real, value.imag]}
     if isinstance(value, Fraction):
         return int(value) if value.denominator == 1 else str(value)
     if value.is_nan():
@@ -146,7 +146,7 @@ def _long_numbers(item: Any) -> Any:
     if isinstance(item, list):
         return [_long_numbers(each) for each in item]
     if isinstance(item, complex | np.complexfloating):
-        return {"real": _long_numbers(item.real), "imag": _long_numbers(item.imag)}
+        return {COMPLEX: [_long_numbers(item.real), _long_numbers(item.imag)]}
     if item is None:
         return None
     with np.errstate(over="ignore"):

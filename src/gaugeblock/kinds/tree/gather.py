@@ -58,9 +58,8 @@ class Gathered(NamedTuple):
 class Gatherer:
     """Numbers of one type. A term is a key's value: one number, or lists of them to any depth."""
 
-    def __init__(self, are_integers: bool, matrices: Matrices, ledger: Ledger) -> None:
-        self._matrices = matrices
-        self._code, self._ledger = "q" if are_integers else "d", ledger
+    def __init__(self, kind: type[int | float | complex], matrices: Matrices, ledger: Ledger) -> None:
+        self._kind, self._matrices, self._ledger = kind, matrices, ledger
         self.has_infinity = False
         self._clear()
 
@@ -95,11 +94,14 @@ class Gatherer:
 
     def _vector(self, numbers: list[Any]) -> Array:
         """Python's own numbers stay as they are where a machine's would round an integer."""
+        if self._kind is complex:
+            return np.array(numbers, complex)
+        code = "q" if self._kind is int else "d"
         try:
-            vector = np.frombuffer(array(self._code, numbers), self._code)
+            vector = np.frombuffer(array(code, numbers), code)
         except OverflowError:
             return np.array(numbers, object)
-        if self._code == "d":
+        if self._kind is float:
             large = np.flatnonzero(np.abs(vector) >= LARGEST_EXACT_INTEGER).tolist()
             if any(type(numbers[index]) is int for index in large):
                 return np.array(numbers, object)
@@ -140,9 +142,9 @@ class Gatherer:
             cells = np.array([matrices.cell(place, location(row)) for row in rows])
             return cells[:, 0], cells[:, 1]
 
-        if self._code == "d" and not self.has_infinity:
+        if self._kind is not int and not self.has_infinity:
             self.has_infinity = any(np.isinf(as_float(side)).any() for side in (first, second))
         terms, lines = LazyTerms(int(labels.max()) + 1, term), (first[np.newaxis], second[np.newaxis])
         piece = Piece(terms, *lines, positions, lambda row: json_path(location(row)), labels, grid=grid)
-        piece.tolerant = self._code == "d"  # each pair has a float on one side or the other
+        piece.tolerant = self._kind is not int  # each pair has a float on one side or the other
         self._ledger.judge(piece)

@@ -6,7 +6,7 @@ import struct
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from gaugeblock.formats.trees import ORDER, KeyOrder, Location, json_path, leaves
+from gaugeblock.formats.trees import COMPLEX, ORDER, KeyOrder, Location, json_path, leaves
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.tree.gather import VALUES_IN_A_PIECE, Gatherer, Path, as_vector, location_of
 from gaugeblock.kinds.tree.marks import Marks, find_marks
@@ -57,14 +57,15 @@ class _Walk:
         self._redacted_under = set(spec.redacted.under) if spec.redacted else set()
         self._redactions = set(spec.redacted.fields.values()) if spec.redacted else set()
         matrices = Matrices()
-        self._floats, self._integers = Gatherer(False, matrices, ledger), Gatherer(True, matrices, ledger)
+        self._floats, self._integers = Gatherer(float, matrices, ledger), Gatherer(int, matrices, ledger)
+        self._complex = Gatherer(complex, matrices, ledger)
         self._position = self._other_values = 0
         self.has_infinity = False
 
     def finish(self) -> None:
-        self._floats.flush()
-        self._integers.flush()
-        self.has_infinity |= self._floats.has_infinity
+        for gatherer in (self._floats, self._integers, self._complex):
+            gatherer.flush()
+            self.has_infinity |= gatherer.has_infinity
         self._ledger.count(self._other_values)
 
     def visit(
@@ -91,6 +92,10 @@ class _Walk:
             self._differ("schema-mismatch", "{} became {}".format(*types), path, reference, actual)
             if kind in (int, float, list, dict) or actual is None:
                 self._lose(path)
+        elif kind is dict and _is_complex(reference) and _is_complex(actual):
+            ours, theirs = complex(*reference[COMPLEX]), complex(*actual[COMPLEX])
+            self._complex.add(ours, theirs, path, owner, context.tolerance, self._position)
+            self._position += 1
         elif kind is dict:
             self._mappings(reference, actual, path, marks, context)
         elif kind is list:
@@ -186,7 +191,7 @@ class _Walk:
     def _records(self, reference: list[Any], actual: list[Any], run: Run) -> int | None:
         """Judge items that are built alike, and return how many numbers each has. None, with nothing done, if not."""
         try:
-            records = Records(reference, actual, lambda key: key not in self._redacted_under)
+            records = Records(reference, actual, lambda key: key != COMPLEX and key not in self._redacted_under)
         except NotAlikeError:
             return None
         for are_integers, gatherer in ((False, self._floats), (True, self._integers)):
@@ -224,6 +229,11 @@ class _Walk:
 
 def _is_ignored(key: str | int, below: _Below) -> bool:
     return key in below and below[key].ignored
+
+
+def _is_complex(mapping: dict[str, Any]) -> bool:
+    parts = mapping.get(COMPLEX)
+    return len(mapping) == 1 and type(parts) is list and list(map(type, parts)) == [float, float]
 
 
 def _numbers(reference: list[Any], actual: list[Any]) -> tuple[Any, Any, bool] | None:
