@@ -5,6 +5,7 @@ a tag that repeats has a list. Text that spells a number is that number, and tex
 """
 
 import re
+from functools import lru_cache
 from typing import Any
 from xml.parsers import expat
 
@@ -19,9 +20,11 @@ _BETWEEN_ITEMS = re.compile(r"\s*+[,;]\s++|\s++")
 _LABEL = re.compile(r"[-+]?0[0-9]+")  # 007 is not 7
 _FLOAT = r"-?[0-9]{1,99}+\.[0-9]*+(?:[eE][-+]?[0-9]{1,2}+)?+"
 _USUAL = re.compile(
-    rf"(?P<floats>[ \n]*+(?:{_FLOAT}(?:[ \t\n]++|\Z))++)|(?P<count>0|[1-9][0-9]{{0,17}})|(?![nNiI])[A-Za-z_]*+"
+    rf"(?![nNiI])[A-Za-z_]*+|[ \n]*+{_FLOAT}(?:(?P<floats>(?:[ \t\n]++{_FLOAT})++)|(?P<float>))[ \t\n]*+"
+    r"|(?P<count>0|[1-9][0-9]{0,17})"
 )
 _OWN_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)[A-Za-z_][\w.-]*+;")
+_attribute_key = lru_cache(maxsize=1024)("@{}".format)  # so that its string is held once
 
 
 def open_tree(request: Request) -> Opened[Any]:
@@ -32,49 +35,22 @@ def open_tree(request: Request) -> Opened[Any]:
         return as_document(request, builder.document(), builder.comments)
 
 
-class _Element:
-    __slots__ = ("_attributes", "_children", "_order", "characters")
-
-    def __init__(self, attributes: dict[str, str]) -> None:
-        self._attributes = attributes
-        self._children: dict[str, list[Any]] = {}
-        self._order: list[str] = []
-        self.characters: list[str] = []
-
-    def add(self, key: str, value: Any) -> None:
-        if self.characters:
-            self._end_text()
-        self._children.setdefault(key, []).append(value)
-        self._order.append(key)
-
-    def _end_text(self) -> None:
-        text, self.characters = "".join(self.characters).strip(), []
-        if text:
-            self.add(_TEXT, _value(text))
-
-    def value(self) -> Any:
-        if not self._attributes and not self._order:
-            return _value("".join(self.characters).strip())
-        self._end_text()
-        mapping = {f"@{name}": _value(text) for name, text in self._attributes.items()}
-        for key, values in self._children.items():
-            mapping[key] = values[0] if len(values) == 1 else values
-        if self._order not in ([], [_TEXT]):
-            mapping[ORDER] = KeyOrder(self._order)
-        return mapping
-
-
 class _Builder:
+    """The parser calls it twice for each element, so it makes as few calls of its own as it can."""
+
     def __init__(self, content: bytes | str) -> None:
         self._content = content
-        self._open = [_Element({})]
+        self._characters: list[str] = []  # since the last tag
+        self._keys: list[str] = []  # of what the open elements hold so far
+        self._values: list[Any] = []
+        self._open: list[tuple[dict[str, str], int]] = []  # each one's attributes, and where its keys start
         self.comments: list[str] = []
         parser = self._parser = expat.ParserCreate()
         parser.buffer_text = True
         parser.StartElementHandler = self._start
         parser.EndElementHandler = self._end
-        parser.CharacterDataHandler = lambda text: self._open[-1].characters.append(text)
-        parser.ProcessingInstructionHandler = lambda target, text: self._open[-1].add(f"?{target}", text)
+        parser.CharacterDataHandler = self._characters.append
+        parser.ProcessingInstructionHandler = lambda target, text: self._add(f"?{target}", text)
         parser.CommentHandler = self.comments.append
         parser.StartDoctypeDeclHandler = self._doctype
         parser.EntityDeclHandler = parser.SkippedEntityHandler = self._refuse_entity
@@ -86,19 +62,61 @@ class _Builder:
             raise DocumentError(error.lineno, f"malformed XML: {expat.errors.messages[error.code]}") from error
         except (ValueError, LookupError) as error:
             raise DocumentError(1, "declares what the XML parser does not read as its encoding") from error
-        return self._open[0].value()
+        return self._with_children({}, 0)
+
+    def _add(self, key: str, value: Any) -> None:
+        self._end_text()
+        self._keys.append(key)
+        self._values.append(value)
+
+    def _end_text(self) -> None:
+        if text := "".join(self._characters).strip():
+            self._keys.append(_TEXT)
+            self._values.append(_value(text))
+        self._characters.clear()
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        if len(self._open) > limits.NESTING:
+        if len(self._open) >= limits.NESTING:
             raise DocumentError(self._parser.CurrentLineNumber, f"nested past the limit of {limits.NESTING} levels")
-        self._open.append(_Element(attributes))
+        if len(self._characters) == 1 and self._characters[0].isspace():  # as before most tags
+            self._characters.clear()
+        else:
+            self._end_text()
+        self._open.append((attributes, len(self._keys)))
 
     def _end(self, tag: str) -> None:
-        element = self._open.pop()
-        self._open[-1].add(tag, element.value())
+        attributes, first = self._open.pop()
+        value: Any = {}
+        for name in attributes:
+            value[_attribute_key(name)] = _value(attributes[name])
+        if first < len(self._keys):
+            self._end_text()
+            self._with_children(value, first)
+        else:
+            text = "".join(self._characters).strip()
+            self._characters.clear()
+            if not attributes:
+                value = _value(text)
+            elif text:
+                value[_TEXT] = _value(text)
+        self._keys.append(tag)
+        self._values.append(value)
+
+    def _with_children(self, mapping: dict[str, Any], first: int) -> dict[str, Any]:
+        keys, values = self._keys[first:], self._values[first:]
+        del self._keys[first:], self._values[first:]
+        size = len(mapping) + len(keys)
+        mapping.update(zip(keys, values, strict=True))
+        if len(mapping) < size:
+            repeats: dict[str, list[Any]] = {}
+            for key, value in zip(keys, values, strict=True):
+                repeats.setdefault(key, []).append(value)
+            mapping.update((key, each) for key, each in repeats.items() if len(each) > 1)
+        mapping[ORDER] = KeyOrder(keys)
+        return mapping
 
     def _doctype(self, name: str, system: str | None, public: str | None, has_subset: int) -> None:
-        self._open[0].add("#doctype", " ".join(filter(None, (name, public, system))))
+        self._add("#doctype", " ".join(filter(None, (name, public, system))))
         # Where a DTD that it has not read might declare it, the parser drops an entity from an attribute in silence.
         text = self._content if isinstance(self._content, str) else self._content.replace(b"\0", b"").decode("latin-1")
         if entity := _OWN_ENTITY.search(text):
@@ -113,10 +131,12 @@ def _value(text: str) -> Any:
     usual = _USUAL.fullmatch(text)
     if usual is None:
         return _any_value(text)
-    if usual.lastgroup == "floats":
-        floats = list(map(float, text.split()))
-        return floats[0] if len(floats) == 1 else floats
-    return int(text) if usual.lastgroup == "count" else text
+    sort = usual.lastgroup
+    if sort == "float":
+        return float(text)
+    if sort == "floats":
+        return list(map(float, text.split()))
+    return int(text) if sort == "count" else text
 
 
 def _any_value(text: str) -> Any:
