@@ -1,4 +1,4 @@
-"""The quick way with blocks that are mostly numbers: numpy finds the cells, and Arrow converts them where they lie.
+"""The quick way with blocks that are all numbers: find the cells with numpy, and let Arrow convert them where they lie.
 
 This spares the copy that a CSV parser makes of every cell, and its cost for each call and column.
 """
@@ -10,14 +10,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from gaugeblock import numerals
 from gaugeblock.formats import arrow
-from gaugeblock.formats.cells import Numbers
 from gaugeblock.formats.text_table.splitters import Delimited
 from gaugeblock.vectors import Array
 
-_QUOTE = ord('"')
-_LONGEST_GAP = max(map(len, numerals.MISSING))
 _LONG_BLOCK = 50_000  # bytes
 
 
@@ -49,26 +45,16 @@ def cell_bounds(data: bytes, splitter: Delimited, rows: int, width: int) -> Arra
     if splitter.is_blank_separated:
         return _between_blanks(text, rows, width)
     mark = ord(splitter.delimiter)
-    # One pass finds both kinds of end where no other character is so low.
-    are_ends_lowest = mark <= ord(",") and not any(low in data for low in b'+ "')
-    ends = _ends(text <= ord(","), text, mark, rows, width) if are_ends_lowest else None
-    if ends is None:
-        is_end = text == mark
-        is_end |= text == 10
-        ends = _ends(is_end, text, mark, rows, width)
-    if ends is None:
+    # One pass finds both kinds of end where no other character of a number is so low.
+    are_ends_lowest = mark <= ord(",") and b"+" not in data
+    is_end = text <= ord(",") if are_ends_lowest else (text == 10) | (text == mark)
+    ends = is_end.nonzero()[0] if len(text) < _LONG_BLOCK else _set_bits(_packed(is_end), rows * width)
+    if len(ends) != rows * width or text.take(ends).tobytes() != bytes([mark] * (width - 1) + [10]) * rows:
         return None
     bounds = np.empty(2 * rows * width, np.int32)
     bounds[0], bounds[1::2] = 0, ends
     np.add(bounds[1:-1:2], 1, out=bounds[2::2])
     return bounds
-
-
-def _ends(is_end: Array, text: Array, mark: int, rows: int, width: int) -> Array | None:
-    ends = is_end.nonzero()[0] if len(text) < _LONG_BLOCK else _set_bits(_packed(is_end), rows * width)
-    if len(ends) != rows * width or text.take(ends).tobytes() != bytes([mark] * (width - 1) + [10]) * rows:
-        return None
-    return ends
 
 
 def _between_blanks(text: Array, rows: int, width: int) -> Array | None:
@@ -92,56 +78,18 @@ def _between_blanks(text: Array, rows: int, width: int) -> Array | None:
 
 
 @lru_cache(maxsize=16)
-def _in_a_row(width: int, places: tuple[int, ...]) -> bytes:
-    """A flag for each cell, and for what parts it from the next."""
-    chosen = np.zeros((width, 2), bool)
-    chosen[places, 0] = True
-    return chosen.tobytes()
+def _eight_rows(width: int, places: tuple[int, ...]) -> bytes:
+    chosen = np.zeros((8, width, 2), bool)
+    chosen[:, places, 0] = True
+    return _packed(chosen).tobytes()
 
 
-class Grid:
-    """A block as one Arrow array, whose strings are the cells and what parts them, in turn."""
-
-    def __init__(self, data: bytes, bounds: Array, width: int) -> None:
-        self._data, self._bounds, self._width = data, bounds, width
-        self._rows = len(bounds) // (2 * width)
-
-    def texts(self, place: int) -> arrow.Strings | None:
-        """A column's cells, without quotes around them. None if it has any other quote."""
-        cells = self._taken(np.arange(2 * place, len(self._bounds), 2 * self._width))
-        offsets, text = arrow.parts(cells)
-        if not (quotes := np.count_nonzero(text == _QUOTE)):
-            return cells
-        starts, ends = offsets[:-1], offsets[1:]
-        is_quoted = (text.take(starts, mode="clip") == _QUOTE) & (text.take(ends - 1) == _QUOTE) & (ends - starts > 1)
-        return arrow.trim(cells, '"') if quotes == 2 * np.count_nonzero(is_quoted) else None
-
-    def _taken(self, indices: Array) -> arrow.Strings:
-        return arrow.take(arrow.from_offsets(self._bounds, self._data), indices)
-
-    def numbers(self, places: Sequence[int], to: Any, dtype: Any, respelled: Any) -> tuple[Array, list[Numbers]]:
-        """These columns, as a matrix and one by one. `respelled` is the block as Arrow should read it."""
-        is_number = np.frombuffer(bytearray(_in_a_row(self._width, tuple(places))) * self._rows, bool)
-        gaps = self._gaps(is_number)
-        is_number[gaps] = False  # Arrow passes over what is marked as null
-        buffers = map(pa.py_buffer, (_packed(is_number), self._bounds, respelled))
-        cells = pa.Array.from_buffers(pa.string(), len(self._bounds) - 1, list(buffers))
-        if len(self._data) > _LONG_BLOCK:
-            arrow.cast(cells[: 2 * self._width], to)  # a cast that fails in every row is slow, so try one first
-        values = self._by_column(arrow.to_numpy(arrow.cast(cells, to), dtype), places)
-        if not len(gaps):
-            return values, list(map(Numbers, values))
-        missing = ~self._by_column(is_number, places)
-        return values, [Numbers(line, mask if mask.any() else None) for line, mask in zip(values, missing, strict=True)]
-
-    def _gaps(self, is_number: Array) -> Array:
-        """The indices of the cells that are empty, or a word for a missing number. Each of those words has an N."""
-        longest = _LONGEST_GAP if b"N" in self._data or b"n" in self._data else 0
-        short = 2 * (self._bounds[1::2] - self._bounds[::2] <= longest).nonzero()[0]
-        short = short[is_number[short]]
-        return short[arrow.is_in(self._taken(short), numerals.MISSING)] if longest and len(short) else short
-
-    def _by_column(self, flat: Array, places: Sequence[int]) -> Array:
-        lines = flat[::2].reshape(self._rows, self._width).T
-        are_adjacent = places[-1] - places[0] == len(places) - 1
-        return np.ascontiguousarray(lines[places[0] : places[-1] + 1] if are_adjacent else lines[places])
+def convert(data: bytes | Array, bounds: Array, width: int, places: Sequence[int], to: Any, dtype: Any) -> Array:
+    """A matrix with a line for each of these columns. The other cells, and the gaps between, are marked as null."""
+    rows = len(bounds) // (2 * width)
+    validity = _eight_rows(width, tuple(places)) * (rows // 8 + 1)
+    cells = pa.Array.from_buffers(pa.string(), len(bounds) - 1, [*map(pa.py_buffer, (validity, bounds, data))])
+    if len(data) > _LONG_BLOCK:
+        arrow.cast(cells[: 2 * width], to)  # a cast that fails in every row is slow, so try one first
+    values = arrow.to_numpy(arrow.cast(cells, to), dtype)[::2].reshape(rows, width).T
+    return np.ascontiguousarray(values if list(places) == list(range(width)) else values[places])

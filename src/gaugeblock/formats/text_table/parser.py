@@ -1,6 +1,6 @@
 """Arrow's CSV parser, on blocks of plain delimited text."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -48,7 +48,6 @@ class Guess(NamedTuple):
     decimal: str
     tries_grid: bool
     tries_arrow: bool
-    exponents: bytes = b""  # the letters that the grid reads as an E
 
 
 class Attempt(NamedTuple):
@@ -69,11 +68,9 @@ class Parser:
         self._strikes = self._grid_failures = 0
         splitter = layout.splitter
         self.numbers_at = {place for place, kind in columns if kind != head.TEXT}
-        is_mostly_numbers = 2 * len(self.numbers_at) >= layout.width > 0
-        suits_grid = splitter.is_plain and is_mostly_numbers and not (layout.indent or layout.spare)
+        suits_grid = splitter.is_plain and 0 < len(self.numbers_at) == layout.width
         shape = layout.width, layout.indent, layout.spare
-        exponents = _exponents(layout, self.numbers_at)
-        self.guess = Guess(splitter, *shape, columns, converter.decimal or ".", suits_grid, True, exponents)
+        self.guess = Guess(splitter, *shape, columns, converter.decimal or ".", suits_grid, tries_arrow=True)
 
     def take(self, attempt: Attempt) -> dict[str, Column] | None:
         """The columns of an attempt under the present guess."""
@@ -108,14 +105,6 @@ def _number_type(layout: Layout, place: int) -> str:
     return head.FLOAT if head.FLOAT in layout.types(place) else head.INTEGER
 
 
-def _exponents(layout: Layout, numbers_at: Collection[int]) -> bytes:
-    """Beside text, the grid looks for Fortran's D only if the head has one."""
-    if len(numbers_at) == layout.width:
-        return b"Dd"
-    sample = "".join(cell for place in numbers_at if layout.types(place) for cell in layout.cells(place))
-    return b"Dd" if "d" in sample.lower() else b""
-
-
 def attempt(guess: Guess, data: bytes, rows: int) -> Attempt:
     """For a block as it was read."""
     has_cast_failed = False
@@ -129,37 +118,30 @@ def attempt(guess: Guess, data: bytes, rows: int) -> Attempt:
 
 
 def _as_grid(guess: Guess, data: bytes, rows: int) -> list[Column] | None:
-    """None unless every line is a row of plain numbers, gaps, and text that holds no quote or delimiter."""
-    places = {kind: sorted(place for place, each in guess.columns if each == kind) for kind in _ARROW_TYPES}
+    """None unless every line is a row of plain numbers."""
+    places = {kind: sorted(place for place, each in guess.columns if each == kind) for kind in _NUMPY_TYPES}
     if (places[head.INTEGER] and _may_be_hexadecimal(data)) or (guess.decimal == "," and b"." in data):
         return None
     if (bounds := grid.cell_bounds(data, guess.splitter, rows, guess.width)) is None:
         return None
-    cells = grid.Grid(data, bounds, guess.width)
+    text = _respelled(data, guess.decimal)
     found: dict[int, Column] = {}
-    # A quote among numbers fails the cast, but in a column that is not read it could hide a delimiter.
-    unread = set(range(guess.width)).difference(*places.values()) if b'"' in data else ()
-    for place in (*places[head.TEXT], *unread):
-        if (texts := cells.texts(place)) is None:
-            return None
-        found[place] = _tidy(texts)
     for kind, dtype in _NUMPY_TYPES.items():
         if places[kind]:
-            respelled = _respelled(guess, data) if kind == head.FLOAT else data
-            matrix, columns = cells.numbers(places[kind], _ARROW_TYPES[kind], dtype, respelled)
-            if kind == head.FLOAT and _may_have_lost_digits(matrix, respelled):
+            matrix = grid.convert(text, bounds, guess.width, places[kind], _ARROW_TYPES[kind], dtype)
+            if kind == head.FLOAT and _may_have_lost_digits(matrix, text):
                 return None
-            found.update(zip(places[kind], columns, strict=True))
+            found.update(zip(places[kind], map(Numbers, matrix), strict=True))
     return [found[place] for place, _ in guess.columns]
 
 
-def _respelled(guess: Guess, data: bytes) -> bytes | Array:
-    """With decimal points, and with an E before each exponent."""
-    respelled: bytes | Array = data
-    for letter in guess.exponents:
+def _respelled(data: bytes, decimal: str) -> bytes | Array:
+    """With decimal points, and with an E in the place of Fortran's D."""
+    text: bytes | Array = data
+    for letter in b"Dd":
         if letter in data:
-            respelled = scanning.replaced(respelled, letter, ord("e"))
-    return scanning.replaced(respelled, ord(","), ord(".")) if guess.decimal == "," else respelled
+            text = scanning.replaced(text, letter, ord("e"))
+    return scanning.replaced(text, ord(","), ord(".")) if decimal == "," else text
 
 
 def _direct(guess: Guess, data: bytes, rows: int) -> list[Column] | None:
