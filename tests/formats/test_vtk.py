@@ -467,6 +467,18 @@ def test_the_command_stops_a_reader_at_its_limit_and_goes_on(rig):
     said.expect(2, "1 passed, 1 failed", "stopped at its limit of 2 s")
 
 
+def test_a_reader_outlives_the_folder_that_it_was_started_in(rig, monkeypatch):
+    for folder in (rig.ref, rig.out):
+        xdmf(folder, PLATE)
+    apart._end_readers()
+    (scratch := rig.root / "scratch").mkdir()
+    monkeypatch.chdir(scratch)
+    assert verdict(judged(rig, "a.xdmf")) == "pass"
+    monkeypatch.chdir(rig.root)
+    scratch.rmdir()
+    assert verdict(judged(rig, "a.xdmf")) == "pass"
+
+
 def test_a_reader_serves_many_calls_and_is_replaced_once_it_has_died(rig):
     path = str(write(rig.ref / "a.vtu", GOOD))
     with pytest.raises(JobError, match="label: cannot be read"):

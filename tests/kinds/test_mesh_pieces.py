@@ -80,6 +80,13 @@ def test_dropping_ghosts_drops_no_point_that_never_had_a_cell(rig):
     assert compared(rig, stray, stray.changed("heat", 16, 1.5)).failed_values == 1
 
 
+def test_a_pass_says_that_it_dropped_the_ghosts_of_a_cloud(rig):
+    cloud = flagged(filled([(0, 0, 0), (1, 0, 0)], []), "on_points", [0, 1])
+    result = compared(rig, cloud, cloud.changed("heat", 1, 1.5))
+    assert (verdict(result), result.unchecked) == ("pass", ["ghost cells: excused by default"])
+    assert compared(rig, *[flagged(cloud, "on_points", [0, 0])] * 2).unchecked == []
+
+
 def test_unused_points_are_told_as_left_out_in_whichever_piece(rig):
     stray = filled([*PLATE.points, (9, 9, 0)], PLATE.cells[:3])
     for pieces in ([stray, THIRDS[2]], [THIRDS[2], stray], [THIRDS[2], filled([(9, 9, 0)], [])]):

@@ -18,6 +18,9 @@ OPEN_FILES = "/proc/self/fd"
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # It may outlive the folder that it was started in. The paths that it is given are absolute.
+    sys.path[:] = map(os.path.abspath, sys.path)
+    os.chdir(os.sep)
     with open(0, "rb") as requests, open(os.dup(1), "wb") as answers, suppress(EOFError, BrokenPipeError):
         os.dup2(2, 1)  # the libraries print
         while True:

@@ -98,7 +98,7 @@ class _Run:
         return isinstance(pairing, OtherMeshError) or ledger.unlike_values > unlike_before
 
     def _note_what_was_dropped(self, frame: Frame) -> None:
-        if frame.reference.ghost_cells or frame.actual.ghost_cells:
+        if frame.reference.has_ghosts or frame.actual.has_ghosts:
             self._ledger.accounts.note_default(Excuse.GHOSTS)
         if frame.reference.unused_points or frame.actual.unused_points:
             self._ledger.leave_out("points that no cell uses", "'unused_points: ignore'")

@@ -20,7 +20,7 @@ class Joined:
     mesh: Mesh = field(default_factory=Mesh)  # its geometry and labels
     fields: dict[Key, Field] = field(default_factory=dict)
     piece_of: Array | None = None  # for each point, where there are several pieces
-    ghost_cells: int = 0
+    has_ghosts: bool = False  # cells, or points that no other cell uses
     unused_points: int = 0  # those that were dropped
     dropped_points: list[bytes] = field(default_factory=list)  # which they were
     unread: list[str] = field(default_factory=list)
@@ -123,7 +123,7 @@ def _trimmed(piece: Mesh, drop_unused: bool, tally: Joined) -> Mesh:
     cells = piece.cells if is_kept[On.CELLS].all() else piece.cells.take(np.flatnonzero(is_kept[On.CELLS]))
     is_stray = is_kept[On.POINTS] & ~_used(piece.cells, len(piece.points))
     is_kept[On.POINTS] = _used(cells, len(piece.points)) | (is_stray & (not drop_unused))
-    tally.ghost_cells += len(piece.cells) - len(cells)
+    tally.has_ghosts |= len(cells) < len(piece.cells) or not (is_kept[On.POINTS] | is_stray).all()
     tally.unused_points += int(is_stray.sum()) * drop_unused
     tally.dropped_points.append(np.flatnonzero(~is_kept[On.POINTS]).tobytes())
     if all(each.all() for each in is_kept.values()):
