@@ -78,10 +78,7 @@ class _Builder:
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         if len(self._open) >= limits.NESTING:
             raise DocumentError(self._parser.CurrentLineNumber, f"nested past the limit of {limits.NESTING} levels")
-        if len(self._characters) == 1 and self._characters[0].isspace():  # as before most tags
-            self._characters.clear()
-        else:
-            self._end_text()
+        self._end_text()
         self._open.append((attributes, len(self._keys)))
 
     def _end(self, tag: str) -> None:

@@ -6,12 +6,14 @@ These processes are started on first use, serve one call after another, and leav
 import atexit
 import os
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, Any, cast
 
 from gaugeblock import environment
@@ -23,7 +25,7 @@ from gaugeblock.limits import MIB
 from gaugeblock.processes import Child
 from gaugeblock.storage.source import Source
 
-_START = f"import sys; sys.path[:] = sys.argv[1:]; import {serving.__name__} as module; module.serve()"
+_START = f"import sys; sys.path[:] = sys.argv[2:]; import {serving.__name__} as module; module.serve(sys.argv[1])"
 _PATIENCE = "GAUGEBLOCK_READER_SECONDS"  # for one call, which gets a second more for each MiB
 _LIBRARIES = {"h5py", "netCDF4", "vtkmodules"}
 
@@ -37,26 +39,27 @@ def _may_fork() -> bool:
 class _Reader:
     def __init__(self) -> None:
         self._output = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
+        self._prefix = f"gaugeblock-{os.urandom(8).hex()}-"  # of its temporary folders
         (its_requests, self._requests), (self._answers, its_answers) = _pipe(), _pipe()
         widen(self._answers)
         with its_requests, its_answers:
             if _may_fork():
-                fork = Fork(lambda: serving.serve_in_a_fork(its_requests, its_answers, self._output))
+                fork = Fork(lambda: serving.serve_in_a_fork(self._prefix, its_requests, its_answers, self._output))
                 self.process = cast("subprocess.Popen[bytes]", fork)
             else:
                 self.process = subprocess.Popen(
-                    [sys.executable, "-c", _START, *sys.path],
+                    [sys.executable, "-c", _START, self._prefix, *sys.path],
                     stdin=its_requests,
                     stdout=its_answers,
                     stderr=self._output,
                     env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
                 )
 
-    def ask(self, function: str, arguments: tuple[Any, ...], seconds: float, folder: str) -> Any:
+    def ask(self, function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
         """The function's value or its exception. If the process ends instead, that is raised."""
         start = time.monotonic()
         try:
-            send(self._requests, [(function, arguments, seconds, folder)])
+            send(self._requests, [(function, arguments, seconds)])
             return receive(self._answers)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
             with suppress(subprocess.TimeoutExpired):
@@ -81,6 +84,8 @@ class _Reader:
         self.process.kill()
         self.process.wait()
         self.let_go()
+        for folder in Path(tempfile.gettempdir()).glob(f"{self._prefix}*"):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _pipe() -> tuple[IO[bytes], IO[bytes]]:
@@ -110,15 +115,14 @@ def read_apart(label: object, function: str, *arguments: Any, more_bytes: int = 
     size = more_bytes + (label.size() if isinstance(label, Source) else 0)
     seconds = max(1.0, float(os.environ.get(_PATIENCE) or 30)) + size / MIB
     reader = _free_reader()
-    with tempfile.TemporaryDirectory(prefix="gaugeblock-", ignore_cleanup_errors=True) as folder:
-        try:
-            answer = reader.ask(f"gaugeblock.formats.{function}", arguments, seconds, folder)
-        except ChildProcessError as error:
-            reader.end()
-            raise unreadable(label, f"cannot be read as a mesh ({error})") from error
-        except BaseException:
-            reader.end()
-            raise
+    try:
+        answer = reader.ask(f"gaugeblock.formats.{function}", arguments, seconds)
+    except ChildProcessError as error:
+        reader.end()
+        raise unreadable(label, f"cannot be read as a mesh ({error})") from error
+    except BaseException:
+        reader.end()
+        raise
     if not isinstance(answer, Exception):
         _idle.append(reader)
         return answer

@@ -32,6 +32,7 @@ class Field:
     within: str | None = None  # the name that it shares with its like in other blocks or sets
     vector: str | None = None  # the vector that it is one component of
     holds_numbering: bool = False  # its meaning may depend on the order of points and cells
+    steps: int = 1  # where several are read together, and the columns are theirs
     copies: list[Array] = field(default_factory=list)  # of a field of the whole mesh, from further pieces
 
 

@@ -17,13 +17,15 @@ UNREAD = "unsupported part"
 class Step(NamedTuple):
     time: float | None
     pieces: Callable[[], list[Mesh]]
+    number: int = 0  # in a file whose steps can be read together
 
 
 class Series:
-    def __init__(self, source: Source, steps: Sequence[Step]) -> None:
+    def __init__(self, source: Source, steps: Sequence[Step], together: Callable[[range], Mesh] | None = None) -> None:
+        """`together` reads several steps at once, of a file in which only numbers change from one to the next."""
         if not all(step.time is None or math.isfinite(step.time) for step in steps):
             raise unreadable(source, "the time of a step is not a number; was the run cut off?")
-        self.source = source
+        self.source, self.together = source, together
         self.steps = sorted(steps, key=lambda step: step.time or 0.0)
         self.inventory = Inventory(source)
         self.inventory.holds("step", count=len(steps))

@@ -15,8 +15,17 @@ from gaugeblock.loading import loaded
 
 OPEN_FILES = "/proc/self/fd"
 
+_prefix = "gaugeblock-"
 
-def serve() -> None:
+
+def scratch_folder() -> "tempfile.TemporaryDirectory[str]":
+    """If the reader crashes, its parent finds this by its name and removes it."""
+    return tempfile.TemporaryDirectory(prefix=_prefix, ignore_cleanup_errors=True)
+
+
+def serve(prefix: str) -> None:
+    global _prefix
+    _prefix = prefix
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # It may outlive the folder that it was started in. The paths that it is given are absolute.
     sys.path[:] = map(os.path.abspath, sys.path)
@@ -27,7 +36,7 @@ def serve() -> None:
             send(answers, [_answer(*receive(requests))])
 
 
-def serve_in_a_fork(*standard_streams: IO[bytes]) -> None:
+def serve_in_a_fork(prefix: str, *standard_streams: IO[bytes]) -> None:
     """It keeps none of its parent's files, as it would hold on to their locks."""
     assert sys.platform == "linux"
     import fcntl
@@ -37,7 +46,7 @@ def serve_in_a_fork(*standard_streams: IO[bytes]) -> None:
     for number, copy in enumerate([fcntl.fcntl(each, fcntl.F_DUPFD, 3) for each in standard_streams]):
         os.dup2(copy, number)
     os.closerange(3, max(map(int, os.listdir(OPEN_FILES))) + 1)
-    serve()
+    serve(prefix)
 
 
 def _end_after(seconds: float) -> None:
@@ -50,8 +59,7 @@ def _end_after(seconds: float) -> None:
         faulthandler.cancel_dump_traceback_later()
 
 
-def _answer(function: str, arguments: tuple[Any, ...], seconds: float, folder: str) -> Any:
-    tempfile.tempdir = folder  # the parent removes it, even after a crash
+def _answer(function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
     _end_after(seconds)
     try:
         return loaded(function)(*arguments)

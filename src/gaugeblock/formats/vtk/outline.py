@@ -9,6 +9,7 @@ from xml.parsers import expat
 from gaugeblock import limits
 
 _BLOCK = 1 << 16
+_HEAD = 1 << 10
 APPENDED = "AppendedData"
 
 
@@ -55,7 +56,7 @@ def outline(stream: IO[bytes], root_only: bool = False) -> Element:
     parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, refuse_entity
     try:
         with suppress(_NoMoreXmlError):
-            while block := stream.read(_BLOCK):
+            while block := stream.read(_HEAD if root_only else _BLOCK):
                 parser.Parse(block, False)
             parser.Parse(b"", True)
     except expat.ExpatError as error:

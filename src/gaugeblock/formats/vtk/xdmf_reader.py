@@ -2,7 +2,6 @@
 
 import math
 import os
-import tempfile
 from contextlib import chdir
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 
 from gaugeblock.errors import import_extra
 from gaugeblock.formats.mesh.model import Field, Mesh, On, as_rows, refuse_repeats
+from gaugeblock.formats.mesh.serving import scratch_folder
 from gaugeblock.formats.vtk.datasets import pieces_of
 from gaugeblock.formats.vtk.library import module, refusing_complaints
 from gaugeblock.formats.vtk.xdmf_document import Element, elements, given, heavy_data
@@ -47,7 +47,7 @@ def read(xml: bytes) -> list[Mesh]:
     sets = grid.findall("Set")
     for each in sets:
         grid.remove(each)
-    with tempfile.TemporaryDirectory(prefix="gaugeblock-", ignore_cleanup_errors=True) as folder, chdir(folder):
+    with scratch_folder() as folder, chdir(folder):
         for number, item in enumerate(grid.iter("DataItem")):
             if os.name == "nt":
                 _restage(item, f"{number}.h5")

@@ -3,11 +3,11 @@
 import mmap
 import os
 import re
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
 
+from gaugeblock.formats.mesh.serving import scratch_folder
 from gaugeblock.formats.vtk.outline import APPENDED, Element
 
 START_TAG = re.compile(rb"""<(?:[^>"']|"[^"]*"|'[^']*')*?(/?>)""")
@@ -33,7 +33,7 @@ def _offsets(element: Element) -> list[int]:
 
 @contextmanager
 def _temporary_path() -> Iterator[str]:
-    with tempfile.TemporaryDirectory(prefix="gaugeblock-") as folder:
+    with scratch_folder() as folder:
         yield os.path.join(folder, "copy")
 
 

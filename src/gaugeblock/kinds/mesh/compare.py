@@ -9,6 +9,7 @@ from gaugeblock.formats.mesh.model import Field, Mesh, On
 from gaugeblock.formats.mesh.series import Series, Step
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.kinds.alike import reads_alike
+from gaugeblock.kinds.mesh import runs
 from gaugeblock.kinds.mesh.choice import Choice
 from gaugeblock.kinds.mesh.fields import FieldJudge, Frame
 from gaugeblock.kinds.mesh.joining import Joined, joined
@@ -37,7 +38,7 @@ def compare(job: Job[MeshSpec], ledger: Ledger) -> None:
         [actual] = ledger.accounts.open_actuals(job, Shape.MESH)
     steps = paired_steps(reference, actual, job.spec, ledger)
     run = _Run(job, ledger, reference, actual)
-    unlike = [number for number, step in enumerate(steps) if run.compare(number, *step)]
+    unlike = run.compare_all(steps)
     run.choice.close(has_read=bool(steps))
     ledger.confirm_assumptions()
 
@@ -66,9 +67,41 @@ class _Run:
         self._moved_cells = np.empty(0, int)
         self.last: Shown | None = None
 
+    def compare_all(self, steps: list[tuple[Step, Step]]) -> list[int]:
+        """The steps that differ in a place, other than by a tolerance. The last always goes alone, to be shown."""
+        unlike: list[int] = []
+        number, alone_until = 0, runs.STEPS_ALONE
+        while number < len(steps):
+            if number >= alone_until and self.last and unlike[-1:] != [number - 1]:
+                count = min(runs.steps_in_a_run(self.last.frame), len(steps) - 1 - number)
+                if count >= runs.FEWEST_STEPS and self._compare_together(number, steps[number : number + count]):
+                    number += count
+                    continue
+                alone_until = number + count
+            if self.compare(number, *steps[number]):
+                unlike.append(number)
+            number += 1
+        return unlike
+
+    def _compare_together(self, number: int, steps: list[tuple[Step, Step]]) -> bool:
+        """Steps that are like the last but for their numbers. False, with nothing judged, if they may not be."""
+        ours, theirs = map(runs.reader, self._series, zip(*steps, strict=True))
+        if ours is None or theirs is None or self.last is None:
+            return False
+        frame = Frame(None, *on_two_threads(lambda read: self._joined([read()]), ours, theirs))
+        if not (fields := runs.fields_over_steps(frame, len(steps), self.last, self.choice, self._ledger)):
+            return False
+        self.judge.step = number
+        self.judge.judge_steps(frame.reference.mesh, fields, [step.time for step, _ in steps])
+        self._ledger.accounts.compared("step", reference=len(steps), actual=len(steps))
+        return True
+
+    def _joined(self, pieces: list[Mesh]) -> Joined:
+        return joined(pieces, self._job.spec.unused_points == "ignore")
+
     def _read(self, ours: Step, theirs: Step) -> Frame:
         def read(side: int) -> Joined:
-            return joined(self._series[side].read((ours, theirs)[side]), self._job.spec.unused_points == "ignore")
+            return self._joined(self._series[side].read((ours, theirs)[side]))
 
         if self._job.against_itself or ours is theirs:
             reference = actual = read(0)

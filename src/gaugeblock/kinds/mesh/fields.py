@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import itemgetter
@@ -30,6 +30,16 @@ class FieldPair(NamedTuple):
     term: Term
     reference: Field
     actual: Field
+
+
+class OverSteps(NamedTuple):
+    """One field's values, with a row for each step."""
+
+    term: Term
+    on: On
+    reference: Array
+    actual: Array
+    one_step: Aligned
 
 
 @dataclass
@@ -109,13 +119,15 @@ def agreeing(term: Term, ledger: Ledger, reference: Array, actual: Array) -> Arr
 class _Namer:
     """The ledger keeps some pieces to the end. This lets go of the mesh once they have been judged."""
 
-    def __init__(self, name: str, mesh: Mesh, on: On, values: Aligned, time: float | None) -> None:
-        self._name, self._mesh, self._on, self._time = name, mesh, on, time
-        self._at, self._width = values.at, values.reference.shape[1]
+    def __init__(self, name: str, mesh: Mesh, on: On, values: Aligned, times: Sequence[float | None]) -> None:
+        """`values` are those of one step."""
+        self._name, self._mesh, self._on, self._times = name, mesh, on, times
+        self._at, self._size, self._width = values.at, values.reference.size, values.reference.shape[1]
 
     def of_value(self, start: int, offset: int) -> str:
-        row, component = divmod(start + offset, self._width)
-        place = place_of(self._mesh, self._on, row if self._at is None else int(self._at[row]), self._time)
+        step, within = divmod(start + offset, self._size)
+        row, component = divmod(within, self._width)
+        place = place_of(self._mesh, self._on, row if self._at is None else int(self._at[row]), self._times[step])
         name = f"{self._name}[{component}]" if self._width > 1 else self._name
         return f"{name} ({place})" if place else name
 
@@ -172,6 +184,24 @@ class FieldJudge:
             self.unlike_terms.add(term)
         ledger.accounts.compared("variable", term.names)
 
+    def judge_steps(self, mesh: Mesh, fields: Sequence[OverSteps], times: Sequence[float | None]) -> None:
+        """Several steps from `step` on. Each value has the position that it would have if they came one by one."""
+        sizes = [0 if is_text(each.reference) else each.reference.shape[1] for each in fields]
+        starts = self._position + np.cumsum([0, *sizes * len(times)])[:-1].reshape(len(times), -1)
+        for step, row in enumerate(starts.tolist(), self.step):
+            self._starts += [(start, step, each.term) for start, each in zip(row, fields, strict=True)]
+        self._position += sum(sizes) * len(times)
+        for each, size, own_starts in zip(fields, sizes, starts.T, strict=True):
+            if not size:  # a set or a text, which is as it was in the step before
+                rows, width = each.one_step.reference.shape
+                self._ledger.count(rows * max(1, width) * len(times))
+                continue
+            namer = _Namer(each.term.name, mesh, each.on, each.one_step, times)
+            positions = np.ravel(own_starts[:, np.newaxis] + np.arange(size))
+            lines = each.reference.reshape(1, -1), each.actual.reshape(1, -1)
+            self._ledger.judge(Piece([each.term], *lines, positions, partial(namer.of_value, 0)))
+            namer.let_go()
+
     def fail_at(
         self, classification: Classification, problem: str, name: str, frame: Frame, on: On, indices: Array
     ) -> None:
@@ -184,7 +214,7 @@ class FieldJudge:
         ledger, first, second = self._ledger, values.reference.ravel(), values.actual.ravel()
         if not first.size:
             return
-        namer = _Namer(term.name, frame.reference.mesh, on, values, frame.time)
+        namer = _Namer(term.name, frame.reference.mesh, on, values, [frame.time])
         if is_text(first):
             ledger.count(first.size)
             unlike = np.flatnonzero(first != second)
