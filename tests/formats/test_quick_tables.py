@@ -18,7 +18,7 @@ import pytest
 from pyarrow import parquet
 
 from gaugeblock import numerals
-from gaugeblock.formats import arrow, arrow_cells, cells, dates, durations, instants, xlsx_text
+from gaugeblock.formats import arrow, arrow_cells, cells, dates, durations, fingerprints, instants, xlsx_text
 from gaugeblock.formats.text_table import grid, head, parser, usual
 from gaugeblock.formats.text_table.sorting import Sorter
 from gaugeblock.formats.text_table.splitters import delimited
@@ -311,3 +311,10 @@ def test_a_small_table_loads_no_other_kind_or_format(rig):
     unused = "mesh|vtk|exodus|hdf5|netcdf|zarr|parquet|xlsx|jsonl|lexer|statistics|curves|calls|pyretis"
     assert kinds == {"table"}
     assert not [name for name in loaded if re.match(rf"gaugeblock\..*(?:{unused})|concurrent|rich|jinja2", name)]
+
+
+def test_a_fingerprint_does_not_depend_on_the_other_strings():
+    for size in range(11):
+        alike = [letter * size for letter in "ab"]
+        together = fingerprints.of_strings(arrow.from_texts([*alike, "of another size"]))[:2]
+        assert (fingerprints.of_strings(arrow.from_texts(alike)) == together).all()

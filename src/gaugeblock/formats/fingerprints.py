@@ -41,11 +41,14 @@ def of_strings(strings: Strings, salt: int = 0) -> Array:
     if len(strings) > 1 and constant(strings):
         strings = strings[:1]
     offsets, data = arrow.parts(strings)
-    starts = offsets[:-1].astype(np.intp)
-    sizes = offsets[1:] - starts
+    sizes = offsets[1:] - offsets[:-1]
     padded = np.zeros(len(data) + 8, np.uint8)
     padded[: len(data)] = data
     words_at = np.ndarray(len(data) + 1, "<u8", padded, strides=(1,))
+    size = int(sizes.max(initial=0))
+    if 0 < size <= 8 and len(data) == size * len(sizes):  # all are of one size, so none has to be looked for
+        return mix(words_at[: len(data) : size] & _LOW_BYTES[size], salt)
+    starts = offsets[:-1].astype(np.intp)
     hashes = mix(words_at[starts] & _LOW_BYTES.take(sizes, mode="clip"), salt)
     rows = np.flatnonzero(sizes > 8)
     for row in rows[sizes[rows] > _LONGEST_HASHED].tolist():

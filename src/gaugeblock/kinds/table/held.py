@@ -33,12 +33,7 @@ def expanded(batch: Batch) -> Batch:
 
 
 def gathered(column: Column, rows: Array) -> Column:
-    if isinstance(column, Repeated):
-        return column.strings(len(rows))
-    if is_text(column) and len((parts := arrow.parts(column))[1]):
-        # numpy has many reads from memory under way at once, and Arrow only one: let numpy fill the cache.
-        parts[1].take(parts[0][rows], mode="clip")
-    return take_column(column, rows)
+    return column.strings(len(rows)) if isinstance(column, Repeated) else take_column(column, rows)
 
 
 class Held:

@@ -18,6 +18,7 @@ from gaugeblock.limits import MIB
 from gaugeblock.vectors import Array
 
 _EXTRA_ROWS_AT_ONCE = 100_000
+_USUAL_STEPS = 3  # from the start of a hash's bucket to its place
 _MOST_SPLITS = 3  # rows that still do not fit then share a key, and no split parts them
 
 
@@ -61,15 +62,12 @@ class Index:
         np.cumsum(self._buckets, out=self._buckets)
 
     def _first_not_below(self, hashes: Array) -> Array:
-        bucket = (hashes >> self._shift).view(np.int64)
-        low, high = self._buckets[bucket].astype(np.intp), self._buckets[bucket + 1]
-        unsure = np.flatnonzero(high - low > 1)
-        while len(unsure):
-            middle = (low[unsure] + high[unsure] - 1) // 2
-            is_below = self._sorted[middle] < hashes[unsure]
-            low[unsure[is_below]], high[unsure[~is_below]] = middle[is_below] + 1, middle[~is_below] + 1
-            unsure = unsure[high[unsure] - low[unsure] > 1]
-        return np.asarray(low.clip(0, len(self._sorted) - 1))
+        places = self._buckets.take((hashes >> self._shift).view(np.int64)).astype(np.intp)
+        for _ in range(_USUAL_STEPS):
+            places += self._sorted.take(places, mode="clip") < hashes
+        further = np.flatnonzero(self._sorted.take(places, mode="clip") < hashes)
+        places[further] = np.searchsorted(self._sorted, hashes[further])
+        return np.asarray(places.clip(0, len(self._sorted) - 1))
 
     def find(self, hashes: Array) -> Array:
         """For each hash, its row, or -1."""
