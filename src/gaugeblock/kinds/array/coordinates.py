@@ -9,9 +9,8 @@ from gaugeblock.formats.dataset import Dataset
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.spots import shown
 from gaugeblock.kinds.array.slabs import Slabs, namer
+from gaugeblock.kinds.window import SHARE_OF_SPACING
 from gaugeblock.vectors import Array, as_float, errors
-
-_SHARE_OF_SPACING = 0.01
 
 
 def with_coordinates(names: Iterable[str], dataset: Dataset) -> set[str]:
@@ -42,7 +41,7 @@ def check_spacing(read: Slabs, ledger: Ledger) -> None:
         units = text_of(pair.reference.attributes.get("units", ""))
         # An instant counts from any date that its writer likes, so with no neighbour it goes by its unit.
         stands_alone = np.isnan(spacing) & (" since " in units.lower())
-        allowed = _SHARE_OF_SPACING * np.where(stands_alone, 1.0, spacing)
+        allowed = SHARE_OF_SPACING * np.where(stands_alone, 1.0, spacing)
     too_far = np.flatnonzero((moved > allowed) & np.isfinite(moved))
     if len(too_far) and ledger.has_room("unit-or-coordinate-mismatch"):
         row, name = int(too_far[0]), pair.term.name
