@@ -49,7 +49,7 @@ class Index:
 
     def __init__(self, rows: Batch) -> None:
         assert rows.fingerprints is not None
-        self._rows = rows
+        self._rows = Batch(rows.columns, rows.positions)
         self._order = stable_order(rows.fingerprints)
         self._sorted = rows.fingerprints[self._order]
         self._used = np.zeros(len(rows), bool)
@@ -86,11 +86,13 @@ class Index:
         return Batch({name: gathered(column, rows) for name, column in self._rows.columns.items()}, range(len(rows)))
 
     def left_over(self) -> Iterator[Batch]:
-        rows = np.sort(self._order[~self._used])
-        for start in range(0, len(rows), _EXTRA_ROWS_AT_ONCE):
-            chosen = rows[start : start + _EXTRA_ROWS_AT_ONCE]
-            bare = Batch({}, self._rows.positions, self._rows.fingerprints).take(chosen)
-            yield Batch(self.take(chosen).columns, bare.positions, bare.fingerprints)
+        slots = np.flatnonzero(~self._used)
+        slots = slots[np.argsort(self._order[slots])]
+        for start in range(0, len(slots), _EXTRA_ROWS_AT_ONCE):
+            chosen = slots[start : start + _EXTRA_ROWS_AT_ONCE]
+            rows = self._order[chosen]
+            positions = Batch({}, self._rows.positions).take(rows).positions
+            yield Batch(self.take(rows).columns, positions, self._sorted[chosen])
 
 
 def join(references: Iterator[Batch], actuals: Iterator[Batch], keys: Keys, judge: RowJudge, splits: int = 0) -> None:
