@@ -121,3 +121,20 @@ def test_a_chunked_variable_that_is_named_like_a_dimension(rig, group):
             holder.createVariable("v", "f4", ("x",), zlib=True)[:] = [1, 2, 3, last]
     result = rig.result(kind="array", reference="a.nc", tolerance=CLOSE)
     assert (result.failed_values, result.max_abs_error) == (1, 1)
+
+
+@pytest.mark.parametrize("chunks", [None, (3, 4)])
+def test_the_fields_of_a_compound_share_each_slab(rig, monkeypatch, chunks):
+    dtype = [("id", "i4"), ("name", "S3"), ("u", "f8", (2,)), ("inner", [("p", "f4"), ("q", "f8")])]
+    records = np.ones((20, 4), dtype)
+    for folder in (rig.ref, rig.out):
+        with h5py.File(folder / "a.h5", "w") as file:
+            file.create_dataset("t", data=records, chunks=chunks), file.create_dataset("other", data=records[::-1])
+        records["u"][17, 1, 1], records["inner"]["q"][2, 3], records["name"][9, 0] = 3, 2, "x"
+    at_once = figures(rig.contract(kind="array", reference="a.h5", tolerance=CLOSE))
+    assert (at_once["compared_values"], at_once["failed_values"]) == (960, 6)
+    monkeypatch.setattr(slabs, "SLAB_VALUES", 30)
+    read, of_dataset = [], hdf5.Values.of_dataset
+    monkeypatch.setattr(hdf5.Values, "of_dataset", lambda *given: read.append(given[-1]) or of_dataset(*given))
+    assert figures(rig) == at_once
+    assert 8 < len(read) <= 16  # two compounds on two sides, in three or four slabs

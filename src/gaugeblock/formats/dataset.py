@@ -55,6 +55,7 @@ class Variable:
     stored_name: str | None = None  # where the contract renames it
     scales: tuple[str, ...] = ()  # coordinates that the file attaches to it, beyond those of its axes
     fault: JobError | None = None  # why it cannot be read, which matters unless the contract leaves it out
+    compound: "Compound | None" = None  # that it is a field of
     _classified: tuple[tuple[str, str], Attributes] | None = field(default=None, init=False, repr=False)
 
     def read(self, slab: Slab) -> tuple[Array, Array | None]:
@@ -114,6 +115,14 @@ class Variable:
         return replace(self, shape=without(self.shape), fetch=fetch, axes=self.axes and without(self.axes), chunks=None)
 
 
+@dataclass(eq=False)
+class Compound:
+    """A variable of records. A slab of it gives that slab of all its fields, which are best compared in turn."""
+
+    rank: int
+    record_bytes: int
+
+
 @dataclass
 class Dataset:
     variables: dict[str, Variable] = field(default_factory=dict)
@@ -121,6 +130,7 @@ class Dataset:
     coordinates: dict[str, list[str]] = field(default_factory=dict)  # axis → the variables that label it
     record_axis: str | None = None  # the one that a restarted run extends
     storage: frozenset[str] = FORMAT_VERSIONS  # those of its own attributes that only describe the format
+    _last_records: dict[tuple[Compound, str], Any] = field(default_factory=dict)
 
     def add(self, name: str, variable: Variable, dtype: np.dtype[Any]) -> None:
         """Each field of a compound type becomes a variable of its own."""
@@ -129,6 +139,9 @@ class Dataset:
                 raise ValueError(f"two variables are named {name!r}")
             self.variables[name] = variable
             return
+        if variable.compound is None:
+            compound = Compound(len(variable.shape), dtype.itemsize)
+            variable = replace(variable, compound=compound, fetch=partial(self._records, compound, variable.fetch))
         for member in dtype.names:
             inner = dtype[member]
 
@@ -136,8 +149,15 @@ class Dataset:
                 return np.asanyarray(variable.fetch(slab[:rank]))[member][(slice(None),) * rank + slab[rank:]]
 
             axes = None if inner.shape else variable.axes
-            part = replace(variable, shape=variable.shape + inner.shape, fetch=fetch, axes=axes, chunks=None)
+            chunks = variable.chunks and variable.chunks + inner.shape
+            part = replace(variable, shape=variable.shape + inner.shape, fetch=fetch, axes=axes, chunks=chunks)
             self.add(f"{name}.{member}", part, inner.base)
+
+    def _records(self, compound: Compound, fetch: Callable[[Slab], Any], slab: Slab) -> Any:
+        if (key := (compound, repr(slab))) not in self._last_records:
+            self._last_records.clear()
+            self._last_records[key] = np.asanyarray(fetch(slab))
+        return self._last_records[key]
 
     def add_whole(self, name: str, values: Any, field_name: str | None = None) -> None:
         array = np.asanyarray(values)

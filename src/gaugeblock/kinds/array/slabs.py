@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from functools import partial
-from itertools import product
+from itertools import groupby, product, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +19,9 @@ from gaugeblock.vectors import Array
 
 SLAB_VALUES = 1 << 18
 _PIECE_VALUES = 1 << 17  # small enough to stay in the processor's cache
+_LARGEST_CHUNK = 32  # slabs; one that is larger is cut
+_MOST_CHUNKS = 4096  # in a slab, as HDF5 takes several kB for each
+_RECORD_BYTES = 32  # a slab of wider records has fewer of them
 WORTH_THREADS = 1 << 20  # values in all
 WORTH_HANDING_OVER = 1 << 14  # values of one slab
 
@@ -61,14 +64,17 @@ class Slabs(NamedTuple):
         )
 
 
-def slabs_of(shape: tuple[int, ...], chunks: tuple[int, ...] | None) -> Iterator[Slab]:
-    """Boxes of whole chunks, so that none is decompressed twice."""
-    if 0 < math.prod(shape) <= SLAB_VALUES:
+def slabs_of(shape: tuple[int, ...], chunks: tuple[int, ...] | None, most: int) -> Iterator[Slab]:
+    """Boxes of about `most` values, and of whole chunks, so that none is decompressed twice."""
+    if 0 < math.prod(shape) <= most and not chunks:
         return iter([tuple([slice(0, size) for size in shape])])
     box = [max(1, min(size, chunk)) for size, chunk in zip(shape, chunks or [1] * len(shape), strict=True)]
-    box = box if math.prod(box) <= 16 * SLAB_VALUES else [1] * len(shape)
+    if math.prod(box) > _LARGEST_CHUNK * most:
+        box = [1] * len(shape)
+    elif chunks:
+        most = min(most, _MOST_CHUNKS * math.prod(box))
     for axis in reversed(range(len(shape))):
-        box[axis] = max(1, min(shape[axis], box[axis] * max(1, SLAB_VALUES // math.prod(box))))
+        box[axis] = max(1, min(shape[axis], box[axis] * max(1, most // math.prod(box))))
     steps = (
         [slice(n, min(n + step, size)) for n in range(0, size, step)] for size, step in zip(shape, box, strict=True)
     )
@@ -78,15 +84,31 @@ def slabs_of(shape: tuple[int, ...], chunks: tuple[int, ...] | None) -> Iterator
 @contextmanager
 def reading(pairs: Sequence[Pair], ledger: Ledger) -> Iterator[Iterator[tuple[Slabs, Assessed]]]:
     """All their slabs. This thread alone calls the libraries; where there is much, others inflate and assess it."""
-    wanted = ((pair, slab) for pair in pairs for slab in _slabs(pair))
     is_large = sum(math.prod(pair.actual.shape) for pair in pairs) > WORTH_THREADS
     with closing(Workers()) if is_large else nullcontext() as workers:
-        started = (_started(pair, slab, ledger, workers) for pair, slab in wanted)
+        started = (_started(pair, slab, ledger, workers) for pair, slab in _in_order(pairs))
         yield (result() for result in (workers.in_hand(started) if workers else started))
 
 
-def _slabs(pair: Pair) -> Iterator[Slab]:
-    return slabs_of(pair.actual.shape, pair.reference.chunks or pair.actual.chunks)
+def _in_order(pairs: Sequence[Pair]) -> Iterator[tuple[Pair, Slab]]:
+    """One variable after another, except that the fields of a compound take turns within each slab."""
+
+    for compound, group in groupby(pairs, lambda pair: pair.reference.compound or pair.actual.compound):
+        if compound is None:
+            yield from ((pair, slab) for pair in group for slab in _slabs(pair, SLAB_VALUES))
+            continue
+        records = max(1, SLAB_VALUES * _RECORD_BYTES // max(_RECORD_BYTES, compound.record_bytes))
+        fields = list(group)
+        widths = (math.prod(pair.reference.shape[compound.rank :]) for pair in fields)
+        turns = zip_longest(
+            *(_slabs(pair, records * max(1, width)) for pair, width in zip(fields, widths, strict=True))
+        )
+        for slabs in turns:
+            yield from ((pair, slab) for pair, slab in zip(fields, slabs, strict=True) if slab is not None)
+
+
+def _slabs(pair: Pair, most: int) -> Iterator[Slab]:
+    return slabs_of(pair.actual.shape, pair.reference.chunks or pair.actual.chunks, most)
 
 
 def _started(pair: Pair, own: Slab, ledger: Ledger, workers: Workers | None) -> Callable[[], tuple[Slabs, Assessed]]:
