@@ -19,7 +19,7 @@ from pyarrow import parquet
 
 from gaugeblock import numerals
 from gaugeblock.formats import arrow, arrow_cells, cells, dates, durations, fingerprints, instants, xlsx_text
-from gaugeblock.formats.text_table import grid, head, parser, usual
+from gaugeblock.formats.text_table import grid, head, parser, sorting, usual
 from gaugeblock.formats.text_table.sorting import Sorter
 from gaugeblock.formats.text_table.splitters import delimited
 from gaugeblock.kinds.table import inner, surroundings, texts
@@ -318,3 +318,16 @@ def test_a_fingerprint_does_not_depend_on_the_other_strings():
         alike = [letter * size for letter in "ab"]
         together = fingerprints.of_strings(arrow.from_texts([*alike, "of another size"]))[:2]
         assert (fingerprints.of_strings(arrow.from_texts(alike)) == together).all()
+
+
+def test_counting_quotes_finds_the_fields_that_the_pattern_finds():
+    chance, splitter = random.Random(0), delimited(",")
+    pieces = ["1", "", '"a,b"', '"a,""\r"""', '"c"', '""'] * 5 + ['5"', ' "a,b"', '"', '"a,"b']
+    for _ in range(300):
+        rows = [chance.choices(pieces, k=chance.randint(1, 3)) for _ in range(3)]
+        lines = arrow.from_texts([",".join(row) + "\n" for row in rows])
+        with mock.patch.object(sorting, "_are_quoted_whole", return_value=False):
+            expected, unclosed = sorting._count_fields(lines, splitter)
+        fields, is_open = sorting._count_fields(lines, splitter)
+        assert fields.tolist() == expected.tolist()
+        assert np.any(is_open) == np.any(unclosed)

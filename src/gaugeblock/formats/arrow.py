@@ -126,15 +126,20 @@ def split(strings: Strings, separator: str) -> tuple[Array, Strings]:
     return np.diff(to_numpy(lists.offsets, np.int32)), lists.values
 
 
+def members(lists: Any) -> Any:
+    """`lists.flatten()`, which would import `pyarrow.compute`."""
+    return _call("list_flatten", lists)
+
+
 def list_offsets(lists: Any) -> Array:
-    """Where each list starts in `lists.flatten()`, and where the last ends."""
+    """Where each list starts among their `members`, and where the last ends."""
     sizes = cast(_call("list_value_length", lists), pa.int64())
     counts, is_null = to_numpy(sizes, np.int64), nulls(sizes)
     return np.cumsum(np.append(0, counts if is_null is None else counts * ~is_null))
 
 
-def members_joined(offsets: Array, members: Strings, separator: str) -> Strings:
-    lists = pa.ListArray.from_arrays(from_numpy(offsets.astype(np.int32)), members)
+def members_joined(offsets: Array, texts: Strings, separator: str) -> Strings:
+    lists = pa.ListArray.from_arrays(from_numpy(offsets.astype(np.int32)), texts)
     return _call("binary_join", lists, scalar(separator))
 
 

@@ -66,7 +66,7 @@ def is_list(kind: Any) -> bool:
 
 def _lists_of_floats(array: Any) -> arrow.Strings:
     """As JSON, without a Python object for each number."""
-    values, missing = as_numbers(array.flatten())
+    values, missing = as_numbers(arrow.members(array))
     with np.errstate(invalid="ignore"):
         values = values.astype(np.float64)
         is_whole = values == np.rint(values)

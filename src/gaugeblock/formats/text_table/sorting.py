@@ -17,7 +17,7 @@ from gaugeblock.formats.lines import Lines, line_offsets
 from gaugeblock.formats.text_table import head
 from gaugeblock.formats.text_table.layout import Layout
 from gaugeblock.formats.text_table.recognisers.paged import Pages
-from gaugeblock.formats.text_table.splitters import QUOTED, escaped
+from gaugeblock.formats.text_table.splitters import QUOTED, Delimited, escaped, tidy_cells
 from gaugeblock.names import counted
 from gaugeblock.vectors import Array
 
@@ -128,11 +128,7 @@ class Sorter:
         """The lines, and how many fields each has: 0 where a quote is left open."""
         splitter, width = self._layout.splitter, self._layout.width
         mark = escaped(splitter.delimiter)
-        bare, unclosed = lines, None
-        if splitter.has_quotes and b'"' in arrow.parts(lines)[1].tobytes():
-            bare = arrow.substitute(lines, f"(^|{mark}){QUOTED}", r"\1q")
-            unclosed = arrow.matches(bare, f'(?:^|{mark})"')
-        fields = arrow.count(bare, splitter.delimiter) + 1
+        fields, unclosed = _count_fields(lines, splitter)
         for surplus in np.flatnonzero(np.bincount(np.clip(fields - width, 0, 1000)))[::-1].tolist():
             pattern = f"(?:{mark} *){{{surplus}}}\n$"
             if surplus and (is_spare := (fields == width + surplus) & arrow.matches(lines, pattern)).any():
@@ -210,6 +206,24 @@ class Sorter:
         )
         remedy = "if the file is whole, set 'read' (names, start, end, skip_rows, delimiter, widths), or 'kind: text'"
         return JobError("schema-mismatch", f"{self._label}:{line}: {problem}; {remedy}")
+
+
+def _count_fields(lines: Strings, splitter: Delimited) -> tuple[Array, Array | None]:
+    """For each line, how many it has, and whether it leaves a quote open."""
+    offsets, text = arrow.parts(lines)
+    has_quotes = splitter.has_quotes and bool((text == ord('"')).any())
+    mark = escaped(splitter.delimiter)
+    if has_quotes and not _are_quoted_whole(lines, mark):
+        bare = arrow.substitute(lines, f"(^|{mark}){QUOTED}", r"\1q")
+        return arrow.count(bare, splitter.delimiter) + 1, arrow.matches(bare, f'(?:^|{mark})"')
+    marks = np.flatnonzero(text == ord(splitter.delimiter))
+    if has_quotes:
+        marks = marks[np.searchsorted(np.flatnonzero(text == ord('"')), marks) % 2 == 0]
+    return np.diff(np.searchsorted(marks, offsets)) + 1, None
+
+
+def _are_quoted_whole(lines: Strings, mark: str) -> bool:
+    return bool(arrow.matches(lines, tidy_cells(mark)).all())
 
 
 def _follows(marks: Array, rows: Array, is_pending: bool) -> tuple[Array, bool]:

@@ -32,6 +32,11 @@ def escaped(character: str) -> str:
     return f"\\x{ord(character):02x}" if character.isascii() else character
 
 
+def tidy_cells(mark: str) -> str:
+    """The pattern of lines in which each cell is quoted from end to end, or has no quote."""
+    return rf'^(?:(?:{QUOTED}|[^"\n{mark}]*)[\n{mark}])*$'
+
+
 class Delimited:
     is_blank_separated = False
     has_quotes = True
@@ -79,8 +84,7 @@ class Delimited:
 
     def _are_quotes_tidy(self, data: bytes) -> bool:
         """Whether each belongs to a cell that is quoted from end to end, so that counting them tells what is inside."""
-        cells = rf'^(?:(?:{QUOTED}|[^"\n{self._mark}]*)[\n{self._mark}])*$'
-        return bool(arrow.matches(arrow.from_offsets(np.array([0, len(data)]), data), cells)[0])
+        return bool(arrow.matches(arrow.from_offsets(np.array([0, len(data)]), data), tidy_cells(self._mark))[0])
 
     def _quoted_cells(self) -> re.Pattern[bytes]:
         return re.compile(rf'(^|{self._mark}) *("(?:[^"]++|"")*+")(?= *(?:{self._mark}|$))'.encode(), re.MULTILINE)

@@ -65,7 +65,7 @@ def _fields(path: str, rows: Array, reference: Any, actual: Any) -> Iterator[Fie
         for each, ours, theirs in zip(kind, reference.flatten(), actual.flatten(), strict=True):
             yield from _fields(f"{path}.{each.name}", rows, ours, theirs)
     elif is_list(kind) and np.array_equal(offsets := arrow.list_offsets(reference), arrow.list_offsets(actual)):
-        yield from _fields(path, np.repeat(rows, np.diff(offsets)), reference.flatten(), actual.flatten())
+        yield from _fields(path, np.repeat(rows, np.diff(offsets)), arrow.members(reference), arrow.members(actual))
     elif not ((is_text(reference) or pa.types.is_boolean(kind)) and reference.equals(actual)):
         raise _UnusualError
 

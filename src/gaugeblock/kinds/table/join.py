@@ -112,8 +112,10 @@ def join(references: Iterator[Batch], actuals: Iterator[Batch], keys: Keys, judg
         for batch in map(expanded, references):
             judge.unpaired(batch, is_missing=True)
         return
-    index = Index(held.whole())
+    rows = held.whole()
     pa.default_memory_pool().release_unused()
+    index = Index(rows)
+    del rows  # the index has its own, sorted, fingerprints
     found = (_look_up(reference, index, workers) for reference in map(expanded, references))
     for reference, is_missing, partners in workers.in_hand(found) if workers else found:
         if is_missing.any():
