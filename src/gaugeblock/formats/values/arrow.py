@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 
 from gaugeblock.formats import arrow
+from gaugeblock.formats.arrow_cells import is_number
 from gaugeblock.formats.arrow_table import ArrowTable
 from gaugeblock.formats.batch import Table
 from gaugeblock.formats.dataset import SOLE_NAME
 from gaugeblock.formats.inventory import Inventory
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.values import UnsupportedValueError, value_of
-from gaugeblock.formats.values.arrow_types import cells_of, in_usual_type, is_number
+from gaugeblock.formats.values.arrow_types import cells_of, in_usual_type
 from gaugeblock.formats.values.trees import as_tree
 
 

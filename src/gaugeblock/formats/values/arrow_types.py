@@ -6,6 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from gaugeblock.formats import arrow
+from gaugeblock.formats.arrow_cells import is_number
 from gaugeblock.formats.values import UnsupportedValueError
 from gaugeblock.formats.values.cells import array_of
 
@@ -43,10 +44,6 @@ def _textual(kind: Any) -> Any:
     if _is.is_duration(kind) or _is.is_time(kind):
         return pa.int64() if kind.bit_width == 64 else pa.int32()
     return kind
-
-
-def is_number(kind: Any) -> bool:
-    return bool(_is.is_integer(kind) or _is.is_floating(kind))
 
 
 def _cast(array: Any, leaf: Callable[[Any], Any]) -> Any:

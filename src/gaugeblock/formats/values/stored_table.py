@@ -6,10 +6,11 @@ import numpy as np
 import pyarrow as pa
 
 from gaugeblock.formats import arrow
+from gaugeblock.formats.arrow_cells import is_number
 from gaugeblock.formats.batch import Aside
 from gaugeblock.formats.opening import Request
 from gaugeblock.formats.values.arrow import Frame, with_index
-from gaugeblock.formats.values.arrow_types import cells_of, column_from, described, is_number, type_from
+from gaugeblock.formats.values.arrow_types import cells_of, column_from, described, type_from
 from gaugeblock.formats.values.cells import column_of, numpy_type
 from gaugeblock.formats.values.container import Lines, Members, OneLine, members_for, refuse_leftovers
 from gaugeblock.placeholders import Placeholders

@@ -2,13 +2,13 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from gaugeblock.formats.mesh.model import Mesh, On, refuse_repeats
+from gaugeblock.formats.mesh.serving import scratch_folder
 from gaugeblock.formats.vtk.datasets import pieces_of
 from gaugeblock.formats.vtk.library import as_text, module, refusing_complaints
 
@@ -34,7 +34,7 @@ def read(path: str) -> list[Mesh]:
     refuse_repeats(declared)
     # The format has no end mark, and VTK often makes up what a file lacks. It gets a copy with one more array.
     is_binary = re.match(rb"(?:.*\n){2}\s*binary", content, re.IGNORECASE)
-    with tempfile.TemporaryDirectory(prefix="gaugeblock-") as folder:
+    with scratch_folder() as folder:
         with open(copy := Path(folder, "mesh.vtk"), "wb") as stream:
             stream.writelines([content, b"" if is_binary else b"\n\n", f"FIELD end 1\n{_END} 1 1 char\n1\n".encode()])
         del content
