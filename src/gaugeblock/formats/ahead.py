@@ -6,14 +6,14 @@ from collections.abc import Generator, Iterable
 from contextlib import suppress
 from typing import TypeVar
 
+from gaugeblock.formats.workers import keep_freed_blocks
+
 Item = TypeVar("Item")
-_LARGER_THAN_A_BLOCK = 12 << 20
 
 
 def ahead(items: Iterable[Item], depth: int = 2) -> Generator[Item, None, None]:
     """The same items, and the same exception if making them raises one. Closing this generator stops the thread."""
-    # glibc hands freed blocks back to the system, to be faulted in again, until it has seen a larger one freed.
-    bytes(_LARGER_THAN_A_BLOCK)
+    keep_freed_blocks()
     made: queue.Queue[tuple[Item] | BaseException | None] = queue.Queue(depth)
     stopped = threading.Event()
 

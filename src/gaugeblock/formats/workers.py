@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 _MOST_THREADS = 8  # more would hold more blocks, only to wait for the interpreter's lock
 _MOST_DRIFT = 8  # blocks that one side's reader may be ahead of the other's, beyond those in the workers' hands
+_LARGER_THAN_A_BLOCK = 12 << 20
 
 _processes = 1  # that share the cores with this one
 
@@ -26,12 +27,18 @@ def share_cores_among(processes: int) -> None:
     _processes = processes
 
 
+def keep_freed_blocks() -> None:
+    """glibc hands freed blocks back to the system, to be faulted in again, until it has seen a larger one freed."""
+    bytes(_LARGER_THAN_A_BLOCK)
+
+
 class Workers:
     """`start` gives a function that waits for the result. Closing ends the threads, so that a fork stays safe."""
 
     def __init__(self) -> None:
         from concurrent.futures import ThreadPoolExecutor  # a small table never pays for it
 
+        keep_freed_blocks()
         self.count = max(1, min(cores() // _processes, _MOST_THREADS))
         self.have_cores = self.count > 2  # that the two sides' readers would leave idle
         self._pool = ThreadPoolExecutor(self.count, "gaugeblock")

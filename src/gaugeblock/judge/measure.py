@@ -80,6 +80,7 @@ def _measure(reference: Array, actual: Array, tolerance: Tolerance, peak: Peak, 
     if not math.isfinite(max_rel or 0.0):
         relative = relative[_magnitude(reference, tolerance) > 0]
         max_rel = float(np.nan_to_num(relative.max(), nan=np.inf, posinf=np.inf)) if relative.size else None
+    del magnitude, relative  # their memory is still in the cache, for the vectors below
 
     max_abs = float(largest)
     unit = 1.0 if _SAFE_TO_SQUARE[0] < max_abs < _SAFE_TO_SQUARE[1] else max_abs
