@@ -37,12 +37,15 @@ def as_piece(term: str, reference: Any, actual: Any, start: int, place: Callable
 
 
 def _line(term: str, given: Any) -> tuple[Array, Array | None]:
-    masked = np.ma.asarray(given)
-    values, mask = np.ma.getdata(masked).reshape(1, -1), np.ma.getmaskarray(masked).reshape(1, -1)
+    if type(given) is np.ndarray:  # making a masked array of it would take twenty times as long
+        values, mask = given.reshape(1, -1), None
+    else:
+        masked = np.ma.asarray(given)
+        values, mask = np.ma.getdata(masked).reshape(1, -1), np.ma.getmaskarray(masked).reshape(1, -1)
     if values.dtype.kind == "b":
         values = values.astype(np.uint8)
     elif values.dtype.kind == "O" and all(isinstance(value, int | float | np.integer) for value in values.flat):
         values = np.array([[value.item() if isinstance(value, np.generic) else value for value in values.flat]], object)
     elif values.dtype.kind not in "iufc":
         raise JobError("schema-mismatch", f"{term} holds something other than numbers")
-    return values.astype(values.dtype.newbyteorder("="), copy=False), mask if mask.any() else None
+    return values.astype(values.dtype.newbyteorder("="), copy=False), mask if mask is not None and mask.any() else None
