@@ -58,6 +58,13 @@ def test_an_excuse_covers_its_names_in_every_file():
     assert (verdict(result), result.unchecked) == ("pass", ["columns u, v: ignore_columns"])
 
 
+def test_a_pass_names_a_good_many_excused_parts():
+    names = [f"u{n}" for n in range(30)]
+    ledger = ledger_of((holding("old", 0, names), holding("new", 0, names)))
+    ledger.accounts.excuse("column", names, "ignore_columns")
+    assert ledger.result("q").unchecked == [f"columns {', '.join(names)}: ignore_columns"]
+
+
 def test_excusing_the_rest_covers_every_file_and_says_so():
     ledger = ledger_of(*[(holding("old", 2), holding("new", 3))] * 2)
     ledger.accounts.excuse_the_rest("all else", "kind: assert")

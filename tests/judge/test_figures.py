@@ -99,6 +99,7 @@ def test_a_mean_squared_error_is_one_verdict_on_the_whole_term(error, expected, 
     assert (book.is_out_of_tolerance(Term("u")), book.worst_position()) == (fails, 1 if fails else None)
     result = book.result("q")
     assert (verdict(result), result.tolerance_used, result.failed_values) == (expected, used, int(fails))
+    assert book.result("q").failed_values == result.failed_values
     assert not fails or result.message.endswith("in u (1); the mean squared error of u is 1.56, above 1")
 
 

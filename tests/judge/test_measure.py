@@ -19,6 +19,7 @@ def measured(reference, actual, peak=0.0, **tolerance):
     ("tolerance", "allowed"),
     [
         ({}, 0),
+        ({"mse": 0}, 0),
         ({"absolute": 0.5}, 0.5),
         ({"relative": 0.25}, 1),
         ({"absolute": 0.5, "relative": 0.25}, 1.5),
@@ -100,7 +101,10 @@ def test_long_doubles_take_the_finer_steps_across_a_power_of_two(sign):
         assert measured(sign * reference, sign * actual, ulps=2).deviation.max_share == 1
 
 
-@pytest.mark.parametrize(("reference", "actual", "allowed"), [(1, 2, 3), (1, 2.0, 3 * 2**-52), (1.0, 2, 3 * 2**-52)])
+@pytest.mark.parametrize(
+    ("reference", "actual", "allowed"),
+    [(1, 2, 3), (1, 2.0, 3 * 2**-52), (1.0, 2, 3 * 2**-52), (np.int8(1), 2.0, 3 * 2**-52)],
+)
 def test_an_ulp_is_one_only_between_integers(reference, actual, allowed):
     assert measured([reference], [actual], ulps=3).allowed == allowed
 
@@ -151,10 +155,17 @@ def test_no_formula_sees_a_nonfinite_value(value):
     assert measured([1, value], [1.0, 1], relative=1) is measured([1.0, 1], [1, value], relative=1) is None
 
 
+def test_with_no_tolerance_nothing_is_rounded_to_the_precision_of_the_reference():
+    assert measured(np.float32([1]), [1 + 2**-40]).deviation.failed == 1
+
+
+@pytest.mark.filterwarnings("error")
 def test_an_error_too_large_for_a_float_fails_whatever_is_allowed():
     deviation = measured([1e308], [-1e308], relative=1.9).deviation
     assert (deviation.failed, deviation.max_abs, deviation.max_rel, deviation.rms) == (1, math.inf, math.inf, math.inf)
     assert Squares(1e300, deviation).share() == math.inf
+    huge = complex(1.7e308, 1.7e308)
+    assert measured([huge], [-huge], relative=1).deviation.max_rel == math.inf
 
 
 @pytest.mark.parametrize("size", [1e-200, 0.25, 1e200])

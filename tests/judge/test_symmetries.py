@@ -127,7 +127,8 @@ def test_each_vector_settles_its_own_sign_over_many_slabs(rig, monkeypatch):
     monkeypatch.setattr(slabs, "SLAB_VALUES", 2)
     modes = np.array([[1e-9, 0.5], [1.5, 1.5], [2.5, 2.5]])
     assert verdict(compared(rig, "array", modes, modes * [[1, 1], [-1, 1], [-1, 1]], up_to_sign="columns")) == "pass"
-    result = compared(rig, "array", modes, modes * [[1], [-1], [1]], up_to_sign="rows")
+    rows = np.arange(40.0, 0, -1).reshape(20, 2) ** 4
+    result = compared(rig, "array", rows, rows * np.c_[[1, -1] * 10], up_to_sign="rows")
     assert (verdict(result), len(result.unchecked)) == ("pass", 1)
 
 
@@ -136,6 +137,9 @@ def test_a_sign_holds_for_the_whole_of_a_long_term(rig, monkeypatch):
     vector = np.array([1e-9] * 4 + [1.5] * 8)
     half, noisy = vector * np.repeat([1, 1, -1], 4), vector * np.repeat([1, -1, -1], 4)
     assert verdict(compared(rig, "array", vector, half, up_to_sign=True)) == "tolerance-failure"
+    assert (
+        verdict(compared(rig, "array", vector + 1, (vector + 1) * np.repeat([1, -1, -1], 4), up_to_sign=True)) != "pass"
+    )
     assert verdict(compared(rig, "array", vector, noisy, up_to_sign=True)) == "pass"
 
 

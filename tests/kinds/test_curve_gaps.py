@@ -52,6 +52,8 @@ def test_the_actual_may_have_numbers_or_the_gap_where_the_reference_has_no_line(
     assert verdict(result) == "pass"
     assert result.unchecked == ["samples of the actual beside a gap: the reference has no line there"]
     assert under(rig, reference, {0: 1.5, 0.5: 1.5, 1: 1.5, 2: gap, 3: 1.5}, nonfinite="match").unchecked == []
+    assert under(rig, reference, {0: 1.5, 1: 1.5, 1.5: 7.5, 2: gap, 3: 1.5}).unchecked == []
+    assert under(rig, reference, {0: 1.5, 1: 1.5, 2: 7.5, 3: 1.5}, nonfinite="match").unchecked == []
     for wrong in (-INF, STARS):
         actual = {0: 1.5, 1: 1.5, 1.5: wrong, 2: gap, 3: 1.5}
         assert verdict(under(rig, reference, actual, nonfinite="match")) == "nonfinite-result"
@@ -108,6 +110,11 @@ def test_every_row_needs_a_time(rig, time):
     [
         *(((10, 20), count, 10 <= count <= 20) for count in (9, 10, 15, 20, 21)),
         ((20, 10), 15, True),
+        ((20, 0), 0, True),
+        ((20, 0), 15, True),
+        ((EMPTY, 20), 25, False),
+        ((20, EMPTY), 15, False),
+        ((20, EMPTY), 20, True),
         ((10, 20), EMPTY, False),
         ((EMPTY, 20), 15, False),
         ((10, EMPTY), 5, False),
@@ -152,3 +159,8 @@ def test_a_single_number_never_flips(rig, rest):
     keys = {"tolerance": {"absolute": 1e-3, "up_to_sign": True}, "nonfinite": "match"}
     assert verdict(under(rig, {0: 1.5, **rest}, {0: -1.5, **rest}, **keys)) == "tolerance-failure"
     assert verdict(under(rig, {-1: 0.01, 0: 0.02, **rest}, {-1: -0.01, 0: -0.02, **rest}, **keys)) == "pass"
+
+
+def test_both_parts_of_a_complex_curve_have_their_leeway(rig):
+    coarse, fine = ({time: time**2 * (1 + 2j) for time in range(0, 7, step)} for step in (2, 1))
+    assert verdict(under(rig, coarse, fine)) == "pass"

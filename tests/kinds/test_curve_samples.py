@@ -66,11 +66,45 @@ def test_an_axis_may_fall_and_may_stumble_by_round_off(rig, sign):
     assert verdict(rig.check(reference, actual, **LINE)) == verdict(rig.check(reference, actual, **TUBE)) == "pass"
 
 
-def test_the_reference_s_rows_may_be_in_any_order(rig):
-    times = np.array([0.0, 3, 1, 2, 4])
-    reference, actual = table(t=times, y=2 * times), table(t=[0.0, 4], y=[0.0, 8])
-    assert verdict(rig.check(reference, actual, **LINE)) == "pass"
-    assert rig.check(reference, table(t=[0.0, 4], y=[0.0, 9]), **LINE).first_failing_key == "3.0"
+def test_the_reference_s_rows_may_be_in_any_order_and_its_jumps_keep_theirs(rig):
+    times = np.arange(1, 201) // 2 * 1.0
+    stairs, rows = np.arange(200) // 2 * 1.0, np.r_[0, 101:200, 1:101]
+    reference = table(t=times[rows], y=stairs[rows])
+    assert verdict(rig.check(reference, table(t=times, y=stairs), **LINE)) == "pass"
+    assert rig.check(reference, table(t=times, y=stairs + (times > 9)), **LINE).first_failing_key == "51.0"
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(("late", "expected"), [(0.2, "pass"), (0.3, "tolerance-failure")])
+def test_a_tube_is_as_wide_on_a_falling_axis_and_may_follow_the_time(rig, sign, late, expected):
+    sides = [table(t=sign * np.array([0.0, at, at, 20]), y=[0.0, 0, 5, 5]) for at in (10, 10 + late)]
+    for width in ({"absolute": 0.25}, {"relative": 0.025, "rule": "max"}):
+        assert verdict(rig.check(*sides, key_tolerances={"t": width}, **LINE)) == expected
+
+
+def test_a_tube_covers_a_jump_or_a_spike_at_the_very_start(rig):
+    starts_with_a_jump = table(t=[0.0, 0, 1], y=[0.0, 5, 5])
+    assert verdict(rig.check(starts_with_a_jump, starts_with_a_jump, **TUBE)) == "pass"
+    early, late = table(t=[0.0, 0.1, 1], y=[5.0, 0, 0]), table(t=[0.0, 0.1, 0.2, 1], y=[0.0, 5, 0, 0])
+    assert verdict(rig.check(early, late, **TUBE)) == "pass"
+
+
+def test_both_rows_that_a_value_comes_from_have_its_unit(rig):
+    reference = table(t=[0.0, 1, 3, 4], y=[1.5] * 4, unit=["m"] * 4)
+    keys = {"unit_column": "unit", "window": {"t": [1, 1]}}
+    for units, expected in (("mmk", "pass"), ("mkm", "unit-or-coordinate-mismatch")):
+        actual = table(t=[0.0, 2, 4], y=[1.5] * 3, unit=list(units))
+        assert verdict(rig.check(reference, actual, **keys, **LINE)) == expected
+
+
+def test_the_counters_of_a_long_table_hold_unless_they_are_named(rig):
+    fine, coarse = {0.0: 0, 1.0: 5, 2.0: 10}, {0.0: 0, 2.0: 10}
+
+    def under(name):
+        sides = probes(a=fine, b=coarse), probes(a=coarse, b=coarse)
+        return verdict(rig.check(*sides, tolerances={name: {"absolute": 0}}, **LINE, **BY_PROBE))
+
+    assert under("a") == under("y") == "pass"
 
 
 def test_rows_that_the_other_side_does_not_cover_are_counted_on_their_own_side(rig):
@@ -131,7 +165,10 @@ def test_only_the_group_with_a_period_is_unwrapped(rig):
     fine, coarse = {0.0: 350.0, 1.0: 0.0, 2.0: 10.0}, {0.0: 350.0, 2.0: 10.0}
     keys = {**LINE, **BY_PROBE, "tolerances": {"angle": {"absolute": 1e-3, "period": 360}}}
     reference = probes(length={**fine, 1.0: 180.0}, angle=fine, width={**fine, 1.0: 180.0})
-    assert verdict(rig.check(reference, probes(length=coarse, angle=coarse, width=coarse), **keys)) == "pass"
+    assert (
+        verdict(rig.check(reference, probes(length=coarse, angle={0.0: -10.0, 2.0: 10.0}, width=coarse), **keys))
+        == "pass"
+    )
     assert rig.check(probes(length=fine, angle=fine), probes(length=coarse, angle=coarse), **keys).failed_values == 1
 
 
@@ -144,11 +181,12 @@ def test_a_tube_reaches_along_an_angle_on_any_turn(rig, turns, late, expected):
     assert verdict(rig.check(*sides, **keys)) == expected
 
 
-@pytest.mark.parametrize("size", [1e300, -1e300])
-def test_a_curve_that_blew_up_is_not_unwrapped(rig, size):
-    keys = {**LINE, "tolerance": {"absolute": 1e-3, "period": 360}}
-    result = rig.check(table(t=[0.0, 1, 2], y=[10.0, 20, 30]), table(t=[0.0, 1, 2], y=[10.0, size, 30]), **keys)
-    assert (result.failed_values, result.max_abs_error) == (2, 1e300)
+@pytest.mark.parametrize("turns", [1e10, -1e10])
+def test_a_curve_that_blew_up_is_not_unwrapped(rig, turns):
+    calm = {0.0: 10.0, 1.0: 20.0, 2.0: 30.0}
+    sides = probes(angle=calm, length=calm), probes(angle={**calm, 1.0: 20 + 360 * turns}, length=calm)
+    result = rig.check(*sides, tolerances={"angle": {"absolute": 1e-3, "period": 360}}, **LINE, **BY_PROBE)
+    assert (result.failed_values, result.max_abs_error) == (2, 3.6e12)
 
 
 def test_each_term_is_turned_before_its_tube_is_drawn(rig):
@@ -191,3 +229,12 @@ def test_what_a_window_leaves_out_has_no_say_in_the_sign(rig):
     reference, actual = table(t=times, y=times), table(t=times, y=np.where(times < 4, 0.2 - times, times))
     keys = {**TUBE, "tolerance": {"absolute": 1e-3, "up_to_sign": True}, "window": {"t": [1, 2]}}
     assert verdict(rig.check(reference, actual, **keys)) == "pass"
+
+
+def test_no_tube_is_drawn_for_what_a_window_or_a_term_s_own_tolerance_excuses(rig):
+    times = np.arange(5.0)
+    level = table(t=times, u=[0.5] * 5, v=[0.5] * 5)
+    spiked = table(t=times, u=[0.5, 2.5, 0.5, 0.5, 9.5], v=[0.5, 9.5, 0.5, 0.5, 0.5])
+    for sides in ((level, spiked), (spiked, level)):
+        result = rig.check(*sides, window={"t": [0, 2]}, tolerances={"v": {"absolute": 10}}, **TUBE)
+        assert [(each.term, each.worst) for each in result.tubes] == [("u", [1, 2.5])]

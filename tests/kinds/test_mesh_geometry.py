@@ -75,6 +75,42 @@ def test_points_that_crowd_each_axis_still_get_places_of_their_own(origin):
     assert len(set(first.tolist())) == len(ours)
 
 
+def test_crowded_points_keep_their_partners_where_one_side_has_more_or_none():
+    chain = np.c_[np.arange(20) * 0.125, np.zeros((20, 2))]
+    partners = chain[[0, 9, 19]] + [0, 0.125, 0]
+    first, second = places(chain, partners, 0.125)
+    assert (first[:, None] == second).nonzero()[0].tolist() == [0, 9, 19]
+    first, second = places(chain, partners + 9, 0.125)
+    assert not np.isin(first, second).any()
+
+
+def test_a_regular_mesh_pairs_though_it_is_shifted_by_most_of_the_tolerance(rig):
+    assert (
+        verdict(
+            compared(
+                rig,
+                plate(9),
+                plate(9).moved(slice(1, None), [0.4, 0, 0]).moved(0, [-0.1, 0, 0]).renumbered(),
+                point_tolerance=0.45,
+            )
+        )
+        == "pass"
+    )
+
+
+@pytest.mark.parametrize("cell", range(3))
+def test_one_doubled_cell_among_many_is_ambiguous(rig, cell):
+    doubled = PLATE.part([*range(9), cell])
+    assert "2 cells lie on each other" in compared(rig, doubled, doubled.renumbered()).message
+
+
+def test_layers_are_told_apart_by_how_their_own_cells_are_joined(rig):
+    joined, apart = PLATE.part([0, 1]), PLATE.part([0, 1]).cracked()
+    lifted = [(sort, [point + 6 for point in points]) for sort, points in apart.cells]
+    layers = filled([*joined.points, *apart.points], joined.cells + lifted)
+    assert verdict(compared(rig, layers, layers.renumbered())) == "pass"
+
+
 def test_points_too_crowded_to_pair_say_so(rig, monkeypatch):
     monkeypatch.setattr(nearby, "_MOST_NEIGHBOURS", 0)
     result = compared(rig, PLATE, PLATE.renumbered(), point_tolerance=1.25)
@@ -89,6 +125,9 @@ def test_points_that_share_a_place_must_still_be_near_their_own_partners(rig):
         ("a point that the actual lacks", "x=1, y=0, z=-0.09"),
         ("a point that only the actual has", "x=1, y=0, z=0.09"),
     ]
+    whole, left, right = PLATE.part([0, 1]), PLATE.part([0]).moved(3, [0, 0, -0.09]), PLATE.part([1])
+    result = judged(rig.pair("a.vtu", vtu(right, left), vtu(whole.moved(4, [0, 0, 0.09]))), point_tolerance=0.1)
+    assert told(result)[1] == ("a point that the actual lacks", "x=1, y=1, z=-0.09")
 
 
 def test_a_mesh_is_judged_whole_however_few_points_and_cells_go_at_once(rig, monkeypatch):
@@ -174,11 +213,13 @@ def test_cells_on_each_other_are_told_apart_by_their_block_or_by_their_order(rig
     assert verdict(judged(rig.pair("a.vtu", vtu(quad, other), vtu(other, quad)))) == "tolerance-failure"
 
 
-def test_cells_on_each_other_are_told_apart_by_the_one_sure_cell_at_the_end_of_their_strip(rig):
+def test_cells_on_each_other_are_told_apart_by_the_one_sure_cell_at_the_end_of_their_strip(rig, monkeypatch):
     strip = [(x, y, 0) for x in range(7) for y in (0, 1)]
     quads = [(QUAD, [n, n + 2, n + 3, n + 1]) for n in (*range(0, 12, 2), *range(14, 24, 2))]
     twins = filled(strip * 2, quads).part(range(11))
     assert verdict(compared(rig, twins, twins.renumbered())) == "pass"
+    monkeypatch.setattr(cells, "_MOST_REFINED", 11)
+    assert "ambiguous" in compared(rig, twins, twins.renumbered()).message
 
 
 def test_polyhedra_keep_their_faces_in_pieces_and_among_ghosts(rig):

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from meshes import HEXAHEDRON, Exodus, box, compared, filled, judged, plate, pvd, vtm, vtu
-from rig import verdict
+from meshes import HEXAHEDRON, Exodus, box, compared, filled, judged, plate, pvd, vtk_file, vtm, vtu
+from rig import verdict, write
 
 PLATE = plate()
 THIRDS = [PLATE.part(range(start, start + 3)) for start in (0, 3, 6)]
@@ -172,3 +172,12 @@ def test_a_step_that_is_cut_otherwise_is_paired_anew(rig):
     for second, expected in ((vtu(left, right), "pass"), (cracked, "id-mismatch")):
         pvd(rig.out, {1.0: vtu(left, right), 2.0: second})
         assert verdict(judged(rig, "a.pvd")) == expected
+
+
+def test_a_step_whose_blocks_change_is_paired_anew(rig):
+    for folder, names in ((rig.ref, "ab"), (rig.out, "ba")):
+        vtm(folder / "1", dict(zip("ab", THIRDS, strict=False)))
+        vtm(folder / "2", dict(zip(names, THIRDS, strict=False)))
+        steps = "".join(f'<DataSet timestep="{time}" file="{time}/a.vtm"/>' for time in (1, 2))
+        write(folder / "a.pvd", vtk_file("Collection", steps))
+    assert verdict(judged(rig, "a.pvd")) == "content-mismatch"

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import yaml
-from meshes import judged, plate, pvd, vtu
+from meshes import Grid, judged, plate, pvd, vtu
 from rig import verdict, write
 
 from gaugeblock.kinds.mesh.steps import _nearest
@@ -91,3 +91,16 @@ def test_calibrate_proposes_what_the_times_and_the_points_need(rig, reference, a
     proposed = yaml.safe_load(said.text)["comparisons"]["q"]
     assert proposed["key_tolerances"] == {"time": {key: pytest.approx(3 * needed, rel=0.1)}}
     assert proposed["point_tolerance"] == pytest.approx(3e-9, rel=0.1)
+
+
+@pytest.mark.parametrize("pieces", [1, 2])
+def test_calibrate_proposes_no_point_tolerance_where_no_point_moved(rig, pieces):
+    rig.pair("a.vtu", vtu(*[PLATE] * pieces), vtu(*[PLATE.changed("heat", 0, 300.0000001)] * pieces))
+    said = rig.contract(kind="mesh", reference="a.vtu").cli("calibrate", "--metadata", rig.metadata, rig.out)
+    assert "point_tolerance" not in said.expect(0).text
+
+
+def test_steps_that_a_window_cuts_are_not_empty_files(rig):
+    for folder in (rig.ref, rig.out):
+        pvd(folder, {1.0: Grid(np.empty((0, 3))), 2.0: PLATE})
+    assert verdict(judged(rig, "a.pvd", window={"time": [0, 1]}, allow_empty=True)) == "nothing-compared"

@@ -63,8 +63,7 @@ class Signs:
         return all(vectors.is_settled() for vectors in self._of_term.values())
 
     def flipped_terms(self) -> list[str]:
-        seen = self._of_term.items()
-        return [term.vector or term.name for term, each in seen if ((each.signs < 0) & (each.sizes > 0)).any()]
+        return [term.vector or term.name for term, each in self._of_term.items() if (each.signs < 0).any()]
 
     def applied(self, piece: Piece, choice: bool | str) -> Piece:
         """For the values of one term, or for the rows of a table."""

@@ -12,7 +12,7 @@ from gaugeblock.kinds.table.rows import RowJudge
 from gaugeblock.vectors import Array, as_float
 
 _LEAST_ROUND_OFF = 4 * float(np.finfo(float).eps)  # a run that ends at 0.9999999999999999 covers 1
-_MOST_ROUND_OFF = 1e-12  # of the largest time: what adding up many steps leaves
+_MOST_ROUND_OFF = 1e-12  # of a time: what adding up many steps leaves
 _OF_A_STEP = 1e-6
 
 
@@ -55,22 +55,16 @@ def in_order(reference: Batch, actual: Batch, keys: Keys, judge: RowJudge) -> tu
     return sides
 
 
-def round_off(first: Array, second: Array) -> float:
-    """How far apart two times of a group may be and still be one."""
-    size = max(abs(first[0]), abs(first[-1]), abs(second[0]), abs(second[-1]))
-    mean_step = max(first[-1] - first[0], second[-1] - second[0]) / max(len(first), len(second))
-    return float(min(_MOST_ROUND_OFF * size, _OF_A_STEP * mean_step))
-
-
 def merge_close_times(reference: Samples, actual: Samples) -> None:
     for ours, theirs in zip(reference.groups, actual.groups, strict=True):
         first, second = reference.times[ours], actual.times[theirs]
         both = np.concatenate([first, second])
         order = np.argsort(both, kind="stable")
         merged = both[order]
-        # Near zero, an axis that is spaced by factors has steps far below the round-off of its largest time.
-        reach = np.minimum(round_off(first, second), _MOST_ROUND_OFF * np.abs(merged[1:]))
-        is_new = np.append(True, np.diff(merged) > np.maximum(reach, _LEAST_ROUND_OFF * np.abs(merged[1:])))
+        mean_step = max(first[-1] - first[0], second[-1] - second[0]) / max(len(first), len(second))
+        sizes = np.abs(merged[1:])
+        round_off = np.clip(_OF_A_STEP * mean_step, _LEAST_ROUND_OFF * sizes, _MOST_ROUND_OFF * sizes)
+        is_new = np.append(True, np.diff(merged) > round_off)
         both[order] = merged[is_new][np.cumsum(is_new) - 1]
         first[:], second[:] = both[: len(first)], both[len(first) :]
 
