@@ -81,13 +81,13 @@ class _Index:
 
 
 def _sort(source: Source) -> str:
-    with source.open() as stream:
-        if stream.read(5).lower() == b"# vtk":
-            return _LEGACY
     try:
         with source.open() as stream:
             return outline(stream, root_only=True).attributes["type"]
     except ValueError as error:
+        with source.open() as stream:
+            if stream.read(5).lower() == b"# vtk":
+                return _LEGACY
         raise unreadable(source, f"cannot be read as a mesh ({error})") from error
 
 
