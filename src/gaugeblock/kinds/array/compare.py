@@ -63,6 +63,7 @@ def compare(job: Job[ArraySpec], ledger: Ledger) -> None:
                 check_spacing(slab, ledger)
             if chosen[slab.pair.term.name] and not agrees(slab, ledger):
                 ledger.hint(f"{slab.pair.term.name}: {_BROUGHT_ALONG}")
+            del slab, assessed  # to make room for the next
     small.flush()
     marked.finish()
     attributes = AttributeComparison(ledger, small, spec.attributes, spec.ignore)

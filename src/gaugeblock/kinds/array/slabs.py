@@ -1,6 +1,7 @@
 """Reading two variables slab by slab, and judging each slab."""
 
 import math
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from functools import partial
@@ -87,7 +88,7 @@ def reading(pairs: Sequence[Pair], ledger: Ledger) -> Iterator[Iterator[tuple[Sl
     is_large = sum(math.prod(pair.actual.shape) for pair in pairs) > WORTH_THREADS
     with closing(Workers()) if is_large else nullcontext() as workers:
         started = (_started(pair, slab, ledger, workers) for pair, slab in _in_order(pairs))
-        yield (result() for result in (workers.in_hand(started) if workers else started))
+        yield map(operator.call, workers.in_hand(started) if workers else started)
 
 
 def _in_order(pairs: Sequence[Pair]) -> Iterator[tuple[Pair, Slab]]:
