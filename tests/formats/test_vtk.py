@@ -456,7 +456,7 @@ def test_a_reader_that_crashes_takes_no_other_job_down(rig, jobs):
     environment = os.environ | {"PYTHONPATH": str(rig.root / "site"), "TMPDIR": str(temporary)}
     said = rig.process(*rig.arguments("verify", "--jobs", jobs), env=environment)
     said.expect(2, "2 passed, 1 failed", "environment", "b.vtu: cannot be read as a mesh (the reader crashed")
-    assert not list(temporary.iterdir())
+    assert not list(temporary.glob("gaugeblock-*"))  # on Windows, an idle reader's output has a name until it ends
 
 
 def test_the_command_stops_a_reader_at_its_limit_and_goes_on(rig):
