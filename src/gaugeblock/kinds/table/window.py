@@ -108,6 +108,8 @@ class RowWindow:
         if not isinstance(column, Numbers):
             converter = Converter(self._table.label, self._table.decimal)
             column = converter.convert({name: column}, {name: False}, lambda _: f"{self._table.label}: window")[name]
+        if column.values.dtype.kind == "c":
+            raise JobError("schema-mismatch", f"{self._table.label}: {name!r} is complex, so it has no 'window'")
         is_whole = column.values.dtype.kind in "iu"
         if column.missing_mask().any() or not (is_whole or np.isfinite(column.values.astype(complex)).all()):
             raise JobError("nonfinite-result", f"{self._table.label}: 'window' needs a finite {name!r} in every row")
