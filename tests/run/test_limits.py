@@ -216,3 +216,13 @@ def test_hdf5_under_a_mesh_is_opened_in_a_readers_process_alone(rig, monkeypatch
 def test_legacy_files_that_were_cut_off_before_their_cell_types(rig):
     cut = LEGACY + "UNSTRUCTURED_GRID\nPOINTS 3 double\n0 0 0 1 0 0 0 1 0\nCELLS 1 3\n2 0 %d\n"
     assert "have no CELL_TYPES" in rig.check(cut % 1, cut % 2, "a.vtk", kind="mesh").message
+
+
+@pytest.mark.parametrize("text", ["1GB", "-1", "nan"])
+def test_a_limit_from_the_environment_must_be_a_number(rig, monkeypatch, text):
+    monkeypatch.setenv("GAUGEBLOCK_JOIN_MB", text)
+    result = rig.check("k,x\n1,0.5\n2,1.5\n", "k,x\n2,1.5\n1,0.5\n", key_columns=["k"])
+    assert (verdict(result), result.message) == (
+        "environment",
+        f"GAUGEBLOCK_JOIN_MB is {text!r}; set it to a number, such as 256, or unset it",
+    )

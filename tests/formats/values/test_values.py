@@ -3,6 +3,7 @@
 import dataclasses
 import datetime
 import enum
+import functools
 import subprocess
 import sys
 import tempfile
@@ -157,6 +158,24 @@ def test_complex_numbers_in_plain_data_are_judged_by_their_modulus(count):
         assert_matches(modes(complex(1, np.nan)), modes(complex(1, np.nan)), relative=1e-9)
     with pytest.raises(AssertionError, match="nonfinite-result"):
         assert_matches(modes(complex(1, np.inf)), modes(complex(2, np.inf)), nonfinite="match")
+
+
+def test_what_a_dataclass_holds_beside_its_fields_counts():
+    @dataclasses.dataclass
+    class Run:
+        steps: int
+
+        @functools.cached_property
+        def cost(self):
+            return 2.5 * self.steps
+
+    first, second = Run(3), Run(3)
+    first.energy, second.energy, second._solver = -12.5, -12.5, object()
+    assert second.cost
+    assert_matches(first, second)
+    second.energy = -99.5
+    with pytest.raises(AssertionError, match=r"at \$.energy: reference -12.5"):
+        assert_matches(first, second)
 
 
 def test_no_digit_is_rounded_away():

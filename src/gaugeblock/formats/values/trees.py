@@ -9,6 +9,7 @@ from datetime import timedelta
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ def as_tree(value: Any, at: Location = ()) -> Any:
     if isinstance(value, int | float | complex | Decimal | Fraction):
         return _number(value)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return _mapping(((field.name, getattr(value, field.name)) for field in dataclasses.fields(value)), at)
+        return _mapping(((name, getattr(value, name)) for name in _attribute_names(value)), at)
     if isinstance(value, tuple) and hasattr(value, "_fields"):
         return _mapping(zip(value._fields, value, strict=True), at)
     if isinstance(value, list | tuple | range | deque | ValuesView):
@@ -54,6 +55,15 @@ def as_tree(value: Any, at: Location = ()) -> Any:
     if isinstance(value, Set):
         return sorted(as_tree(list(value), at), key=_order)
     return _other(value, at)
+
+
+def _attribute_names(instance: Any) -> list[str]:
+    """A dataclass's fields, and what `__post_init__` or other code has set beside them. A cache is no result."""
+    fields = [field.name for field in dataclasses.fields(instance)]
+    others = [name for name in getattr(instance, "__dict__", ()) if name not in fields and not name.startswith("_")]
+    return fields + sorted(
+        name for name in others if not isinstance(getattr(type(instance), name, None), cached_property)
+    )
 
 
 def _other(value: Any, at: Location) -> Any:

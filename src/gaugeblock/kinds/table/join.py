@@ -1,6 +1,5 @@
 """Pairing rows in any order: the actual is indexed by fingerprint, and the reference streams past it."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
@@ -15,6 +14,7 @@ from gaugeblock.kinds.table.held import Held, expanded, gathered
 from gaugeblock.kinds.table.keys import CollisionError, Keys
 from gaugeblock.kinds.table.rows import RowJudge
 from gaugeblock.limits import MIB
+from gaugeblock.settings import amount_from
 from gaugeblock.vectors import Array
 
 _EXTRA_ROWS_AT_ONCE = 100_000
@@ -23,7 +23,7 @@ _MOST_SPLITS = 3  # rows that still do not fit then share a key, and no split pa
 
 
 def memory_budget() -> int:
-    return int(float(os.environ.get("GAUGEBLOCK_JOIN_MB", "256")) * MIB)
+    return int(amount_from("GAUGEBLOCK_JOIN_MB", 256) * MIB)
 
 
 def stable_order(hashes: Array) -> Array:

@@ -11,11 +11,12 @@ from typing import Any
 from gaugeblock.errors import GaugeblockError, describe, import_extra
 from gaugeblock.run.execute.one import Verdict, lost, run_batch
 from gaugeblock.run.plan import AnyJob
+from gaugeblock.settings import amount_from
 from gaugeblock.version import __version__
 
 _CONNECT_SECONDS = 3
 _POLL_SECONDS = 0.1
-_WORKERLESS_SECONDS = float(os.environ.get("GAUGEBLOCK_WORKER_WAIT", "60"))
+_WORKERLESS_SECONDS = amount_from("GAUGEBLOCK_WORKER_WAIT", 60)
 # The working folder belongs to the whole process, and HDF5 is not safe across threads.
 _ONE_BATCH_AT_A_TIME = threading.Lock()
 
