@@ -171,8 +171,8 @@ def test_asking_whether_rows_agree_uses_the_peak_so_far_and_does_not_raise_it():
 )
 def test_a_verdict_that_needs_the_ledger_is_not_reached_ahead_of_it(keys):
     values = piece("uv", [[1.5], [1.5]], [[1.5], [1.5]])
-    assert ledger().assess_ahead(values) is not None
-    assert ledger(**keys).assess_ahead(values) is None
+    assert ledger().assessor.ahead(values) is not None
+    assert ledger(**keys).assessor.ahead(values) is None
 
 
 def test_a_tolerance_for_a_column_reaches_the_terms_within_it():

@@ -1,34 +1,31 @@
 """The ledger: a comparator tells it what it saw, and it makes the result. Its safety rules hold for every kind."""
 
-from collections import ChainMap, Counter
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from gaugeblock.contract.comparison import Comparison
 from gaugeblock.formats.inventory import Excuse
 from gaugeblock.judge.accounts import Accounts
-from gaugeblock.judge.assessment import Assessment, assess
-from gaugeblock.judge.assumptions import Assumptions, WrongAssumptionError
+from gaugeblock.judge.assessment import Assessment
+from gaugeblock.judge.assessor import Assessor
+from gaugeblock.judge.assumptions import Assumptions
 from gaugeblock.judge.estimates import Estimates
 from gaugeblock.judge.findings import Findings
 from gaugeblock.judge.forms import EXACT, Tolerance
 from gaugeblock.judge.gaps import GapJudge
-from gaugeblock.judge.measure import Measurement, agree
+from gaugeblock.judge.measure import Measurement
 from gaugeblock.judge.nonfinite import Screening
-from gaugeblock.judge.peaks import Peaks
 from gaugeblock.judge.piece import Piece, Term
-from gaugeblock.judge.rules import Rule, Rules, Spellings
+from gaugeblock.judge.proof import check_unavailable_terms, check_work
+from gaugeblock.judge.rules import Rules, Spellings
 from gaugeblock.judge.sequences import as_piece, shape_of
-from gaugeblock.judge.signs import Signs, spans_terms
 from gaugeblock.judge.tally import Tally
 from gaugeblock.judge.trace import Series
 from gaugeblock.names import listing, unpaired
 from gaugeblock.result import Classification, Finding, Result
-from gaugeblock.vectors import Array, are_integers
+from gaugeblock.vectors import Array
 
 if TYPE_CHECKING:
     from gaugeblock.figures import Drawing, Tube
@@ -46,9 +43,7 @@ class Ledger:
         self.rules = Rules(spec, self.assumptions.of(Spellings))
         self.accounts = Accounts(self.rules)
         self.estimates = Estimates()
-        self._peaks = Peaks(dict(self.assumptions.of(Peaks).known))
-        self._signs = Signs(self.assumptions.of(Signs).known)
-        self._may_flip = True
+        self.assessor = Assessor(self.rules, self.assumptions)
         self._tally, self._findings = Tally(), Findings()
         self._gaps = GapJudge(spec, self._findings)
         self._compared_rows = self._missing_rows = self._extra_rows = 0
@@ -143,16 +138,9 @@ class Ledger:
         self._is_counting = was_counting
 
     @contextmanager
-    def signs_as_given(self) -> Iterator[None]:
-        """In this block `up_to_sign` turns nothing."""
-        may_flip, self._may_flip = self._may_flip, False
-        yield
-        self._may_flip = may_flip
-
-    @contextmanager
     def at_a_joint(self) -> Iterator[None]:
         """Both sides are the actual's, so neither has the other's sign turned."""
-        with self.signs_as_given(), self.uncounted():
+        with self.assessor.signs_as_given(), self.uncounted():
             yield
 
     def numbers(self, term: str, reference: Any, actual: Any, place: Callable[[int], str] | None = None) -> None:
@@ -166,52 +154,16 @@ class Ledger:
         self.judge(piece)
 
     def judge(self, piece: Piece, assessed: Sequence[Assessment] | None = None) -> None:
-        """`assessed` is what `assess_ahead` gave for this piece."""
+        """`assessed` is what `assessor.ahead` gave for this piece."""
         if assessed is not None:
             for assessment in assessed:
                 self._record(assessment)
             return
-        for rule, tolerance, part in self._by_rule(piece):
+        for rule, tolerance, part in self.assessor.by_rule(piece):
             if rule.unavailable:
                 self._gaps.check_unavailable(part)
-                continue
-            if tolerance.up_to_sign and self._may_flip and not part.stands_alone:
-                part = self._signs.applied(part, tolerance.up_to_sign)
-            if tolerance.form.needs_peak:
-                part = replace(part, peaks=self._peaks.of(part))
-            self._record(assess(part, tolerance))
-
-    def assess_ahead(self, piece: Piece) -> list[Assessment] | None:
-        """For another thread. None where the verdict on this piece depends on those before it."""
-        parts = list(self._by_rule(piece))
-        if any(rule.unavailable or each.up_to_sign or each.form.needs_peak for rule, each, _ in parts):
-            return None
-        return [assess(part, tolerance) for _, tolerance, part in parts]
-
-    def agrees(self, piece: Piece) -> Array:
-        """Per row, whether all its values would pass. Nothing is recorded."""
-        agreeing, positions = np.ones(piece.rows, bool), piece.positions_of(np.arange(piece.rows))
-        for _, tolerance, part in self._by_rule(piece):
-            reference, actual = Screening.of(part)
-            peak = Peaks(ChainMap({}, self._peaks.known)).of(part).ravel() if tolerance.form.needs_peak else 0.0
-            close = agree(reference.values, actual.values, tolerance, peak)
-            close = np.where(reference.missing | actual.missing, reference.missing == actual.missing, close)
-            rows = np.searchsorted(positions, part.positions_of(np.arange(part.rows)))
-            agreeing[rows] &= close.reshape(part.reference.shape).all(axis=0)
-        return agreeing
-
-    def _by_rule(self, piece: Piece) -> Iterator[tuple[Rule, Tolerance, Piece]]:
-        """The values under each rule; term by term where the verdict is on whole terms."""
-        if not piece.reference.size:
-            return
-        integers = not piece.tolerant and are_integers(piece.reference, piece.actual)
-        for rule, part in piece.by(self.rules.of) if self.rules.differ_by_term else [(Rule(), piece)]:
-            tolerance = self.rules.tolerance(rule, integers)
-            may_flip = bool(tolerance.up_to_sign) and not spans_terms(piece, tolerance.up_to_sign)
-            if (tolerance.form.judges_whole_terms or may_flip) and not piece.stands_alone:
-                yield from ((rule, tolerance, one) for _, one in part.by(lambda term: term))
             else:
-                yield rule, tolerance, part
+                self._record(self.assessor.in_turn(part, tolerance))
 
     def _record(self, assessment: Assessment) -> None:
         if assessment.screening is not None:
@@ -282,13 +234,6 @@ class Ledger:
     def terms_without_numbers(self) -> list[str]:
         return self._gaps.terms_without_numbers()
 
-    def confirm_assumptions(self) -> None:
-        """End the attempt if the whole of the files shows that a part of them was judged by the wrong rule."""
-        if spellings := self.rules.late_spellings():
-            raise WrongAssumptionError(spellings)
-        if self._peaks.have_moved or not self._signs.are_settled():
-            raise WrongAssumptionError(self._peaks, self._signs.for_another_attempt())
-
     def result(self, quantity: str, finished: bool = True, with_plots: bool = True) -> Result:
         """`finished` is false if the comparator stopped early, with a failure that says why."""
         self._tally.close()
@@ -300,10 +245,12 @@ class Ledger:
         result.failed_values = self.failed_values
         if self._gaps.masked:
             self.accounts.note_default(Excuse.MASKED, self._gaps.masked)
-        if flipped := self._signs.flipped_terms():
+        if flipped := self.assessor.flipped_terms():
             self.leave_out(f"the sign of {listing(flipped)}", "up_to_sign")
         if finished:
-            self._check_terms(result.compared_values)
+            check_unavailable_terms(self)
+            if result.compared_values or not self._findings.listed:
+                check_work(self, result.compared_values)
             result.add(*self.accounts.unlike_outlines())
         result.unchecked, result.lost, result.hints = self.accounts.unchecked(), list(self._lost), list(self._hints)
         result.drawing, result.tubes = self._drawing, self._tubes
@@ -321,26 +268,3 @@ class Ledger:
             result.message = unpaired(self._missing_rows, self._extra_rows, self.row_noun)
         if lead.place and not self._tally.deviation.failed:
             result.worst_key, result.worst_component = lead.place, lead.component
-
-    def _check_terms(self, compared: int) -> None:
-        for name, reason in self.spec.unavailable_terms.items():
-            if ("unavailable_terms", name) in self.rules.matched:
-                self.leave_out(name, reason)
-            else:
-                self.fail("schema-mismatch", f"the unavailable term {name!r} must still be present, and is not")
-        if self._findings.listed and not compared:
-            return
-        empty = self.terms_without_numbers()
-        if empty and self.spec.nonfinite != "match-all":
-            remedy = "if that is intended, list it under 'unavailable_terms'"
-            self.fail("nothing-compared", f"no number to compare in {listing(empty)}; {remedy}")
-            return
-        if empty:
-            self.leave_out(listing(empty), "no number on either side, under 'nonfinite: match-all'")
-        if compared:
-            return
-        if self._has_content:
-            self.fail("nothing-compared", "no value was compared: all that the files hold is a key or is left out")
-        elif not self.spec.allow_empty:
-            remedy = "if both sides are meant to be empty, set 'allow_empty: true'"
-            self.fail("nothing-compared", f"no value was compared; {remedy}")

@@ -24,7 +24,7 @@ def compare(job: Job[Comparison], new_ledger: Callable[[Comparison, Assumptions]
         try:
             with ledger.accounts.open_files:
                 comparator(job, ledger)
-            ledger.confirm_assumptions()
+            ledger.assessor.confirm_assumptions()
         except WrongAssumptionError as error:
             assumptions = assumptions.revised(error)
         except JobError as error:

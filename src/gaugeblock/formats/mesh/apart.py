@@ -23,6 +23,7 @@ from gaugeblock.formats.mesh import serving
 from gaugeblock.formats.piping import receive, send, widen
 from gaugeblock.limits import MIB
 from gaugeblock.processes import Child
+from gaugeblock.settings import amount_from
 from gaugeblock.storage.source import Source
 
 _START = f"import sys; sys.path[:] = sys.argv[2:]; import {serving.__name__} as module; module.serve(sys.argv[1])"
@@ -113,7 +114,7 @@ def _free_reader() -> _Reader:
 def read_apart(label: object, function: str, *arguments: Any, more_bytes: int = 0) -> Any:
     """What `module:function` in `formats` returns. `label` is the file, and `more_bytes` what it reads of others."""
     size = more_bytes + (label.size() if isinstance(label, Source) else 0)
-    seconds = max(1.0, float(os.environ.get(_PATIENCE) or 30)) + size / MIB
+    seconds = max(1.0, amount_from(_PATIENCE, 30)) + size / MIB
     reader = _free_reader()
     try:
         answer = reader.ask(f"gaugeblock.formats.{function}", arguments, seconds)

@@ -76,7 +76,7 @@ class AttributeComparison:
     def _fails(self, piece: Piece) -> bool:
         ledger = self._ledger
         may_fail = ledger.failed_values or ledger.is_out_of_tolerance(piece.terms[0])
-        return bool(may_fail) and not ledger.agrees(piece).all()
+        return bool(may_fail) and not ledger.assessor.agrees(piece).all()
 
     def is_listed(self, attribute: Attribute) -> bool:
         return self._matches("attributes", self._listed, attribute)

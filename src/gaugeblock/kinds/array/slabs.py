@@ -141,7 +141,7 @@ def _assessed(read: Slabs, ledger: Ledger) -> Assessed:
     """A slab that is one large chunk is left, as its figures would take several times its memory."""
     if not read.has_numbers or read.reference[0].size > SLAB_VALUES:
         return ()
-    return [(piece, ledger.assess_ahead(piece)) for piece in _pieces(read)]
+    return [(piece, ledger.assessor.ahead(piece)) for piece in _pieces(read)]
 
 
 def _positions(slab: Slab, shape: tuple[int, ...], some: slice = slice(None)) -> Array | range:
@@ -203,7 +203,7 @@ def agrees(read: Slabs, ledger: Ledger) -> bool:
     """Whether all its values would pass. Nothing is recorded."""
     if not read.has_numbers:
         return bool(np.array_equal(read.reference[0], read.actual[0]))
-    return all(ledger.agrees(each).all() for each in _pieces(read))
+    return all(ledger.assessor.agrees(each).all() for each in _pieces(read))
 
 
 def judge_slab(read: Slabs, assessed: Assessed, ledger: Ledger, judge: Judge | None = None) -> None:

@@ -40,7 +40,7 @@ def compare(job: Job[MeshSpec], ledger: Ledger) -> None:
     run = _Run(job, ledger, reference, actual)
     unlike = run.compare_all(steps)
     run.choice.close(has_read=bool(steps))
-    ledger.confirm_assumptions()
+    ledger.assessor.confirm_assumptions()
 
     # A difference of another sort leads the report, and so its step is the one to show.
     worst = run.judge.worst()

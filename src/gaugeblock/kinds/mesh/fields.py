@@ -110,7 +110,7 @@ def agreeing(term: Term, ledger: Ledger, reference: Array, actual: Array) -> Arr
     if is_text(reference):
         return np.asarray(reference == actual)
     piece = Piece([term], reference.reshape(1, -1), actual.reshape(1, -1), range(reference.size), str)
-    is_close = ledger.agrees(piece).reshape(reference.shape)
+    is_close = ledger.assessor.agrees(piece).reshape(reference.shape)
     if ledger.spec.nonfinite == "fail" and reference.dtype.kind == "f" and not ledger.rules.of(term).unavailable:
         is_close &= np.isfinite(reference)
     return is_close

@@ -112,7 +112,7 @@ class RowJudge:
 
     def _assessed(self, groups: list[Group], reference: Batch) -> Assessed:
         pieces = self._pieces.of(groups, reference, self._namer(reference))
-        return [(piece, self.ledger.assess_ahead(piece)) for piece in pieces]
+        return [(piece, self.ledger.assessor.ahead(piece)) for piece in pieces]
 
     def _catch_up(self, leaving: int) -> None:
         while len(self._in_hand) > leaving:
@@ -171,7 +171,7 @@ class RowJudge:
         reference = Batch(reference.columns, range(len(reference)))
         agreeing = np.ones(len(reference), bool)
         for piece in self._pieces.of(self._pieces.groups(reference, actual), reference, str):
-            agreeing &= self.ledger.agrees(piece)
+            agreeing &= self.ledger.assessor.agrees(piece)
         for name in (*self.columns.labels, *self.columns.texts):
             agreeing[texts.unlike(reference.columns[name], actual.columns[name])] = False
         return agreeing

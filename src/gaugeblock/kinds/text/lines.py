@@ -74,7 +74,7 @@ class LineComparison:
         alike = np.flatnonzero(agreeing)
         reference, actual = reference.take(alike), actual.take(alike)
         for piece in self._pieces(reference, actual, ""):
-            off = piece.positions_of(np.flatnonzero(~self.ledger.agrees(piece))) - self._judged
+            off = piece.positions_of(np.flatnonzero(~self.ledger.assessor.agrees(piece))) - self._judged
             agreeing[alike[np.searchsorted(reference.first, off, "right") - 1]] = False
         return agreeing
 

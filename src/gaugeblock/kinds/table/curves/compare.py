@@ -31,7 +31,7 @@ def compare_curves(wholes: Sequence[Batch], windows: Sequence[RowWindow], keys: 
     curves = Curves(*sides, judge.columns, ledger)
     curves.turn_signs(ours)
     comparison = _Comparison(curves, judge)
-    with ledger.signs_as_given():
+    with ledger.assessor.signs_as_given():
         comparison.judge_reference(ours)
         with ledger.uncounted():
             comparison.judge_actual(theirs)
