@@ -64,11 +64,13 @@ bench: wheel build/peers/ready
 bench-all:
 	$(MAKE) bench SUITES="against_peers checks growth cores other_tables commands tenfold"
 
+# All of them take hours. For one module: make mutants MUTANTS='gaugeblock.judge.peaks.*'
+MUTANTS ?= *
 mutants: .venv/dev
-	$(BIN)/python $(INSTALL) mutmut
+	$(BIN)/python $(INSTALL) 'mutmut>=3.10'
 	rm -rf mutants
-	$(BIN)/mutmut run
-	$(BIN)/mutmut results
+	$(BIN)/mutmut run '$(MUTANTS)'
+	$(BIN)/mutmut results | grep -v ': not checked$$' || true
 
 fuzz: .venv/dev
 	FUZZ_EXAMPLES=15000 $(BIN)/python -m pytest -q -n auto tests/test_fuzz.py tests/formats/test_damage.py
