@@ -148,17 +148,17 @@ def test_a_row_agrees_only_if_all_its_values_do():
     book = ledger(tolerance=ONE, tolerances={"w": {"absolute": 2}})
     reference = [[0.0, 0, 0, None, None, 99], [0.0] * 6, [0.0] * 6]
     actual = [[0.0, 5, 0, None, 99, None], [0.0] * 6, [2.0, 0, 5, 0, 0, 0]]
-    assert book.agrees(piece("uvw", reference, actual, start=7)).tolist() == [True, False, False, True, False, False]
+    assert book.assessor.agrees(piece("uvw", reference, actual, start=7)).tolist() == [True, False, False, True, False, False]
     mixed = piece("uw", [[0.0, 0, 0]], [[2.0, 2, 1]], labels=np.array([0, 1, 0]))
-    assert book.agrees(mixed).tolist() == [False, True, True]
+    assert book.assessor.agrees(mixed).tolist() == [False, True, True]
 
 
 def test_asking_whether_rows_agree_uses_the_peak_so_far_and_does_not_raise_it():
     book = ledger(tolerance={"relative": 0.5, "scale": "peak"})
     book.judge(piece("u", [[4.0]], [[4.0]]))
     small = piece("u", [[0.0, 0, math.nan]], [[2.0, 3, math.nan]])
-    assert book.agrees(piece("u", [[100.0]], [[101.0]])).all()
-    assert book.agrees(small).tolist() == [True, False, True]
+    assert book.assessor.agrees(piece("u", [[100.0]], [[101.0]])).all()
+    assert book.assessor.agrees(small).tolist() == [True, False, True]
 
 
 @pytest.mark.parametrize(
