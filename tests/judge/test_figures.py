@@ -26,6 +26,30 @@ def test_figures_add_up_over_pieces_and_a_value_at_its_edge_passes():
     assert result_of(first, tolerance=ONE).message == "1 of 4 values is out of tolerance, in v (1)"
 
 
+@pytest.mark.parametrize(("share", "failed"), [(0.5, 0), (1 + 2**-32, 1)])
+@pytest.mark.parametrize("more", [{}, {"rule": "max", "relative_floor": 8}])
+def test_one_value_of_a_long_piece_is_found_at_its_edge(share, failed, more):
+    book, actual = ledger(tolerance={"relative": 0.25, **more}), np.full(10_000, 4.0)
+    actual[9_000] -= share
+    book.numbers("u", np.full(10_000, 4.0), actual)
+    result = book.result("q")
+    assert (result.failed_values, result.tolerance_used, result.worst_key) == (failed, share, "u[9000]")
+    assert result.first_failing_key == ("u[9000]" if failed else None)
+
+
+def test_failing_series_are_given_only_for_few_terms_that_fail_late_enough():
+    book = ledger(tolerance=ONE, tolerances={"w": {"mse": 1}})
+    assert book.failing_series(2) is None
+    book.judge(piece("uv", [[0.0, 0]] * 2, [[0.0, 5], [0, 5]]))
+    position, series = book.failing_series(2, not_before=1)
+    assert (position, [term.name for term in series]) == (1, ["u", "v"])
+    assert book.failing_series(1) is book.failing_series(2, not_before=2) is None
+    book.judge(piece("v", [[0.0]], [[5.0]]))
+    assert book.failing_series(2)[0] == 0
+    book.judge(piece("w", [[0.0]], [[0.0]]))
+    assert book.failing_series(9) is None
+
+
 def test_rows_and_other_values_add_up():
     book = ledger()
     for _ in range(2):

@@ -159,7 +159,7 @@ def test_with_no_tolerance_nothing_is_rounded_to_the_precision_of_the_reference(
     assert measured(np.float32([1]), [1 + 2**-40]).deviation.failed == 1
 
 
-@pytest.mark.filterwarnings("error")
+@np.errstate(all="raise")  # none of this may warn
 def test_an_error_too_large_for_a_float_fails_whatever_is_allowed():
     deviation = measured([1e308], [-1e308], relative=1.9).deviation
     assert (deviation.failed, deviation.max_abs, deviation.max_rel, deviation.rms) == (1, math.inf, math.inf, math.inf)
@@ -194,6 +194,12 @@ def test_agreement_value_by_value():
     expected = [True, False, True, False, True, False, False, True]
     assert agree(reference, actual, Tolerance(relative=0.125, scale="peak"), peak=4).tolist() == expected
     assert agree(reference[:0], actual[:0], Tolerance()).tolist() == []
+
+
+def test_agreement_is_told_for_every_value_of_a_long_vector():
+    reference = np.full(10_000, 100.0)
+    actual = reference + 1e-7 * (np.arange(10_000) == 7)
+    assert agree(reference, actual, Tolerance(relative=1e-6)).tolist() == [True] * 10_000
 
 
 def test_classifications_in_order_with_their_exit_codes():

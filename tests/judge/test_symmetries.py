@@ -130,6 +130,7 @@ def test_each_vector_settles_its_own_sign_over_many_slabs(rig, monkeypatch):
     rows = np.arange(40.0, 0, -1).reshape(20, 2) ** 4
     result = compared(rig, "array", rows, rows * np.c_[[1, -1] * 10], up_to_sign="rows")
     assert (verdict(result), len(result.unchecked)) == ("pass", 1)
+    assert compared(rig, "array", rows, rows + 1e-7, up_to_sign="rows").unchecked == []
 
 
 def test_a_sign_holds_for_the_whole_of_a_long_term(rig, monkeypatch):

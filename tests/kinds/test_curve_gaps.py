@@ -112,7 +112,7 @@ def test_every_row_needs_a_time(rig, time):
         ((20, 10), 15, True),
         ((20, 0), 0, True),
         ((20, 0), 15, True),
-        ((EMPTY, 20), 25, False),
+        ((EMPTY, 40), 35, False),
         ((20, EMPTY), 15, False),
         ((20, EMPTY), 20, True),
         ((10, 20), EMPTY, False),

@@ -89,12 +89,28 @@ def test_a_tube_covers_a_jump_or_a_spike_at_the_very_start(rig):
     assert verdict(rig.check(early, late, **TUBE)) == "pass"
 
 
+def test_a_tube_does_not_carry_a_curve_on_beyond_its_start(rig):
+    sides = table(t=[0.0, 1], y=[0.0, 100]), table(t=[0.0, 1], y=[-10.0, 100])
+    assert verdict(rig.check(*sides, **TUBE)) == "tolerance-failure"
+
+
+def test_an_actual_with_no_rows_covers_nothing(rig):
+    assert rig.check(table(t=[0.0, 1], y=[1.5] * 2), "t,y\n", **LINE).missing_rows == 2
+
+
+def test_a_column_s_own_tolerance_may_flip_it_and_zeros_keep_their_sign(rig):
+    sides = (table(t=[0.0, 1], y=[sign * 1.5, sign * 2.5], z=[0.0, 0]) for sign in (1, -1))
+    result = rig.check(*sides, tolerances={name: {"up_to_sign": True} for name in "yz"}, **LINE)
+    assert (verdict(result), result.unchecked) == ("pass", ["the sign of y: up_to_sign"])
+
+
 def test_both_rows_that_a_value_comes_from_have_its_unit(rig):
     reference = table(t=[0.0, 1, 3, 4], y=[1.5] * 4, unit=["m"] * 4)
     keys = {"unit_column": "unit", "window": {"t": [1, 1]}}
     for units, expected in (("mmk", "pass"), ("mkm", "unit-or-coordinate-mismatch")):
         actual = table(t=[0.0, 2, 4], y=[1.5] * 3, unit=list(units))
         assert verdict(rig.check(reference, actual, **keys, **LINE)) == expected
+        assert verdict(rig.check(reference, actual, **keys, **TUBE)) == "pass"  # a label holds until the next row
 
 
 def test_the_counters_of_a_long_table_hold_unless_they_are_named(rig):
@@ -105,6 +121,11 @@ def test_the_counters_of_a_long_table_hold_unless_they_are_named(rig):
         return verdict(rig.check(*sides, tolerances={name: {"absolute": 0}}, **LINE, **BY_PROBE))
 
     assert under("a") == under("y") == "pass"
+    counts = (
+        table(component=["a"] * len(each), t=list(each), y=list(each.values()), z=[0.5] * len(each))
+        for each in (fine, coarse)
+    )
+    assert verdict(rig.check(*counts, tolerances={"z": {"absolute": 0}}, **LINE, **BY_PROBE)) == "tolerance-failure"
 
 
 def test_rows_that_the_other_side_does_not_cover_are_counted_on_their_own_side(rig):
@@ -176,8 +197,9 @@ def test_only_the_group_with_a_period_is_unwrapped(rig):
 @pytest.mark.parametrize(("late", "expected"), [(0.2, "pass"), (0.3, "tolerance-failure")])
 def test_a_tube_reaches_along_an_angle_on_any_turn(rig, turns, late, expected):
     times = np.arange(0.0, 12)
-    sides = (table(t=times, y=each) for each in (100 * times % 360, 100 * (times - late) % 360 + 360 * turns))
-    keys = {**TUBE, "tolerances": {"y": {"absolute": 1e-3, "period": 360}}, "window": {"t": [1, 10]}}
+    angles = 100 * times % 360, 100 * (times - late) % 360 + 360 * turns
+    sides = (probes(angle=dict(zip(times, each, strict=True)), level={0.0: 1.5, 11.0: 1.5}) for each in angles)
+    keys = {**TUBE, **BY_PROBE, "tolerances": {"angle": {"absolute": 1e-3, "period": 360}}, "window": {"t": [1, 10]}}
     assert verdict(rig.check(*sides, **keys)) == expected
 
 

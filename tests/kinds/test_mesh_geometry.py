@@ -36,6 +36,7 @@ def placed(grid, scale=1, shift=0):
         (placed(PLATE, [2, -3, 1], 100), LOOSE, 0.02),
         (PLATE.moved(15, [0, -0.5, 0]), LOOSE, 0.005),
         (PLATE.moved(0, [0.5, 0, 0]), LOOSE, 0.005),
+        (PLATE.moved(15, [0, -0.1, 0]), LOOSE, 0.009),
         (placed(PLATE, 1, 1000).moved(0, [1 - 1e-13, 0, 0]), LOOSE, 0.01),  # an edge that has collapsed is none
         (placed(PLATE, 1, 1).moved(0, [1 - 1e-9, 0, 0]), LOOSE, 1e-11),
         (replace(PLATE, cells=[*PLATE.cells, (VERTEX, [0])], on_cells={}), LOOSE, 0.01),
@@ -65,7 +66,8 @@ def test_a_distance_neither_overflows_nor_vanishes(size):
 
 
 @pytest.mark.parametrize("origin", [0, -1e3, 1e3])
-def test_points_that_crowd_each_axis_still_get_places_of_their_own(origin):
+def test_points_that_crowd_each_axis_still_get_places_of_their_own(monkeypatch, origin):
+    monkeypatch.setattr(nearby, "_MOST_NEIGHBOURS", 1)
     random = np.random.default_rng(1)
     lattice = np.array(list(itertools.product(range(12), repeat=3)), float)
     ours = origin + lattice + random.uniform(-0.35, 0.35, lattice.shape)
@@ -85,17 +87,9 @@ def test_crowded_points_keep_their_partners_where_one_side_has_more_or_none():
 
 
 def test_a_regular_mesh_pairs_though_it_is_shifted_by_most_of_the_tolerance(rig):
-    assert (
-        verdict(
-            compared(
-                rig,
-                plate(9),
-                plate(9).moved(slice(1, None), [0.4, 0, 0]).moved(0, [-0.1, 0, 0]).renumbered(),
-                point_tolerance=0.45,
-            )
-        )
-        == "pass"
-    )
+    shifted = plate(9).moved(slice(None), [0.49, 0, 0]).moved(0, [-0.98, 0, 0])
+    assert verdict(compared(rig, plate(9), shifted.renumbered(), point_tolerance=0.495)) == "pass"
+    assert [len(each) for each in places(np.empty((0, 3)), np.empty((0, 3)), 1)] == [0, 0]
 
 
 @pytest.mark.parametrize("cell", range(3))

@@ -69,6 +69,11 @@ def test_what_is_hidden_must_be_hidden_in_the_same_place(rig, on):
     assert verdict(in_blocks(rig, hiding(1, 2), hiding(1, 0))) == "id-mismatch"
 
 
+def test_a_hidden_cell_of_a_later_piece_keeps_its_place(rig):
+    first, later = PLATE.part([0]), flagged(PLATE.part([1, 2]), "on_cells", [0, 32])
+    assert verdict(in_blocks(rig, [first, later], [later, first])) == "pass"
+
+
 def test_a_hidden_cell_keeps_its_place_when_ghosts_are_dropped(rig):
     reference = flagged(PLATE.part(range(1, 9)), "on_cells", [32] + [0] * 7)
     assert verdict(compared(rig, reference, flagged(PLATE, "on_cells", [1, 32] + [0] * 7))) == "pass"
@@ -147,6 +152,10 @@ def test_an_overlaid_piece_keeps_its_field_of_the_whole(rig):
 
 def test_pieces_that_are_named_for_their_fields_make_no_block(rig):
     assert verdict(in_blocks(rig, [PLATE], {"heat": POINTS_ONLY, "stress": CELLS_ONLY})) == "pass"
+    vtm(rig.ref, {"steel": PLATE})
+    vtm(rig.out, {"steel": POINTS_ONLY, "twin": CELLS_ONLY})
+    write(rig.out / "a.vtm", (rig.out / "a.vtm").read_text().replace("twin", "steel"))
+    assert verdict(judged(rig, "a.vtm")) == "pass"
 
 
 def test_a_field_of_the_whole_goes_by_block_only_where_the_blocks_differ(rig):
@@ -175,7 +184,7 @@ def test_a_step_that_is_cut_otherwise_is_paired_anew(rig):
 
 
 def test_a_step_whose_blocks_change_is_paired_anew(rig):
-    for folder, names in ((rig.ref, "ab"), (rig.out, "ba")):
+    for folder, names in ((rig.ref, "cd"), (rig.out, "dc")):
         vtm(folder / "1", dict(zip("ab", THIRDS, strict=False)))
         vtm(folder / "2", dict(zip(names, THIRDS, strict=False)))
         steps = "".join(f'<DataSet timestep="{time}" file="{time}/a.vtm"/>' for time in (1, 2))

@@ -146,13 +146,13 @@ def test_a_page_s_title_counts_if_any_of_its_rows_is_kept(rig, window, expected)
     assert rig.check(pages(2.0), pages(7.0), "a.lis", window=window).result == expected
 
 
-@pytest.mark.parametrize(("window", "times"), [([-0.3, None], [-0.1 - 0.2, 0.0]), ([None, 0.3], [0.0, 0.1 + 0.2])])
+@pytest.mark.parametrize(("window", "times"), [([-0.3, None], [-0.3, 0.0]), ([None, 0.3], [0.0, 0.3])])
 @pytest.mark.parametrize("precision", ["f4", "f8"])
 def test_round_off_at_a_bound_is_that_of_the_values(rig, window, times, precision):
     for folder in (rig.ref, rig.out):
         with netCDF4.Dataset(folder / "a.nc", "w") as file:
             file.createDimension("time", 2)
-            file.createVariable("time", precision, ("time",))[:] = times
+            file.createVariable("time", precision, ("time",))[:] = np.nextafter(*np.array([times, [-9, 9]], precision))
     result = rig.result(kind="array", reference="a.nc", window={"time": window})
     assert (verdict(result), result.compared_values) == ("pass", 2)
 
