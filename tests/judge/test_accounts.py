@@ -115,4 +115,4 @@ def test_a_part_that_a_comparator_passes_over_fails_in_either_file(rig, monkeypa
 
     monkeypatch.setattr(Accounts, "compared", one_row_short)
     result = rig.check("u\n1.5\n2.5\n", "u\n1.50\n2.5\n")
-    assert result.message == f"{(rig.ref, rig.out)[side] / 'a.csv'}: neither compared nor excused: 1 row"
+    assert result.message == f"{(rig.ref, rig.out)[side]}/a.csv: neither compared nor excused: 1 row"

@@ -172,7 +172,14 @@ def test_a_row_agrees_only_if_all_its_values_do():
     book = ledger(tolerance=ONE, tolerances={"w": {"absolute": 2}})
     reference = [[0.0, 0, 0, None, None, 99], [0.0] * 6, [0.0] * 6]
     actual = [[0.0, 5, 0, None, 99, None], [0.0] * 6, [2.0, 0, 5, 0, 0, 0]]
-    assert book.assessor.agrees(piece("uvw", reference, actual, start=7)).tolist() == [True, False, False, True, False, False]
+    assert book.assessor.agrees(piece("uvw", reference, actual, start=7)).tolist() == [
+        True,
+        False,
+        False,
+        True,
+        False,
+        False,
+    ]
     mixed = piece("uw", [[0.0, 0, 0]], [[2.0, 2, 1]], labels=np.array([0, 1, 0]))
     assert book.assessor.agrees(mixed).tolist() == [False, True, True]
 
