@@ -38,6 +38,12 @@ def as_float(values: Array) -> Array:
         return np.array([_within_floats(value) for value in values.flat], np.float64).reshape(values.shape)
 
 
+def magnitudes(values: Array) -> Array:
+    """Finite for finite values, since a share of an infinite modulus would allow any error."""
+    found: Array = np.abs(as_float(values))
+    return np.minimum(found, np.finfo(found.dtype).max, out=found) if values.dtype.kind == "c" else found
+
+
 def _within_floats(value: int | float) -> int | float:
     return value if type(value) is not int else max(-_LARGEST_FLOAT, min(value, _LARGEST_FLOAT))
 

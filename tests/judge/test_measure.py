@@ -168,6 +168,13 @@ def test_an_error_too_large_for_a_float_fails_whatever_is_allowed():
     assert measured([huge], [-huge], relative=1).deviation.max_rel == math.inf
 
 
+@pytest.mark.parametrize("rule", ["sum", "max"])
+def test_a_modulus_too_large_for_a_float_does_not_allow_any_error(rule):
+    huge, large = complex(1.5e308, 1.5e308), complex(1e308, 1e308)
+    for reference, actual, failed in ((huge, large, 1), (large, huge, 1), (huge, huge * (1 - 1e-9), 0)):
+        assert measured([reference], [actual], relative=1e-6, rule=rule).deviation.failed == failed
+
+
 @pytest.mark.parametrize("size", [1e-200, 0.25, 1e200])
 def test_figures_merge_without_overflow(size):
     total = Deviation()

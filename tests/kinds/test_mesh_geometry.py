@@ -70,7 +70,7 @@ def test_points_that_crowd_each_axis_still_get_places_of_their_own(monkeypatch, 
     monkeypatch.setattr(nearby, "_MOST_NEIGHBOURS", 1)
     random = np.random.default_rng(1)
     lattice = np.array(list(itertools.product(range(12), repeat=3)), float)
-    ours = origin + lattice + random.uniform(-0.35, 0.35, lattice.shape)
+    ours = origin + lattice @ np.linalg.qr(random.normal(size=(3, 3)))[0]  # askew, so no axis has a gap
     steps = random.normal(size=ours.shape)
     first, second = places(ours, ours + 0.099 * steps / np.linalg.norm(steps, axis=1, keepdims=True), 0.1)
     assert (first == second).all()

@@ -37,7 +37,8 @@ def test_another_seed_of_another_length_passes_and_says_what_it_would_catch(chec
     assert mean.independent_samples == pytest.approx((ROWS / 9, 2000 / 9), rel=0.5)
     assert result.tolerance_used == max(mean.share, std.share)
     for sign in (1, -1):
-        assert verdict(check(ONE, wandering(2, 2000) + sign * mean.smallest_shift)) == "tolerance-failure"
+        shifted = check(ONE, wandering(2, 2000) + sign * mean.smallest_shift)
+        assert (verdict(shifted), shifted.compared_values, shifted.failed_values) == ("tolerance-failure", 2, 1)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import numpy as np
 from gaugeblock.judge.deviation import Deviation
 from gaugeblock.judge.forms import Tolerance
 from gaugeblock.judge.forms.base import Peak
-from gaugeblock.vectors import Array, as_float, errors
+from gaugeblock.vectors import Array, as_float, errors, magnitudes
 
 _SAFE_TO_SQUARE = (1e-140, 1e140)
 
@@ -36,7 +36,7 @@ def allowance(reference: Array, actual: Array, tolerance: Tolerance, peak: Peak 
 
 
 def _magnitude(reference: Array, tolerance: Tolerance) -> Array:
-    magnitude: Array = np.abs(as_float(reference))
+    magnitude = magnitudes(reference)
     return np.maximum(magnitude, tolerance.relative_floor, out=magnitude) if tolerance.relative_floor else magnitude
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from gaugeblock.judge.forms import Tolerance
 from gaugeblock.judge.forms.base import Form, Peak
-from gaugeblock.vectors import Array, as_float
+from gaugeblock.vectors import Array, magnitudes
 
 
 class Band(Form):
@@ -19,7 +19,7 @@ class Band(Form):
         if not relative:
             return absolute
         if self.tolerance.rule == "max":
-            size = peak if self.needs_peak else np.maximum(np.abs(as_float(reference)), np.abs(as_float(actual)))
+            size = peak if self.needs_peak else np.maximum(magnitudes(reference), magnitudes(actual))
             return np.maximum(relative * size, absolute)
         if self.needs_peak:
             return absolute + relative * np.maximum(peak, self.tolerance.relative_floor)
