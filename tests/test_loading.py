@@ -28,4 +28,4 @@ def test_a_passing_command_imports_none_of_what_it_defers(rig):
     told = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in told.splitlines()}
     assert "pydantic" in imported
-    assert not imported & {"importlib.metadata", "secrets", "gaugeblock.figures"}
+    assert not imported & {"importlib.metadata", "secrets", "gaugeblock.figures", "gaugeblock.kinds.table.inner"}

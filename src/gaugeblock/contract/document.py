@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from gaugeblock import limits
 from gaugeblock.contract.comparison import Comparison
-from gaugeblock.documents import DocumentError, Location, YamlReader, decode, json_lines, parse_json
+from gaugeblock.documents import DocumentError, Location, decode, json_lines, parse_json, yaml
 from gaugeblock.errors import ContractError, JobError, describe
 from gaugeblock.names import nearest
 from gaugeblock.storage.source import Root, Source
@@ -35,7 +35,6 @@ class Document:
         self.path, self.content = path, content
         self.is_json = path.suffix.lower() == ".json"
         self._problems: list[tuple[Location, str]] = []
-        self._yaml = YamlReader(keep_lines=True)
         try:
             self.data = parse_json(content) if self.is_json else self._yaml.read(self.text)
         except DocumentError as error:
@@ -54,6 +53,10 @@ class Document:
         twin = copy.copy(self)
         twin._problems = []
         return twin
+
+    @cached_property
+    def _yaml(self) -> "yaml.YamlReader":
+        return yaml.YamlReader(keep_lines=True)
 
     @cached_property
     def text(self) -> str:

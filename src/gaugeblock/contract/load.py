@@ -21,7 +21,7 @@ _NOT_SHARED = ("reference_root", "not_validated", "requires", "run")
 Comparisons = dict[str, Comparison]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Bundle:
     """A loaded contract and where it lives. `prefix` is its folder within a folder of contracts."""
 

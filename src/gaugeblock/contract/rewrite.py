@@ -6,7 +6,8 @@ from functools import cache
 from typing import Any
 
 from gaugeblock.contract.document import Document
-from gaugeblock.documents import json_members, yaml_scalar
+from gaugeblock.documents import json_members
+from gaugeblock.documents.yaml import yaml_scalar
 from gaugeblock.errors import ContractError, GaugeblockError
 
 _BOM = b"\xef\xbb\xbf"

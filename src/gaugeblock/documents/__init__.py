@@ -2,9 +2,5 @@
 
 from gaugeblock.documents.faults import DocumentError, Location, decode
 from gaugeblock.documents.json import json_lines, json_members, may_overflow, parse_json
-from gaugeblock.documents.yaml import YamlReader, yaml_scalar
 
-__all__ = [
-    "DocumentError", "Location", "YamlReader", "decode", "json_lines", "json_members", "may_overflow", "parse_json",
-    "yaml_scalar",
-]  # fmt: skip
+__all__ = ["DocumentError", "Location", "decode", "json_lines", "json_members", "may_overflow", "parse_json"]

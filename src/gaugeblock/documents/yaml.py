@@ -52,7 +52,7 @@ def _tagged(value: Any, tag: str | None) -> Any:
     return {_TAG_KEY: tag, **value} if isinstance(value, dict) and _TAG_KEY not in value else {tag: value}
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Open:
     """A mapping or a sequence that is still being read."""
 

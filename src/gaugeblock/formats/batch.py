@@ -36,7 +36,7 @@ def take_column(column: Column, rows: Array) -> Column:
     return column.select(rows) if isinstance(column, Numbers) else arrow.take(column, rows)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Batch:
     columns: dict[str, Column]
     positions: Array | range  # of its rows in the whole table, from 0

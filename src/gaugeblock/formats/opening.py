@@ -18,7 +18,7 @@ Data = TypeVar("Data")
 _WHERE_NOTHING_TELLS = {Shape.ROWS: "csv", Shape.TREE: "json"}
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Request:
     source: Source
     read: Read

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gaugeblock.documents import YamlReader
+from gaugeblock.documents.yaml import YamlReader
 from gaugeblock.formats.opening import Opened, Request
 from gaugeblock.formats.trees import as_document, hash_comments, text_of, well_formed
 

@@ -9,7 +9,7 @@ from gaugeblock.judge.piece import Piece, Term
 from gaugeblock.vectors import Array, as_float
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Peaks:
     known: MutableMapping[Term, float] = field(default_factory=dict)
     have_moved: bool = False  # earlier pieces were judged by too low a peak

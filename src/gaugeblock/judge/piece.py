@@ -51,7 +51,7 @@ class LazyTerms(Sequence[Term]):
         return self._term_at(self._indices[index])
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Piece:
     """Two matrices with one line for each term and one column for each row of the data.
 

@@ -17,12 +17,15 @@ _LISTED_FINDINGS = 5
 _LONGEST_LEFT_OUT = 300
 _SHORTEST_NOTE = 70
 # Control characters, line separators, direction overrides, surrogates, and what XML forbids.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 
 
 def printable(text: object) -> str:
     """Users' text with nothing in it that a terminal, a page or a parser would act on."""
-    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
+    shown = str(text)
+    if shown.isprintable():
+        return shown
+    return re.sub(_UNPRINTABLE, lambda match: match[0].encode("unicode_escape").decode(), shown)
 
 
 def figure(value: float | None) -> str:

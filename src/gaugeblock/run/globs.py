@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from gaugeblock.contract.comparison import Comparison
 from gaugeblock.formats.members import matches
@@ -12,14 +13,13 @@ from gaugeblock.storage.source import Root, join
 _MOST_NAMED = 20
 
 
-@dataclass
-class Match:
+class Match(NamedTuple):
     name: str  # under the glob's own root
     actuals: tuple[str, ...]
     is_excluded: bool
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class LeftOut:
     """The files that a glob matches and the contract excuses."""
 

@@ -20,7 +20,7 @@ _UNMATCHED = (
 )
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Check:
     """A result about a whole bundle. Every shard has it, and it may have nothing to say."""
 
@@ -36,7 +36,7 @@ class Check:
         return cls.of(Result.failure(quantity, None, Finding(classification, message)))
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Part:
     """One bundle's share of the plan."""
 

@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from gaugeblock import windows
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.storage.source import OWN_PREFIX
-from gaugeblock.windows import is_in_use
 
 _PAUSES = (0.01, 0.05, 0.2, 0.75)  # seconds
 
@@ -36,7 +36,7 @@ def held_open(path: Path) -> Path | None:
     """The file, or one in the folder, that another program keeps from being replaced."""
     for file in [path, *path.rglob("*")] if os.name == "nt" else ():
         for pause in _PAUSES:
-            if not is_in_use(os.fspath(file)):
+            if not windows.is_in_use(os.fspath(file)):
                 break
             time.sleep(pause)
         else:

@@ -41,7 +41,7 @@ class _Sorted(NamedTuple):
     is_title: Array
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Pause:
     """The rows have stopped. They go on below a repeat of their names, or right below a repeat of a title."""
 

@@ -11,7 +11,7 @@ from gaugeblock.formats.batch import Batch, Table
 from gaugeblock.formats.inventory import Excuse
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Term
-from gaugeblock.kinds.table.inner import holds_numbers
+from gaugeblock.kinds.table import inner
 from gaugeblock.kinds.table.spec import TableSpec
 from gaugeblock.names import find_name, listing, suggestion
 
@@ -52,7 +52,7 @@ class Columns:
         self.unavailable = [name for name in self._shared if self._is_unavailable(name)]
         self.unavailable_text = [name for name in self.unavailable if name in text and name not in self.declared]
         texts = {name: text[name] for name in judged if name in text and name not in self.unavailable}
-        self.with_inner_numbers = {name for name, example in texts.items() if holds_numbers(example)}
+        self.with_inner_numbers = {name for name, example in texts.items() if inner.holds_numbers(example)}
         self.texts = {
             name: texts[name] for name in texts if name in self.with_inner_numbers or name not in self.declared
         }

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
-from dataclasses import dataclass, field, replace
 from itertools import zip_longest
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import pyarrow as pa
 
@@ -36,9 +35,8 @@ RowComparator = Callable[[Batches, Batches, RowJudge], None]
 _NAMES_AS_CLUES = 20
 
 
-@dataclass(frozen=True)
-class Assumed:
-    text: Mapping[str, str] = field(default_factory=dict)  # columns that hold text past the head, each with such a cell
+class Assumed(NamedTuple):
+    text: Mapping[str, str] = {}  # columns that hold text past the head, each with such a cell
     fractional: frozenset[str] = frozenset()  # columns that are not integers throughout
     salt: int = 0  # of the keys' fingerprints
 
@@ -58,13 +56,13 @@ def compare(job: Job[TableSpec], ledger: Ledger, instead_of_pairing: RowComparat
         _compare_rows(job, reference, parts, Keys(columns, reference, assumed.salt, ledger), judge, instead_of_pairing)
     except TextInNumbersError as error:
         if not assumed.text and (found := reference.find_text(columns.numeric_by_content)):
-            raise WrongAssumptionError(replace(assumed, text=found)) from error
+            raise WrongAssumptionError(assumed._replace(text=found)) from error
         ledger.lose(f"the numbers of column {error.column}")
         raise
     except CollisionError as error:
-        raise WrongAssumptionError(replace(assumed, salt=assumed.salt + 1)) from error
+        raise WrongAssumptionError(assumed._replace(salt=assumed.salt + 1)) from error
     if pieces.judged_fractions_as_integers():
-        raise WrongAssumptionError(replace(assumed, fractional=frozenset(pieces.fractional)))
+        raise WrongAssumptionError(assumed._replace(fractional=frozenset(pieces.fractional)))
     if ledger.failed_values and not instead_of_pairing:
         from gaugeblock.kinds.statistics.advice import advise_on_chaos  # a pass does not pay for loading it
 

@@ -18,9 +18,8 @@ from gaugeblock.judge.assessment import Assessment
 from gaugeblock.judge.assumptions import WrongAssumptionError
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Piece, Term
-from gaugeblock.kinds.table import texts
+from gaugeblock.kinds.table import inner, texts
 from gaugeblock.kinds.table.columns import Columns
-from gaugeblock.kinds.table.inner import inner_numbers
 from gaugeblock.kinds.table.pieces import Group, Pieces
 from gaugeblock.placeholders import Placeholders
 from gaugeblock.result import Classification, Place
@@ -143,7 +142,7 @@ class RowJudge:
             ledger.count(len(reference))
             first, second = reference.columns[name], actual.columns[name]
             if name in columns.with_inner_numbers:
-                pieces, unlike = inner_numbers(name, first, second, reference.position_array(), place)
+                pieces, unlike = inner.inner_numbers(name, first, second, reference.position_array(), place)
                 for piece in pieces:
                     ledger.judge(piece)
                 why = f"{name} differs in more than its numbers"

@@ -6,11 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from gaugeblock import numerals
-from gaugeblock.formats import arrow, dates
+from gaugeblock.formats import arrow, dates, instants
 from gaugeblock.formats.arrow import Strings
 from gaugeblock.formats.arrow_cells import spelled
 from gaugeblock.formats.cells import Column
-from gaugeblock.formats.instants import dates_in_bulk
 from gaugeblock.vectors import Array
 
 DATES_REMEDY = (
@@ -25,7 +24,7 @@ def rewritten(strings: Strings, rewrite: Callable[[str], str]) -> Strings:
 
 def with_dates_alike(strings: Strings, stated: str | None = None) -> Strings:
     # The usual spellings need no Python for each cell.
-    usual = dates_in_bulk(strings, stated)
+    usual = instants.dates_in_bulk(strings, stated)
     is_usual = arrow.lengths(usual) > 0
     if is_usual.all():
         return usual

@@ -14,7 +14,7 @@ from gaugeblock.names import find_name
 _GROUP = re.compile(r'[(\[]|[)\]]|[^\s,;"()\[\]]+')
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Search:
     lines: Sequence[str]
     content: Sequence[int]  # the lines above the body that are neither blank, comments nor rulers
