@@ -9,10 +9,9 @@ import numpy as np
 
 from gaugeblock.contract.window import LAST, Window
 from gaugeblock.errors import JobError
-from gaugeblock.formats import arrow
+from gaugeblock.formats import arrow, dates
 from gaugeblock.formats.batch import Aside, Batch, Table
 from gaugeblock.formats.cells import Column, Converter, Numbers, TextInNumbersError
-from gaugeblock.formats.dates import one_spelling
 from gaugeblock.judge.forms import Tolerance
 from gaugeblock.judge.ledger import Ledger
 from gaugeblock.judge.piece import Term
@@ -129,7 +128,7 @@ def settle_window(
         if ours is None or theirs is None:
             continue  # a side with no rows fails as such
         if isinstance(ours, str) and isinstance(theirs, str):
-            are_alike = (one_spelling(ours) or ours) == (one_spelling(theirs) or theirs)
+            are_alike = (dates.one_spelling(ours) or ours) == (dates.one_spelling(theirs) or theirs)
         elif isinstance(ours, str) or isinstance(theirs, str):
             are_alike = False
         elif name in tolerances:
