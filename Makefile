@@ -62,7 +62,7 @@ bench: wheel build/peers/ready
 	build/wheel/bin/python benchmarks/run.py $(SUITES)
 
 bench-all:
-	$(MAKE) bench SUITES="against_peers checks growth cores other_tables commands tenfold"
+	$(MAKE) bench SUITES="against_peers checks growth cores other_tables other_shapes commands tenfold"
 
 # All of them take hours. For one module: make mutants MUTANTS='gaugeblock.judge.peaks.*'
 MUTANTS ?= *
