@@ -58,7 +58,7 @@ build/peers/ready: benchmarks/peers.txt
 
 SUITES ?= against_peers checks growth cores
 bench: wheel build/peers/ready
-	build/wheel/bin/python $(INSTALL) -c constraints.txt h5py lxml netCDF4 openpyxl pandas pytest python-calamine vtk
+	build/wheel/bin/python $(INSTALL) -c constraints.txt h5py lxml netCDF4 openpyxl pandas pytest python-calamine vtk zarr
 	build/wheel/bin/python benchmarks/run.py $(SUITES)
 
 bench-all:

@@ -1,5 +1,8 @@
 """The pytest plug-in. Every test suite on the machine loads this module, so it imports nothing until it is asked to."""
 
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +15,17 @@ if TYPE_CHECKING:
 _ROOT = "gaugeblock_actual_root"
 _METADATA = "gaugeblock_metadata"
 _JOURNAL = "gaugeblock-journal"
+
+
+class _PlainImports:
+    """pytest would rewrite the assertions of a plug-in's whole package, at a cost of most of a second."""
+
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None = None, target: object = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, path) if name.startswith("gaugeblock.") else None
+
+
+sys.meta_path.insert(0, _PlainImports())
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

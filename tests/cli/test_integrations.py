@@ -79,6 +79,13 @@ def test_the_node_ids_that_pytest_prints_run_again(rig):
     run_pytest("ref/build", "--gaugeblock-variant=amr").expect(4, "did you mean 'arm'")
 
 
+def test_pytest_rewrites_the_assertions_of_tests_and_not_our_modules(rig):
+    body = "assert type(ledger.__loader__).__name__ == 'SourceFileLoader' != type(__loader__).__name__"
+    write(rig.root / "test_it.py", f"from gaugeblock.judge import ledger\n\ndef test_it():\n    {body}\n")
+    write(rig.root / "conftest.py", "import pytest\n\npytest.register_assert_rewrite('gaugeblock.judge')\n")
+    run_pytest("test_it.py").expect(0, "1 passed")
+
+
 def test_the_plug_in_can_be_named_where_none_loads_by_itself(rig, monkeypatch):
     rig.pair("u.csv", TABLE, TABLE).contract(reference="u.csv")
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
