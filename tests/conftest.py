@@ -27,9 +27,19 @@ for name in list(os.environ):
 os.environ["GAUGEBLOCK_TRACEBACK"] = "1"  # an unforeseen error must not hide behind `environment`
 if os.name == "nt" and "WINEPREFIX" in os.environ:
     import asyncio
+    import selectors
 
-    # Under Wine, the default loop now and then misses a wake-up, and zarr waits on it for ever.
-    asyncio.set_event_loop_policy(asyncio.WindowsSelectorEventLoopPolicy())
+    class _Polling(selectors.SelectSelector):
+        """Wine's sockets now and then miss a wake-up, and zarr would wait on its loop for ever."""
+
+        def select(self, timeout=None):
+            return super().select(0.02 if timeout is None else min(timeout, 0.02))
+
+    class _PollingLoops(asyncio.DefaultEventLoopPolicy):
+        def new_event_loop(self):
+            return asyncio.SelectorEventLoop(_Polling())
+
+    asyncio.set_event_loop_policy(_PollingLoops())
 
 
 @pytest.fixture
