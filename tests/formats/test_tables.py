@@ -259,7 +259,7 @@ def test_no_block_of_a_file_in_another_encoding_ends_within_a_line(encoding):
         assert b"".join(block.data for block in blocks).decode() == text
 
 
-@pytest.mark.parametrize("keys", [{"kind": "text"}, {}, {"key_columns": ["step"]}])
+@pytest.mark.parametrize("keys", [{"kind": "text"}, {}, {"key_columns": ["step"]}, {"window": {"step": [0, None]}}])
 @pytest.mark.parametrize("kept", [0, 1, 3])
 def test_a_row_may_not_move_to_another_part(rig, keys, kept):
     rows = ["1 0.5\n", "2 0.25\n", "3 0.125\n"]

@@ -138,7 +138,7 @@ def _compare_rows(
     if not columns.interpolated:
         keys.refuse_repeats(ours.batches, theirs.batches, reference.label, parts[0].label)
     settle_window(columns.window, ours, theirs, tolerances, judge.ledger)
-    if len(parts) == 1 and not (instead_of_pairing or columns.interpolated or columns.window):
+    if len(parts) == 1 and not (instead_of_pairing or columns.interpolated):
         check_boundaries(reference.frame_starts, parts[0].frame_starts, "row", judge.ledger)
     columns.settle()
     _hint_at_other_steps(columns, judge.ledger)
