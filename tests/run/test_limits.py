@@ -191,7 +191,12 @@ def test_zarr_chunks_that_were_cut_off_alike(rig, version):
 def test_a_legacy_file_that_may_end_within_a_number_says_so(rig):
     cut = LEGACY + "POLYDATA\nPOINTS 1 double\n0 0 0\nPOINT_DATA 1\nSCALARS heat double\nLOOKUP_TABLE default\n300.2"
     assert rig.check(cut + "5\n", cut + "5\n", "a.vtk", kind="mesh").unchecked == []
-    assert verdict(rig.check(cut + "5\n", cut, "a.vtk", kind="mesh")) == "tolerance-failure"
+    found = rig.check(cut + "5\n", cut, "a.vtk", kind="mesh").findings
+    assert [finding.classification for finding in found] == ["schema-mismatch", "tolerance-failure"]
+    assert (
+        "was it cut off?"
+        in rig.check(cut + "000001\n", cut, "a.vtk", kind="mesh", tolerance={"relative": 1e-6}).message
+    )
     assert "whether the last number of a.vtk is whole" in rig.check(cut, cut, "a.vtk", kind="mesh").unchecked[0]
 
 

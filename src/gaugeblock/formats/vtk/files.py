@@ -13,6 +13,7 @@ from typing import NamedTuple
 from gaugeblock import limits
 from gaugeblock.errors import unreadable
 from gaugeblock.formats.dataset import Dataset
+from gaugeblock.formats.inventory import Inventory
 from gaugeblock.formats.members import resolve
 from gaugeblock.formats.mesh.apart import read_apart
 from gaugeblock.formats.mesh.arrays import as_arrays
@@ -127,13 +128,21 @@ def _ends_within_a_number(source: Source) -> bool:
     return bool(re.match(rb"(?:.*\n){2}\s*ascii", head, re.IGNORECASE)) and not tail[-1:].isspace()
 
 
+def _note_its_end(source: Source, inventory: Inventory) -> None:
+    may_be_cut = _ends_within_a_number(source)
+    problem = "only one side has no line end after its last number; was it cut off? If not, add one"
+    inventory.must_be_alike(problem, "no line end" if may_be_cut else "whole")
+    if may_be_cut:
+        inventory.leaves_out(f"whether the last number of {source.name} is whole", "no line end follows it")
+
+
 def open_mesh(request: Request) -> Opened[Series]:
     source = request.source
     sort = _sort(source)
     if sort not in _INDEXES:
         series = Series(source, [Step(None, partial(_pieces, source, {}, (), Counter()))])
-        if sort == _LEGACY and _ends_within_a_number(source):
-            series.inventory.leaves_out(f"whether the last number of {source.name} is whole", "no line end follows it")
+        if sort == _LEGACY:
+            _note_its_end(source, series.inventory)
         return series.opened()
     index = _Index(source)
     steps = by_time((entry.time, entry) for entry in index.entries)
